@@ -1,0 +1,1 @@
+"""roadmesh turns road video into a searchable record of vehicles."""

@@ -1,0 +1,3 @@
+from roadmesh.cli.main import main
+
+main()

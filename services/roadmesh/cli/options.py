@@ -1,0 +1,33 @@
+"""The options that commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from roadmesh.config import Config
+from roadmesh.domain.errors import InputError
+
+Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The data folder.")]
+ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="A YAML configuration.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines, and nothing else.")]
+Timezone = Annotated[
+    str | None,
+    typer.Option("--timezone", metavar="ZONE", help="For times with no offset, such as Europe/Berlin."),
+]
+
+
+def settings(config_file: Path | None, **options: Any) -> Config:
+    """The configuration, with the options that were given laid over it."""
+    return (Config.load(config_file) if config_file else Config()).overridden(**options)
+
+
+@contextmanager
+def blame(option: str) -> Iterator[None]:
+    """Names the option in any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None

@@ -1,0 +1,1 @@
+"""Turns segments into sampled frames, and marks those in which nothing moved."""

@@ -1,0 +1,1 @@
+"""A simulated town, drawn to video and run through the real pipeline."""

@@ -1,0 +1,1 @@
+"""Finds vehicles, bicycles and people in frames."""

@@ -1,0 +1,1 @@
+"""Geography, plates and time: pure functions and plain values."""

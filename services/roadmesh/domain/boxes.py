@@ -1,0 +1,53 @@
+"""Boxes as arrays: (N, 4) xyxy, in pixels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roadmesh.v1 import records_pb2 as pb
+
+Floats = NDArray[np.floating[Any]]
+Image = NDArray[Any]
+"""uint8 pixels: (H, W, 3) BGR, or (H, W) grey."""
+Box = tuple[float, float, float, float]
+"""One xyxy box."""
+
+
+@dataclass(frozen=True)
+class Detection:
+    label: str
+    confidence: float
+    box: Box
+
+
+def as_boxes(boxes: Any) -> Floats:
+    return np.asarray(boxes, dtype=np.float64).reshape(-1, 4)
+
+
+def areas(boxes: Floats) -> Floats:
+    return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
+
+
+def intersections(a: Floats, b: Floats) -> Floats:
+    """(N, M) areas that each box of `a` shares with each box of `b`."""
+    sides = np.minimum(a[:, None, 2:], b[None, :, 2:]) - np.maximum(a[:, None, :2], b[None, :, :2])
+    shared: Floats = sides.clip(min=0).prod(axis=2)
+    return shared
+
+
+def iou(a: Floats, b: Floats) -> Floats:
+    """(N, M) intersection over union."""
+    shared = intersections(a, b)
+    ratio: Floats = shared / np.maximum(areas(a)[:, None] + areas(b)[None, :] - shared, 1e-9)
+    return ratio
+
+
+def to_rect(box: Box) -> pb.Rect:
+    left, top, right, bottom = (round(edge) for edge in box)
+    return pb.Rect(x=left, y=top, width=max(right - left, 1), height=max(bottom - top, 1))
+
+
+def from_rect(rect: pb.Rect) -> Box:
+    return (rect.x, rect.y, rect.x + rect.width, rect.y + rect.height)

@@ -1,0 +1,12 @@
+"""How plates are compared."""
+
+import unicodedata
+
+_LOOKALIKES = str.maketrans("OI", "01")
+
+
+def plate_key(text: str) -> str:
+    """The plate in upper case, with only its letters and digits (of any script), O as 0 and I as 1."""
+    # NFKC, so that a full-width digit, or an umlaut typed as two code points, equals its usual form.
+    upper = unicodedata.normalize("NFKC", text).upper()
+    return "".join(filter(str.isalnum, upper)).translate(_LOOKALIKES)

@@ -1,0 +1,1 @@
+"""Wires the services together in one process, on the SQLite log and store."""

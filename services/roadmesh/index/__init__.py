@@ -1,0 +1,1 @@
+"""Writes sightings to the store, idempotently."""

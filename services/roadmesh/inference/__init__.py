@@ -1,0 +1,1 @@
+"""Neural networks: protocols, the back ends that run them, and the model cache."""

@@ -1,0 +1,1 @@
+"""Trajectory, count and congestion over a store."""

@@ -1,0 +1,1 @@
+"""Turns tracks into sightings: plate, colour, type, direction and best crop."""

@@ -1,0 +1,1 @@
+"""Connects stages: topics, the log, joins, batching, checkpoints and dead letters."""

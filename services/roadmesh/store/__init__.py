@@ -1,0 +1,1 @@
+"""Where sightings are kept: a protocol, the planner, and the implementations."""

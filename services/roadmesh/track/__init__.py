@@ -1,0 +1,1 @@
+"""Joins detections into tracks, in seconds rather than frame counts."""

@@ -1,0 +1,1 @@
+"""Generated from protos/roadmesh/v1 by `make protos`."""
