@@ -10,7 +10,7 @@ from roadmesh.domain.boxes import Box, Floats, Image
 MIN_SIDE_PX = 12
 _GRID = 24
 _DARKEST_WHITE = 50  # Where nothing but lamps is brighter than this, every paint looks black.
-_LEAST_SCENE_COLOR = 4.0  # In grey levels. A bare car park in colour measures 8.
+_LEAST_SCENE_COLOR = 4.0  # In grey levels. A bare car park in colour measures 7.
 _LEAST_VOTES = 0.3
 _LEAST_LEAD = 1.5
 
@@ -79,7 +79,8 @@ def _hue_votes(paint: Floats, seen: Floats) -> dict[str, float]:
     if np.any(red & (saturation > 0.45) & (peak > max(200, 2 * _quantile(peak, 0.5)))):
         needed[red] *= 2  # A brake lamp is lit, and glows on the paint around it.
     colored = _BODY * _ramp(saturation / needed, 0.75, 1.25)
-    index[red & (saturation < 0.33) & (peak > 190)] = _HUES.index("pink")
+    pale = saturation < np.where((hue > 300) & (hue < 343), 0.55, 0.33)
+    index[red & pale & (peak > 190)] = _HUES.index("pink")
     votes = {}
     for number, name in enumerate(_HUES):
         mine = colored * (index == number)
@@ -112,11 +113,15 @@ def _shade_votes(paint: Floats, white: float) -> dict[str, float]:
 
 def _is_monochrome(pixels: Floats) -> bool:
     """Whether brightness alone explains the colour of (N, 3) pixels, as in plain or tinted infrared."""
+    # A burnt-out channel bends the tint.
+    pixels = pixels[pixels.max(axis=1) <= max(200, _quantile(pixels.max(axis=1), 0.5))]
     level = pixels.mean(axis=1)
     chroma = pixels - level[:, None]
     curve = np.vander(level / 255, 5)
     unexplained = np.abs(chroma - curve @ np.linalg.lstsq(curve, chroma)[0]).max(axis=1)
-    return _quantile(unexplained, 0.99) < _LEAST_SCENE_COLOR
+    # Video keeps colour at half size, so a tint bleeds across edges, and the more the stronger it is.
+    bleed = 0.4 * float(np.abs(chroma.mean(axis=0)).max())
+    return _quantile(unexplained, 0.99) < _LEAST_SCENE_COLOR + bleed
 
 
 def _cast(pixels: Floats) -> Floats:
