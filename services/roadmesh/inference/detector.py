@@ -1,0 +1,105 @@
+"""A DETR-style detector: picture in, detections out, on any back end."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from roadmesh.domain.boxes import Detection, Floats, Image, areas, intersections, iou
+from roadmesh.inference.network import Network
+
+MIN_CONFIDENCE = 0.3
+_INPUT_PIXELS = 640 * 384
+_STRIDE = 32
+_SAME_OBJECT_IOU = 0.7
+# A weaker box this far inside another of its family, and at least this share of it, is a part of it.
+_PART_INSIDE, _PART_SIZE = 0.9, 0.45
+
+# Types that a detector takes for one another. Their scores add up, and their boxes suppress each other.
+_FAMILIES = (("car", "truck", "bus"), ("motorcycle", "bicycle"), ("person",))
+_OTHER_NAMES = {"motorbike": "motorcycle", "van": "truck", "lorry": "truck", "pedestrian": "person"}
+
+
+class Detector(Protocol):
+    batch_size: int
+
+    def detect(self, images: Sequence[Image]) -> list[list[Detection]]: ...
+
+
+@dataclass(frozen=True)
+class DetectorSpec:
+    """What must be known of a model, beside its weights."""
+
+    classes: list[str]
+    """The name of each column of its scores."""
+    size: tuple[int, int] | None
+    """(width, height), if the model takes only one size."""
+
+    def input_size(self, columns: int, rows: int) -> tuple[int, int]:
+        """(width, height) with a fixed number of pixels, in about the picture's shape."""
+        if self.size:
+            return self.size
+        aspect = min(max(columns / rows, 0.25), 4.0)
+        height = round(math.sqrt(_INPUT_PIXELS / aspect) / _STRIDE) * _STRIDE
+        return round(_INPUT_PIXELS / height / _STRIDE) * _STRIDE, height
+
+    def columns_of(self, label: str) -> list[int]:
+        names = (name.lower() for name in self.classes)
+        return [column for column, name in enumerate(names) if _OTHER_NAMES.get(name, name) == label]
+
+    def labels(self) -> list[str]:
+        return [label for family in _FAMILIES for label in family if self.columns_of(label)]
+
+
+class NeuralDetector:
+    """The network gives (Q, classes) scores from 0 to 1, and (Q, 4) cxcywh boxes as shares of the picture."""
+
+    def __init__(self, network: Network, spec: DetectorSpec) -> None:
+        self.network = network
+        self.spec = spec
+        self.batch_size = network.batch_size
+        self._labels = spec.labels()
+        self._columns = [spec.columns_of(label) for label in self._labels]
+        self._family = np.array([[label in family for family in _FAMILIES] for label in self._labels])
+
+    def detect(self, images: Sequence[Image]) -> list[list[Detection]]:
+        outputs = self.network.run([self.prepare(image) for image in images])
+        return [
+            self._detections(scores, boxes, image.shape[1], image.shape[0])
+            for (scores, boxes), image in zip(outputs, images, strict=True)
+        ]
+
+    def prepare(self, image: Image) -> Image:
+        size = self.spec.input_size(image.shape[1], image.shape[0])
+        # Halving and then interpolating is as smooth as INTER_AREA at an uneven ratio, and much quicker.
+        while image.shape[1] >= 2 * size[0] and image.shape[0] >= 1.8 * size[1]:
+            image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+
+    def _detections(self, scores: Floats, centred: Floats, columns: int, rows: int) -> list[Detection]:
+        by_label = np.stack([scores[:, which].sum(axis=1) for which in self._columns], axis=1)
+        label = by_label.argmax(axis=1)
+        family = self._family[label].argmax(axis=1)
+        confidence = (by_label @ self._family)[np.arange(len(label)), family].clip(max=1)
+        corners = np.hstack([centred[:, :2] - centred[:, 2:] / 2, centred[:, :2] + centred[:, 2:] / 2])
+        boxes = corners.clip(0, 1) * [columns, rows, columns, rows]
+        order = np.argsort(-confidence, kind="stable")
+        order = order[(confidence[order] >= MIN_CONFIDENCE) & (areas(boxes[order]) >= 4)]
+        kept = order[_distinct(boxes[order], family[order])]
+        return [Detection(self._labels[label[i]], float(confidence[i]), tuple(boxes[i].tolist())) for i in kept]
+
+
+def _distinct(boxes: Floats, family: Floats) -> list[int]:
+    """Which of the boxes, strongest first, are not a second box on the same object."""
+    size = areas(boxes)
+    inside = intersections(boxes, boxes) > _PART_INSIDE * size[:, None]
+    part = inside & (size[:, None] > _PART_SIZE * size[None, :])
+    repeats = ((iou(boxes, boxes) > _SAME_OBJECT_IOU) | part) & (family[:, None] == family[None, :])
+    kept: list[int] = []
+    for index in range(len(boxes)):
+        if not repeats[index, kept].any():
+            kept.append(index)
+    return kept

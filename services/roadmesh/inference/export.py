@@ -1,0 +1,48 @@
+"""Exports a Hugging Face detector to ONNX, and quantises its backbone. Needs the export extra."""
+
+import contextlib
+import io
+import logging
+import warnings
+from pathlib import Path
+
+import nncf
+import openvino as ov
+import torch
+
+from roadmesh.inference.cache import PreparedDetector
+from roadmesh.inference.calibration import calibration_picture
+from roadmesh.inference.pretrained import PretrainedDetector
+
+_CALIBRATION_PICTURES = 32
+
+
+def export(name: str, folder: Path) -> None:
+    """Fills `folder` with all that serving on a CPU needs."""
+    nncf.set_log_level(logging.ERROR)
+    # The tracer warns of every shape check, and NNCF draws its progress on standard output.
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+        module = PretrainedDetector(name)
+        prepared = PreparedDetector(folder)
+        width, height = module.spec.input_size(1280, 720)
+        free_axes = {0: "batch"} if module.spec.size else {0: "batch", 1: "rows", 2: "columns"}
+        torch.onnx.export(
+            module,
+            (torch.zeros(1, height, width, 3, dtype=torch.uint8),),
+            prepared.onnx,
+            input_names=["images"],
+            output_names=["scores", "boxes"],
+            dynamic_axes={"images": free_axes, "scores": {0: "batch"}, "boxes": {0: "batch"}},
+            opset_version=17,
+            dynamo=False,
+        )
+        pictures = [calibration_picture(seed, width, height)[None] for seed in range(_CALIBRATION_PICTURES)]
+        quantised = nncf.quantize(
+            ov.Core().read_model(prepared.onnx),
+            nncf.Dataset(pictures),
+            subset_size=len(pictures),
+            preset=nncf.QuantizationPreset.MIXED,
+            ignored_scope=nncf.IgnoredScope(patterns=["^(?!.*backbone).*"], validate=False),
+        )
+        ov.save_model(quantised, prepared.int8, compress_to_fp16=False)
+        prepared.write_manifest(module.spec)
