@@ -1,0 +1,1 @@
+"""GPS files: GPX, NMEA 0183 and DJI's subtitle telemetry."""

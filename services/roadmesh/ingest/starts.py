@@ -1,0 +1,130 @@
+"""When each video began. The answer never comes from this machine's clock or a file's modification time."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+
+from roadmesh.domain.errors import InputError
+from roadmesh.domain.times import format_time, to_ms
+from roadmesh.ingest.gps.track import GpsTrack
+from roadmesh.ingest.names import NamePattern, natural_key, time_in_name, view
+from roadmesh.ingest.probe import Video
+
+PATTERN, NAME, SRT_CLOCK, METADATA, TRACK = (
+    "--name-pattern",
+    "file name",
+    "SRT clock",
+    "metadata",
+    "GPS track",
+)
+
+_AGREED_MS = 5000
+_ZONE_STEP_MS = 15 * 60_000
+_WIDEST_ZONE_MS = 14 * 3_600_000
+
+# What each source says, as written, with the most trusted first.
+Clues = Mapping[str, datetime]
+
+
+@dataclass(frozen=True)
+class Start:
+    time_ms: int
+    source: str
+    notes: tuple[str, ...] = ()
+
+
+def gather_clues(
+    video: Video, pattern: NamePattern | None, given: GpsTrack | None, sidecar: GpsTrack | None
+) -> Clues:
+    own = [track for track in (given,) if track and _as_long_as(track, video)]
+    own = [sidecar, *own] if sidecar else own
+    by_pattern = pattern.find(video.path) if pattern else None
+    clues = {
+        PATTERN: by_pattern,
+        NAME: None if by_pattern else time_in_name(video.path),
+        SRT_CLOCK: next((track.began for track in own if track.by_cues and track.began), None),
+        METADATA: video.created,
+        TRACK: next((track.began for track in own if not track.by_cues and track.began), None),
+    }
+    return {source: moment for source, moment in clues.items() if moment}
+
+
+def own_start(video: Video, clues: Clues, zone: tzinfo | None) -> Start:
+    times_ms, faults = {}, {}
+    for source, moment in clues.items():
+        try:
+            times_ms[source] = to_ms(moment, zone)
+        except InputError as error:
+            faults[source] = f"{source}: {error}" + (" with --start" if zone else "")
+    if PATTERN in faults or (faults and not times_ms):
+        raise InputError(f"no start time: {next(iter(faults.values()))}")
+    if not times_ms:
+        raise InputError(
+            "no start time in its name, its metadata or a GPS file of its own; "
+            "give --start, or --name-pattern if its name holds the time"
+        )
+    source, start_ms = next(iter(times_ms.items()))
+    notes = [
+        f"{other} says {format_time(time_ms)}, but {source} says {format_time(start_ms)} and is used"
+        for other, time_ms in times_ms.items()
+        if not _agree(time_ms - start_ms, other, video)
+    ]
+    for other, fault in faults.items():
+        ahead_ms = to_ms(clues[other], UTC) - start_ms
+        # A local clock that is a time zone away from a UTC one confirms it. The same reading on both
+        # does not, since many cameras write local time into the metadata.
+        zone_ms = round(ahead_ms / _ZONE_STEP_MS) * _ZONE_STEP_MS
+        plausible = abs(zone_ms) <= _WIDEST_ZONE_MS and (zone_ms != 0 or source != METADATA)
+        if not plausible or abs(ahead_ms - zone_ms) > _AGREED_MS:
+            notes.append(f"{source} says {format_time(start_ms)} and is used, not {fault}")
+    return Start(start_ms, source, tuple(notes))
+
+
+def starts_from(
+    start_ms: int, videos: Sequence[Video], clues: Sequence[Clues], zone: tzinfo | None
+) -> list[Start]:
+    """For one camera's videos under --start: as far apart as their own times say, or else back to back."""
+    views = [view(video.path) for video in videos]
+    for source in (PATTERN, NAME, SRT_CLOCK, METADATA, TRACK):
+        if len(videos) == 1 or not all(source in found for found in clues):
+            continue
+        own_ms = [_roughly_ms(found[source], zone) for found in clues]
+        distinct = len(set(zip(views, own_ms, strict=True))) == len(videos)
+        if distinct or (source in (PATTERN, NAME) and len(set(own_ms)) > 1):
+            shift_ms = start_ms - min(own_ms)
+            return [
+                Start(ms + shift_ms, "--start" if ms + shift_ms == start_ms else f"--start and {source}")
+                for ms in own_ms
+            ]
+    next_ms: dict[str | None, int] = defaultdict(lambda: start_ms)
+    starts = {}
+    for i in sorted(range(len(videos)), key=lambda i: natural_key(videos[i].path)):
+        time_ms = next_ms[views[i]]
+        starts[i] = Start(time_ms, "--start" if time_ms == start_ms else "--start and name order")
+        next_ms[views[i]] += videos[i].duration_ms
+    return [starts[i] for i in range(len(videos))]
+
+
+def _roughly_ms(moment: datetime, zone: tzinfo | None) -> int:
+    """Good for differences, which need no zone."""
+    return to_ms(moment if moment.tzinfo else moment.replace(tzinfo=zone or UTC))
+
+
+def _agree(later_ms: int, source: str, video: Video) -> bool:
+    # Some cameras stamp a file as they close it, and a receiver may find its first fix at any point.
+    if source == TRACK:
+        return -_AGREED_MS <= later_ms <= video.duration_ms + _AGREED_MS
+    at_end = source == METADATA and abs(later_ms - video.duration_ms) <= _AGREED_MS
+    return at_end or abs(later_ms) <= _AGREED_MS
+
+
+def _as_long_as(track: GpsTrack, video: Video) -> bool:
+    if track.place is None or track.began is None:
+        return False
+    times_ms = track.place.times_ms
+    if track.by_cues:
+        length_ms = times_ms[-1]
+    else:
+        length_ms = times_ms[-1] - (to_ms(track.began) if track.began.tzinfo else times_ms[0])
+    return abs(length_ms - video.duration_ms) <= max(_AGREED_MS, video.duration_ms // 20)
