@@ -19,7 +19,7 @@ def _spread(across: float, down: float, growth: float, each_edge: float) -> Floa
 
 
 _DETECTOR_ERROR = 0.04
-_FIRST_SPEED = _spread(across=3.0, down=1.2, growth=0.7, each_edge=0.2)
+_FIRST_SPEED = _spread(across=3.0, down=1.2, growth=0.5, each_edge=0.15)
 _SPEED_DRIFT = _spread(across=0.8, down=0.3, growth=0.2, each_edge=0.1)
 _SHAKE = _spread(across=0.1, down=0.1, growth=0.0, each_edge=0.0)
 _DRIFT_PER_SPEED = 0.5

@@ -33,8 +33,9 @@ class TrackStage(Stage):
         time_ms = moment.time_ms
         if moment.is_frame and moment.status != pb.FRAME_STATUS_GAP:
             frame = _frame(moment)
-            links, ended = self._tracker.update(frame)
-            for link in links:
+            changes = self._tracker.update(frame)
+            ended = changes.ended
+            for link in changes.links:
                 left, top, right, bottom = frame.detections[link.detection].box
                 change = pb.TrackChangeRecord(
                     detection_key=frame.keys[link.detection],
@@ -63,5 +64,6 @@ def _frame(moment: Moment) -> Frame:
         ],
         bounds=(0, 0, info.columns, info.rows) if info.columns else None,
         view_motion=tuple(info.view_motion),
+        view_moving=info.view_moving,
         unchanged=moment.status == pb.FRAME_STATUS_UNCHANGED,
     )

@@ -1,0 +1,80 @@
+"""Event files: one detection a row, in frame order."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from roadmesh.domain.boxes import Detection
+from roadmesh.domain.errors import InputError
+from roadmesh.domain.table import Columns, parse_number, read_table
+
+MAX_FRAME = 10**15
+"""Doubles hold every whole number up to here."""
+MAX_COORDINATE_PX = 10**7
+
+_REQUIRED: Columns = {
+    "frame": ("frame number", "frame id"),
+    "objectname": ("label", "class"),
+    "xmin": ("x1", "left"),
+    "ymin": ("y1", "top"),
+    "xmax": ("x2", "right"),
+    "ymax": ("y2", "bottom"),
+}
+_OPTIONAL: Columns = {"confidence": ("score", "conf"), "color": ("colour",), "id": ("track id", "object id")}
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    frame: int
+    detection: Detection
+    """Its label is spelt as in the file. Its confidence is 1 where the file gives none."""
+    color: str | None = None
+    id: str | None = None
+
+
+def read_events(path: Path) -> Iterator[Event]:
+    """Reads as it goes, so a fault is raised when its line is reached."""
+    previous = 0
+    for line, cells in read_table(path, _REQUIRED, _OPTIONAL):
+        try:
+            event = _event(cells)
+            if event.frame < previous:
+                raise InputError(f"frame {event.frame} comes after frame {previous}; sort the rows by frame")
+        except InputError as error:
+            raise InputError(f"{path}: line {line}: {error}") from None
+        previous = event.frame
+        yield event
+
+
+def _event(cells: Mapping[str, str]) -> Event:
+    frame = _number(cells, "frame", 0, MAX_FRAME)
+    if frame != math.floor(frame):
+        raise InputError(f"frame {cells['frame']} is not a whole number")
+    if not cells["objectname"]:
+        raise InputError("objectname is empty")
+    left, right = _span(cells, "xmin", "xmax")
+    top, bottom = _span(cells, "ymin", "ymax")
+    confidence = _number(cells, "confidence", 0, 1) if cells.get("confidence") else 1.0
+    detection = Detection(cells["objectname"], confidence, (left, top, right, bottom))
+    return Event(int(frame), detection, cells.get("color") or None, cells.get("id") or None)
+
+
+def _span(cells: Mapping[str, str], first: str, last: str) -> tuple[float, float]:
+    """It may be empty, as detectors give for a box clipped at the picture's border."""
+    low, high = (_number(cells, name, -MAX_COORDINATE_PX, MAX_COORDINATE_PX) for name in (first, last))
+    if high < low:
+        raise InputError(
+            f"{last} {cells[last]} is less than {first} {cells[first]}; give a box's corners, not its size"
+        )
+    return low, high
+
+
+def _number(cells: Mapping[str, str], column: str, least: int, most: int) -> float:
+    try:
+        number = parse_number(cells[column])
+    except InputError as error:
+        raise InputError(f"{column}: {error}") from None
+    if not least <= number <= most:
+        raise InputError(f"{column} {cells[column]} is out of range ({least:,} to {most:,})")
+    return number
