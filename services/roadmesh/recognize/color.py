@@ -26,6 +26,8 @@ _Y, _X = (np.mgrid[:_GRID, :_GRID].reshape(2, -1) + 0.5) / _GRID
 # How likely each part of a box is to be paint: road fills its corners, lamps its sides, tyres its foot.
 _BODY = np.exp(-(((_X - 0.5) / 0.42) ** 4) - ((_Y - 0.5) / 0.33) ** 4)
 _BODY /= _BODY.sum()
+_BELOW_WINDOWS = np.exp(-(((_X - 0.5) / 0.42) ** 4) - ((_Y - 0.6) / 0.22) ** 4)
+_BELOW_WINDOWS /= _BELOW_WINDOWS.sum()
 _MIDDLE = np.abs(_X - 0.5) < 0.2
 
 
@@ -52,8 +54,8 @@ def color_votes(frame: Image, box: Box) -> dict[str, float]:
     # Some of the road's tint is its own, and taking it all away drains dark paint of its hue.
     votes = _hue_votes((body / cast ** (0.7 * exposed)).astype(np.float32), body)
     plain = max(0.0, 1 - sum(votes.values())) ** 1.5
-    # The brightest things in view may be darker or lighter than white, so exposure is half believed.
-    votes |= {name: plain * vote for name, vote in _shade_votes(paint, (white * 210) ** 0.5).items()}
+    # The brightest things in view may be far from white, so they say only a little of the exposure.
+    votes |= {name: plain * vote for name, vote in _shade_votes(paint, (white / 210) ** 0.3).items()}
     # A small or distant view is mostly blur and background.
     weight = min(1.0, float(min(right - left, bottom - top)) / 48)
     return {name: weight * vote for name, vote in votes.items() if vote > 0}
@@ -98,16 +100,16 @@ def _saturation(pixels: Floats) -> Floats:
     return saturation
 
 
-def _shade_votes(paint: Floats, white: float) -> dict[str, float]:
-    """White shows in the bright part of a box, and black in the dark part, as it mirrors the sky."""
-    level = paint.mean(axis=1)
+def _shade_votes(paint: Floats, exposure: float) -> dict[str, float]:
+    """From below the windows, which are bright on a black car and dark on a white one."""
+    level = paint.mean(axis=1) / exposure
     order = level.argsort()
-    dark, middle, bright = level[order[_BODY[order].cumsum().searchsorted((0.25, 0.5, 0.78))]]
-    upper = _BODY * (level >= middle)
+    dark, middle, bright = level[order[_BELOW_WINDOWS[order].cumsum().searchsorted((0.25, 0.5, 0.78))]]
+    upper = _BELOW_WINDOWS * (level >= middle)
     lit = upper @ paint / upper.sum()
     # Bright paint with a tint is silver.
-    whiteness = _ramp(bright / white, 0.8, 1.0) * _ramp(np.ptp(lit) / (lit.max() + 20), 0.11, 0.07)
-    blackness = _ramp((3 * dark + middle) / 4 / white, 0.26, 0.17) * (1 - whiteness)
+    whiteness = _ramp(bright, 150, 215) * _ramp(np.ptp(lit) / (lit.max() + 20), 0.13, 0.08)
+    blackness = _ramp((dark * bright) ** 0.5, 78, 44) * (1 - whiteness)
     return {"white": float(whiteness), "black": float(blackness), "gray": float(1 - whiteness - blackness)}
 
 
