@@ -13,6 +13,7 @@ _DARKEST_WHITE = 50  # Where nothing but lamps is brighter than this, every pain
 _LEAST_SCENE_COLOR = 4.0  # In grey levels. A bare car park in colour measures 7.
 _LEAST_VOTES = 0.3
 _LEAST_LEAD = 1.5
+_LEAST_GRAY_LEAD = 2.5  # Any paint that is badly lit looks grey.
 
 _HUES = ("red", "yellow", "green", "teal", "blue", "pink")
 _HUE_ENDS_DEG = (18, 65, 160, 192, 258, 330)
@@ -64,9 +65,10 @@ def color_votes(frame: Image, box: Box) -> dict[str, float]:
 def decide_color(votes: Mapping[str, float]) -> str | None:
     """The colour of votes summed over a track's views. None where they are few or divided."""
     second, best = sorted([0.0, 0.0, *votes.values()])[-2:]
-    if best < _LEAST_VOTES or best < _LEAST_LEAD * second:
+    if best < _LEAST_VOTES:
         return None
-    return max(votes, key=votes.__getitem__)
+    color = max(votes, key=votes.__getitem__)
+    return color if best >= second * (_LEAST_GRAY_LEAD if color == "gray" else _LEAST_LEAD) else None
 
 
 def _hue_votes(paint: Floats, seen: Floats) -> dict[str, float]:
