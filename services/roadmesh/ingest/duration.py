@@ -1,6 +1,7 @@
 """How long a video is: from its first shown frame to the end of its last."""
 
 from fractions import Fraction
+from itertools import islice
 
 import av
 from av.container import InputContainer
@@ -9,37 +10,43 @@ from av.video.stream import VideoStream
 
 _USUAL_FPS = 25
 _TAIL_S = 3
+# The first frame to be shown is among this many.
+_REORDERED_PACKETS = 16
 # Up to this size, reading every packet costs little more than opening the file.
 _SMALL_FILE_BYTES = 8_000_000
 
 
-def stated_duration_ms(container: InputContainer, stream: VideoStream) -> int | None:
-    """From the index, or from the timestamps at the end. None where the packets have to be counted."""
-    if not stream.time_base or Flags.no_timestamps in Flags(container.format.flags):
-        return None
-    # A fragmented MP4 states only its first fragment's frames, and may count from before the first.
-    if "mp4" in container.format.name and stream.duration and stream.frames and not stream.start_time:
-        return round(stream.duration * stream.time_base * 1000)
-    if (container.size or 0) <= _SMALL_FILE_BYTES or not container.duration or stream.start_time is None:
-        return None
-    # The container's own figure is that of its longest stream, which may be the sound.
-    near_end_s = Fraction(container.duration, av.time_base) - _TAIL_S
+def worth_seeking(container: InputContainer) -> bool:
+    has_timestamps = Flags.no_timestamps not in Flags(container.format.flags)
+    return has_timestamps and bool(container.duration) and (container.size or 0) > _SMALL_FILE_BYTES
+
+
+def duration_by_tail_ms(container: InputContainer, stream: VideoStream) -> int:
+    """From the timestamps of the last packets. 0 if they do not tell.
+
+    The header's own figure is not enough: it may be that of the sound, or of a file since cut short.
+    """
+    head = _span_s(container, stream, most=_REORDERED_PACKETS)
+    if not head or not container.duration or not stream.time_base:
+        return 0
+    near_end_s = head[0] + max(Fraction(container.duration, av.time_base) - _TAIL_S, Fraction(0))
     try:
-        container.seek(stream.start_time + max(0, int(near_end_s / stream.time_base)), stream=stream)
+        container.seek(int(near_end_s / stream.time_base), stream=stream)
     except av.FFmpegError:
-        return None
-    span = _span_s(container, stream)
-    length_s = span[1] - stream.start_time * stream.time_base if span else 0
-    return round(length_s * 1000) if length_s > 0 else None
+        return 0
+    tail = _span_s(container, stream)
+    return max(0, round((tail[1] - head[0]) * 1000)) if tail else 0
 
 
-def counted_duration_ms(container: InputContainer, stream: VideoStream) -> int:
+def duration_by_count_ms(container: InputContainer, stream: VideoStream) -> int:
     """Reads every packet of a container that has just been opened. 0 if there is none."""
     span = _span_s(container, stream)
     return round((span[1] - span[0]) * 1000) if span else 0
 
 
-def _span_s(container: InputContainer, stream: VideoStream) -> tuple[Fraction, Fraction] | None:
+def _span_s(
+    container: InputContainer, stream: VideoStream, most: int | None = None
+) -> tuple[Fraction, Fraction] | None:
     """When the remaining packets begin and end. Where their clock starts again, time runs on."""
     time_base = stream.time_base or Fraction(1, av.time_base)
     usual = 1 / (stream.guessed_rate or stream.average_rate or Fraction(_USUAL_FPS)) / time_base
@@ -48,9 +55,7 @@ def _span_s(container: InputContainer, stream: VideoStream) -> tuple[Fraction, F
     shift: Fraction | int = 0
     last_dts = None
     try:
-        for packet in container.demux(stream):
-            if not packet.size or packet.is_discard:
-                continue
+        for packet in islice((p for p in container.demux(stream) if p.size and not p.is_discard), most):
             stamp = packet.dts if packet.pts is None else packet.pts
             if stamp is not None and packet.dts is not None:
                 if last_dts is not None and packet.dts < last_dts - 1 / time_base:

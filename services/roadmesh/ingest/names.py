@@ -12,7 +12,7 @@ _PACKED_TIME = r"(?P<hour>[0-2]\d)(?P<minute>[0-5]\d)(?P<second>[0-5]\d)"
 _SPELT_TIME = r"(?P<hour>[0-2]?\d)[-_.:h ](?P<minute>[0-5]\d)[-_.:m ](?P<second>[0-5]\d)s?"
 _FRACTION = r"(?:\.?(?P<ms>\d{3})(?:\d{3})?)?(?!\d)"
 _HALF = r"(?:[\s_]?(?P<half>[ap])m(?![a-z]))?"
-_OFFSET = r"(?:[-_ ]?(?:utc|gmt))?(?P<offset>[-+](?:0\d|1[0-4])[:_-]?(?:00|30|45))(?!\d)"
+_OFFSET = r"(?P<named>[-_ ]?(?:utc|gmt))?(?P<offset>[-+](?:0\d|1[0-4])[:_-]?(?:00|30|45))(?!\d)"
 _ZONE = rf"(?:{_OFFSET}|(?P<zone>z|[-_ ]?(?:utc|gmt)(?![-+]\d))(?![a-z]))?"
 _BETWEEN = r"(?P<between>[-_. t]{0,3}|[ _]at[ _])"
 _SPELLINGS = tuple(
@@ -27,7 +27,8 @@ _SPELLINGS = tuple(
         rf"^{_SHORT_DATE}_{_PACKED_TIME}(?=_\d{{3}}_[FRB][HL])",
     )
 )
-_DATED_FOLDER = re.compile(_DATE + "/" + _SPELT_TIME + _FRACTION)
+# Recorders put up to three folders, such as channel and hour, between the date and the file.
+_DATED_FOLDER = re.compile(_DATE + "/(?:[^/]*/){0,3}" + _SPELT_TIME + _FRACTION + "[^/]*$")
 
 _FIELDS = {
     "Y": r"(?:19|20)\d\d",
@@ -90,7 +91,7 @@ class NamePattern:
 def time_in_name(path: Path) -> datetime | None:
     """The first time spelt year first. It has a zone only if the name gives one."""
     matches = [match for spelling in _SPELLINGS for match in spelling.finditer(path.stem)]
-    matches = matches or list(_DATED_FOLDER.finditer(f"{path.absolute().parent.name}/{path.stem}"))
+    matches = matches or list(_DATED_FOLDER.finditer(path.absolute().as_posix()))
     for match in sorted(matches, key=re.Match.start):
         try:
             return _moment(match.groupdict(""))
@@ -109,9 +110,8 @@ def without_time(path: Path) -> str:
 
 def view(path: Path) -> str | None:
     """`front`, `rear`, `interior` or a recorder's channel number, where the name or its folder says."""
-    for name in (path.stem, path.parent.name):
-        if word := _VIEW_WORD.search(name.lower()):
-            return _VIEWS.get(word[1], word[1])
+    if word := _VIEW_WORD.search(path.stem.lower()) or _VIEW_WORD.fullmatch(path.parent.name.lower()):
+        return _VIEWS.get(word[1], word[1])
     if letter := _VIEW_LETTER.search(path.stem):
         return _VIEWS[letter[1] or letter[2]]
     # Alone, cam_1 and cam_2 may as well be the first and second file of one camera.
@@ -131,9 +131,10 @@ def _moment(field: dict[str, str]) -> datetime:
         hour = hour % 12 + (12 if field["half"] in "pP" else 0)
     offset = field.get("offset", "")
     # Outside ISO 8601, what follows a hyphen is a counter or the time at which the file ends.
-    if offset.startswith("-") and field["between"] not in ("T", "t"):
+    if offset.startswith("-") and not field["named"] and field["between"] not in ("T", "t"):
         offset = ""
     zone = "Z" if field.get("zone") else offset and f"{offset[:3]}:{offset[-2:]}"
-    date = f"{field['year'].rjust(3, '0').rjust(4, '2')}-{field['month']}-{field['day']}"
+    century = "20" if len(field["year"]) == 2 else ""
+    date = f"{century}{field['year']}-{field['month']}-{field['day']}"
     time = f"{hour:02}:{field['minute']}:{field.get('second') or '00'}.{field.get('ms') or '000'}"
     return datetime.fromisoformat(f"{date}T{time}{zone}")

@@ -14,7 +14,7 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from roadmesh.domain.errors import InputError
-from roadmesh.ingest.duration import counted_duration_ms, stated_duration_ms
+from roadmesh.ingest.duration import duration_by_count_ms, duration_by_tail_ms, worth_seeking
 
 _HASHED_BLOCKS = 16
 _BLOCK_BYTES = 256 * 1024
@@ -77,10 +77,11 @@ def probe(path: Path) -> Video:
         with open_video(path) as container:
             stream = video_stream(container)
             columns, rows, created = stream.width, stream.height, _created(container, stream)
-            duration_ms = stated_duration_ms(container, stream)
-        if duration_ms is None:
+            seeking = worth_seeking(container)
+            duration_ms = (duration_by_tail_ms if seeking else duration_by_count_ms)(container, stream)
+        if seeking and not duration_ms:
             with _open(path) as container:
-                duration_ms = counted_duration_ms(container, video_stream(container))
+                duration_ms = duration_by_count_ms(container, video_stream(container))
         if duration_ms <= 0:
             raise InputError(f"{path}: the video has no frames")
         return Video(path, _content_hash(path), duration_ms, columns, rows, created)

@@ -18,6 +18,7 @@ class Sidecars:
     def __init__(self, zone: tzinfo | None) -> None:
         self._load = cache(lambda path: load_track(path, zone))
         self._by_stem = cache(_gps_files_by_stem)
+        self._tracks_in = cache(self._load_folder)
 
     def of(self, video: Path) -> GpsTrack | None:
         """The file of the same stem; of several, one that has positions."""
@@ -35,7 +36,10 @@ class Sidecars:
 
     def near(self, video: Path) -> list[GpsTrack]:
         """The folder's tracks, but for subtitles, which belong to one video."""
-        paths = (path for paths in self._by_stem(video.parent).values() for path in paths)
+        return self._tracks_in(video.parent)
+
+    def _load_folder(self, folder: Path) -> list[GpsTrack]:
+        paths = (path for paths in self._by_stem(folder).values() for path in paths)
         tracks = (self._load(path) for path in paths if not path.name.lower().endswith(".srt"))
         return [track for track in tracks if not track.by_cues]
 

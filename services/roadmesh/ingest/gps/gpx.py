@@ -1,5 +1,6 @@
 """GPX 1.0 and 1.1."""
 
+import re
 from datetime import datetime, timezone
 
 import gpxpy
@@ -8,13 +9,17 @@ from gpxpy.gpx import GPXException
 from roadmesh.domain.errors import InputError
 from roadmesh.ingest.gps.log import Fix, GpsLog
 
+_TIME = re.compile(r"<time>([^<]*)</time>")
+
 
 def parse_gpx(text: str) -> GpsLog:
     """The track points; failing those the route points; failing those the waypoints."""
     if "<!ENTITY" in text:
         raise InputError("not valid GPX: it declares XML entities")
+    # gpxpy silently drops a time that has white space round it, or a small t or z.
+    text = _TIME.sub(lambda time: f"<time>{time[1].strip().upper()}</time>", text.strip())
     try:
-        gpx = gpxpy.parse(text.strip())
+        gpx = gpxpy.parse(text)
     except (GPXException, ValueError, RecursionError) as error:
         cause = error if "</gpx" in text else "it is cut off before its closing </gpx>"
         raise InputError(f"not valid GPX: {cause}") from None
@@ -31,6 +36,8 @@ def parse_gpx(text: str) -> GpsLog:
     )
     timed = [fix for fix in fixes if fix.clock]
     if not timed:
+        if unread := next(filter(None, _TIME.findall(text.partition("<trkpt")[2])), None):
+            raise InputError(f"the time {unread[:40]!r} is not ISO 8601, such as 2026-03-01T08:30:00Z")
         return GpsLog("GPX", tuple(fixes))
     untimed = len(fixes) - len(timed)
     notes = (f"{untimed} of {len(fixes)} points have no ISO 8601 time and are left out",) if untimed else ()

@@ -90,6 +90,8 @@ def _sentences(text: str) -> Iterator[_Sentence]:
             # pynmea2 hands back the text of a field that it cannot convert, and truncates fractions.
             field = dict.fromkeys(message.name_to_idx, "")
             field.update(zip(message.name_to_idx, map(str.upper, message.data), strict=False))
+            if kind == "RMC" and "*" not in match[2] and len(field["datestamp"]) < 6:
+                continue  # Cut off.
             if time := _TIME.fullmatch(field["timestamp"]):
                 time_ms = round((int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3])) * 1000)
                 prefix = int(match[1]) if match[1] else None

@@ -7,8 +7,8 @@ from roadmesh.ingest.gps.log import Fix, GpsLog
 
 CUE = re.compile(r"(?<!\d)(\d{1,3}):(\d\d):(\d\d)[,.](\d{1,3})[ \t]*-->")
 
-# A number must be followed by something, or it may be the stump of one in a cut-off file.
-_VALUE = r"\s*[:=]\s*([-+]?\d{1,9}+(?:[.,]\d+)?+)(?=\s*[\],;<]|\s+\w)"
+# A number must be followed by something on its line, or it may be the stump of one in a cut-off cue.
+_VALUE = r"\s*[:=]\s*([-+]?\d{1,9}+(?:[.,]\d+)?+)(?=[ \t\r]*[\],;<]|[ \t]+\w)"
 _LAT = re.compile(r"\blat(?:[it]{1,4}ude)?" + _VALUE)
 _LON = re.compile(r"\b(?:long?(?:[it]{1,4}ude)?|lng)" + _VALUE)
 _YAW = re.compile(
@@ -30,9 +30,11 @@ def parse_srt(text: str) -> GpsLog:
         clock = _clock(body)
         if clock and not began:
             began = clock - timedelta(milliseconds=offset_ms)
+        # With no brackets to close a value, the end of its line does.
+        fields = body if "[" in body else body.replace("\n", ";")
         if triple:
             lat, lon = (triple[1], triple[2]) if lat_first else (triple[2], triple[1])
-        elif (lat_match := _LAT.search(body)) and (lon_match := _LON.search(body)):
+        elif (lat_match := _LAT.search(fields)) and (lon_match := _LON.search(fields)):
             lat, lon = lat_match[1], lon_match[1]
         else:
             continue
