@@ -14,12 +14,13 @@ Indices = NDArray[np.intp]
 
 OUTWARD = np.array([-1, -1, 1, 1])
 """The way in which each edge of an xyxy box moves when the box grows."""
+OPPOSITE = [2, 3, 0, 1]
 
 _STARTING_CONFIDENCE = 0.6
 _SURE_CONFIDENCE = 0.9
 _DUPLICATE_IOU = 0.75
 _NESTED_SHARE = 0.8
-_BORDER_SHARE = 0.01
+_BORDER_SHARE = 0.15
 _COVERED_SHARE = 0.7
 _TOUCHING_SHARE = 0.1
 
@@ -52,7 +53,11 @@ class Candidates:
         kind = np.array([_KINDS.get(d.label.lower(), "four-wheeler") for d in detections], dtype=str)[index]
         kept = ~np.triu((iou(boxes, boxes) > _DUPLICATE_IOU) & (kind[:, None] == kind), 1).any(axis=0)
         index, boxes = index[kept], boxes[kept]
-        return cls(index, boxes, confidence[index], kind[kept], on_border(boxes, bounds), _behind(boxes))
+        return cls(index, boxes, confidence[index], kind[kept], _on_border(boxes, bounds), _behind(boxes))
+
+    @property
+    def cut(self) -> Flags:
+        return self.clipped | self.hidden
 
     def newcomers(self, matched: Indices) -> list[int]:
         """Those that no track took and that may start one."""
@@ -67,11 +72,11 @@ class Candidates:
         return new
 
 
-def on_border(boxes: Floats, bounds: Box | None) -> Flags:
-    """(N, 4) edges that reach the picture's border."""
+def _on_border(boxes: Floats, bounds: Box | None) -> Flags:
+    """(N, 4) edges that reach the picture's border. A detector stops well short of it with a cut box."""
     if bounds is None:
         return np.zeros(boxes.shape, dtype=bool)
-    reached: Flags = (boxes - np.array(bounds)) * OUTWARD >= -_BORDER_SHARE * (bounds[3] - bounds[1])
+    reached: Flags = (boxes - np.array(bounds)) * OUTWARD >= -_BORDER_SHARE * np.tile(boxes[:, 2:] - boxes[:, :2], 2)
     return reached
 
 

@@ -7,6 +7,7 @@ covariances (N, 8, 8). Every noise is a share of the box's size, so resolution a
 import numpy as np
 
 from roadmesh.domain.boxes import Floats
+from roadmesh.track.candidates import OPPOSITE, Flags
 
 _EDGES = np.eye(4)
 _ACROSS, _DOWN, _OUTWARD = np.array([[1.0, 0, 1, 0], [0, 1, 0, 1], [-0.5, -0.5, 0.5, 0.5]])
@@ -20,10 +21,11 @@ def _spread(across: float, down: float, growth: float, each_edge: float) -> Floa
 
 _DETECTOR_ERROR = 0.04
 _FIRST_SPEED = _spread(across=3.0, down=1.2, growth=0.5, each_edge=0.15)
-_SPEED_DRIFT = _spread(across=0.8, down=0.3, growth=0.2, each_edge=0.1)
+_SPEED_DRIFT = _spread(across=0.5, down=0.15, growth=0.1, each_edge=0.06)
 _SHAKE = _spread(across=0.1, down=0.1, growth=0.0, each_edge=0.0)
-_DRIFT_PER_SPEED = 0.5
+_DRIFT_PER_SPEED = 0.4
 _SMALLEST_PX = 20.0
+_SLIVER_LENGTH = 1.5
 _MOST_GROWTH = 2.0
 
 
@@ -34,9 +36,11 @@ def scales(boxes: Floats) -> Floats:
     return np.hstack([lengths, lengths])
 
 
-def start(boxes: Floats) -> tuple[Floats, Floats]:
-    """The states of boxes that have been seen once."""
+def start(boxes: Floats, cut: Flags) -> tuple[Floats, Floats]:
+    """The states of boxes that have been seen once, with (N, 4) edges at which they may be cut off."""
     scale = scales(boxes)
+    # A sliver can move as fast as the whole vehicle, whose length only its other side hints at.
+    scale = np.maximum(scale, (cut | cut[:, OPPOSITE]) * _SLIVER_LENGTH * np.roll(scale, 1, axis=1))
     covariance = np.zeros((len(boxes), 8, 8))
     covariance[:, :4, :4] = detector_error(boxes)
     covariance[:, 4:, 4:] = _FIRST_SPEED * _outer(scale)
@@ -48,15 +52,16 @@ def detector_error(boxes: Floats) -> Floats:
     return _EDGES * _outer(_DETECTOR_ERROR * scales(boxes))
 
 
-def predict(mean: Floats, covariance: Floats, elapsed_s: Floats) -> tuple[Floats, Floats]:
+def predict(mean: Floats, covariance: Floats, elapsed_s: Floats, whole: Flags) -> tuple[Floats, Floats]:
     """The states after (N,) seconds at a steady speed on the road, which in the picture is not steady.
 
     A box that grows at rate g is 1 / (1 - g t) times as large after t, and its edges speed up to match.
+    That is applied only where `whole` says that its full height was seen, or nothing would check it.
     """
     rates = (mean[:, 6:] - mean[:, 4:6]) / np.maximum(mean[:, 2:4] - mean[:, :2], 1)
     # Only what width and height agree on: one alone also changes when a vehicle turns or is cut off.
     growth = np.maximum(rates.min(axis=1), 0) + np.minimum(rates.max(axis=1), 0)
-    zoom = (1 / np.maximum(1 - growth * elapsed_s, 1 / _MOST_GROWTH))[:, None, None]
+    zoom = (1 / np.maximum(1 - whole * growth * elapsed_s, 1 / _MOST_GROWTH))[:, None, None]
     t = elapsed_s[:, None, None]
     step = np.zeros_like(covariance)
     step[:, :4, :4], step[:, :4, 4:], step[:, 4:, 4:] = _EDGES, _EDGES * t * zoom, _EDGES * zoom**2
@@ -71,9 +76,9 @@ def predict(mean: Floats, covariance: Floats, elapsed_s: Floats) -> tuple[Floats
     return (step @ mean[:, :, None])[:, :, 0], covariance
 
 
-def correct(mean: Floats, covariance: Floats, boxes: Floats, error: Floats) -> tuple[Floats, Floats]:
-    """The states after each has seen its box, whose edges have the (N, 4, 4) covariance `error`."""
-    gain = np.linalg.solve(covariance[:, :4, :4] + error, covariance[:, :4]).mT
+def correct(mean: Floats, covariance: Floats, boxes: Floats) -> tuple[Floats, Floats]:
+    """The states after each has seen its box."""
+    gain = np.linalg.solve(covariance[:, :4, :4] + detector_error(boxes), covariance[:, :4]).mT
     mean = mean + (gain @ (boxes - mean[:, :4])[:, :, None])[:, :, 0]
     covariance = covariance - gain @ covariance[:, :4]
     return mean, (covariance + covariance.mT) / 2

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from roadmesh.domain.boxes import Floats
+from roadmesh.track.candidates import Flags
 
 LOST_PATIENCE_MS = 3000
 _UNCONFIRMED_PATIENCE_MS = 500
@@ -29,11 +30,12 @@ class Track:
     covariance: Floats
     box: Floats
     """(4,) its last detection."""
+    cut: Flags
+    """(4,) the edges of that box beyond which the object may have gone on."""
     seen_ms: int
     rest: Floats
     """(4,) the box where it has stood since `rest_ms`."""
     rest_ms: int
-    detections: int = 0
     evidence: float = 0.0
     missed: bool = False
     """It had no detection in the last frame."""
@@ -56,7 +58,6 @@ class Track:
         """Counts a fresh detection. A weak one is no evidence either way."""
         chance = min(max(confidence, 0.5), _MOST_CONFIDENCE)
         self.evidence += math.log(chance / (1 - chance))
-        self.detections += 1
 
     def to_json(self) -> dict[str, Any]:
         return {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in vars(self).items()}

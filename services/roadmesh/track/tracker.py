@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roadmesh.domain.boxes import Box, Detection, Floats
+from roadmesh.domain.boxes import Box, Detection, Floats, areas, as_boxes, intersections
 from roadmesh.track import matching, motion
 from roadmesh.track.candidates import OUTWARD, Candidates, Flags, Indices
 from roadmesh.track.state import LOST_PATIENCE_MS, Track
@@ -14,7 +14,7 @@ from roadmesh.track.state import LOST_PATIENCE_MS, Track
 # Shares of a box's size.
 _MOVED = 0.1
 _OUTGROWN = 0.5
-_OUT_OF_VIEW = 0.3
+_IN_VIEW = 0.6
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Tracker:
         owners: dict[int, Track] = {}
         if self._tracks:
             self._follow_view(frame)
-            mean, covariance = matching.expect(self._tracks, frame.time_ms, frame.bounds)
+            mean, covariance = matching.expect(self._tracks, frame.time_ms)
             rows, columns = matching.match(self._tracks, mean, covariance, found, frame.unchanged)
             owners = {int(column): self._tracks[row] for row, column in zip(rows, columns, strict=True)}
             for track in self._tracks:
@@ -69,8 +69,10 @@ class Tracker:
             ended += self._give_up(frame, mean)
         for column in found.newcomers(np.array(list(owners), dtype=np.intp)):
             owners[column] = self._start(frame, found, column)
-        if not frame.unchanged:
-            for column, track in owners.items():
+        cut = found.cut
+        for column, track in owners.items():
+            track.cut = cut[column]
+            if not frame.unchanged:
                 track.credit(float(found.confidence[column]))
         links = (Link(t.key, int(found.index[column]), t.confirmed) for column, t in owners.items())
         return Changes(sorted(links, key=lambda link: link.detection), ended)
@@ -102,17 +104,18 @@ class Tracker:
 
     def _start(self, frame: Frame, found: Candidates, column: int) -> Track:
         box, now = found.boxes[column], frame.time_ms
-        (mean,), (covariance,) = motion.start(box[None])
+        (mean,), (covariance,) = motion.start(box[None], found.cut[[column]])
         key, kind = frame.keys[found.index[column]], str(found.kind[column])
-        self._tracks.append(Track(key, kind, mean, covariance, box, seen_ms=now, rest=box, rest_ms=now))
+        self._tracks.append(Track(key, kind, mean, covariance, box, found.cut[column], seen_ms=now, rest=box, rest_ms=now))
         return self._tracks[-1]
 
     def _give_up(self, frame: Frame, expected: Floats) -> list[str]:
         """A vehicle that has driven out of the picture ends at once, so that the next one in is new."""
         left = set()
         if frame.bounds:
-            beyond = (expected[:, :4] - np.array(frame.bounds)) * OUTWARD
-            outside = (beyond > _OUT_OF_VIEW * np.tile(expected[:, 2:4] - expected[:, :2], 2)).any(axis=1)
+            last = np.array([track.box for track in self._tracks])
+            in_view = intersections(expected[:, :4], as_boxes(frame.bounds))[:, 0]
+            outside = in_view < _IN_VIEW * np.minimum(areas(last), areas(expected))
             left = {self._tracks[row].key for row in np.flatnonzero(outside)}
         return self._end(
             lambda t: (
