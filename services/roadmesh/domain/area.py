@@ -1,0 +1,98 @@
+"""Rectangles of latitude and longitude, and grids over them."""
+
+import math
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from fractions import Fraction
+
+from roadmesh.domain.errors import InputError
+from roadmesh.domain.geo import check_position
+
+MAX_GRID_SIDE = 10_000
+MAX_GRID_CELLS = 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    """Edges are included. A west greater than the east crosses the 180th meridian."""
+
+    south: float
+    west: float
+    north: float
+    east: float
+
+    def __post_init__(self) -> None:
+        check_position(self.south, self.west)
+        check_position(self.north, self.east)
+        if self.south > self.north:
+            raise InputError(f"south ({self.south}) is north of north ({self.north}); the order is S,W,N,E")
+
+    def parts(self) -> list["Area"]:
+        """The same area, in pieces that do not cross the 180th meridian."""
+        if self.west <= self.east:
+            return [self]
+        return [Area(self.south, self.west, self.north, 180), Area(self.south, -180, self.north, self.east)]
+
+
+WORLD = Area(-90, -180, 90, 180)
+
+
+class Grid:
+    """Row 0 is the southern and column 0 the western. An inner border belongs to the north or east."""
+
+    def __init__(self, area: Area, rows: int, cols: int) -> None:
+        if min(rows, cols) < 1 or max(rows, cols) > MAX_GRID_SIDE or rows * cols > MAX_GRID_CELLS:
+            raise InputError(
+                f"a grid may have 1 to {MAX_GRID_SIDE:,} rows or columns, and up to {MAX_GRID_CELLS:,} cells"
+            )
+        self.area, self.rows, self.cols = area, rows, cols
+        west, east = _as_typed(area.west), _as_typed(area.east)
+        if west > east:
+            east += 360
+        self._lats = _borders(_as_typed(area.south), _as_typed(area.north), rows)
+        self._lons = _borders(west, east, cols)
+        self._lons_past_180 = _borders(west - 360, east - 360, cols)
+
+    def cell_of(self, lat: float, lon: float) -> tuple[int, int]:
+        """The row and column of a point in the area."""
+        lons = self._lons if lon >= self.area.west else self._lons_past_180
+        return bisect_right(self._lats, lat, 1, self.rows) - 1, bisect_right(lons, lon, 1, self.cols) - 1
+
+    def area_of(self, row: int, col: int) -> Area:
+        west, east = (
+            self._lons[i] if self._lons[i] <= 180 else self._lons_past_180[i] for i in (col, col + 1)
+        )
+        return Area(self._lats[row], west, self._lats[row + 1], east)
+
+
+def parse_area(text: str) -> Area:
+    """Reads `S,W,N,E`."""
+    try:
+        south, west, north, east = map(float, text.split(","))
+    except ValueError:
+        raise InputError(f"{text!r} is not S,W,N,E in decimal degrees, such as 51.4,-0.2,51.6,0.1") from None
+    return Area(south, west, north, east)
+
+
+def parse_grid(text: str, area: Area) -> Grid:
+    """Reads `ROWSxCOLS`."""
+    match = re.fullmatch(r"\s*(\d{1,20})\s*[xX×]\s*(\d{1,20})\s*", text)
+    if not match:
+        raise InputError(f"{text!r} is not ROWSxCOLS, such as 10x20")
+    return Grid(area, int(match[1]), int(match[2]))
+
+
+def _as_typed(degrees: float) -> Fraction:
+    """The shortest decimal that gives this float: 0.3 is three tenths, though its float is a little less."""
+    return Fraction(str(degrees))
+
+
+def _borders(low: Fraction, high: Fraction, cells: int) -> list[float]:
+    """For each border, outer ones included, the least float whose decimal is on or past it."""
+    borders = []
+    for i in range(cells + 1):
+        exact = low + (high - low) * i / cells
+        nearest = float(exact)
+        borders.append(nearest if _as_typed(nearest) >= exact else math.nextafter(nearest, math.inf))
+    return borders

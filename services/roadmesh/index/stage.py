@@ -1,0 +1,76 @@
+"""Writes one stream's sightings to the store."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from roadmesh.domain.geo import check_position
+from roadmesh.domain.labels import LABEL_OF_TYPE
+from roadmesh.domain.sighting import Sighting
+from roadmesh.runtime.stage import Moment, Stage
+from roadmesh.runtime.topics import SIGHTINGS, Record
+from roadmesh.store import Store
+from roadmesh.v1 import records_pb2 as pb
+
+_DECIMALS = 7  # About a centimetre.
+
+
+class IndexStage(Stage):
+    """It has no state: the store ignores a revision that it has had, so a replay changes nothing."""
+
+    name = "index"
+    version = 1
+    inputs = (SIGHTINGS,)
+    outputs = ()
+    batch_size = 256
+
+    def __init__(self, store: Store, camera: str, stream: str, lineage: str) -> None:
+        self._store = store
+        self._camera = camera
+        self._stream = stream
+        self._lineage = lineage
+
+    def process(self, moments: Sequence[Moment]) -> Iterable[Record[Any]]:
+        records = [record.value for moment in moments for record in moment.data(SIGHTINGS)]
+        standing: list[Sighting] = []
+        retracted: list[Sighting] = []
+        crops: dict[str, bytes] = {}
+        for record in sorted(records, key=lambda record: record.revision):
+            if record.state == pb.SightingRecord.STATE_RETRACTED:
+                retracted.append(self._sighting(record))
+                crops.pop(record.id, None)
+            else:
+                standing.append(self._sighting(record))
+                if record.crop:
+                    crops[record.id] = record.crop
+        # Retractions go first, so that what they withdraw is never searchable for a moment.
+        self._store.retract(retracted)
+        self._store.put(standing, crops)
+        return ()
+
+    def _sighting(self, record: pb.SightingRecord) -> Sighting:
+        lat, lon = check_position(
+            round(record.position.lat, _DECIMALS), round(record.position.lon, _DECIMALS)
+        )
+        return Sighting(
+            id=record.id,
+            track=record.track,
+            plate=record.plate or None,
+            confidence=record.confidence if record.plate else None,
+            time_ms=record.first_seen_ms,
+            last_seen_ms=record.last_seen_ms,
+            lat=lat,
+            lon=lon,
+            camera=self._camera,
+            label=LABEL_OF_TYPE.get(record.type),
+            color=record.color or None,
+            direction=record.direction or None,
+            heading=record.heading or None,
+            mobile=record.mobile,
+            revision=record.revision,
+            final=record.state == pb.SightingRecord.STATE_FINAL,
+            stream=self._stream,
+            lineage=self._lineage,
+            recording=record.origin.recording,
+            source=record.origin.name,
+            offset_ms=record.origin.offset_ms if record.HasField("origin") else None,
+        )

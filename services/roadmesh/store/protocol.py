@@ -1,0 +1,106 @@
+"""What every store does. Each read is of known keys or key ranges, so none needs a scan."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from roadmesh.domain.geohash import Span
+from roadmesh.domain.sighting import Sighting
+from roadmesh.store.search import Search
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """The latest processing of a recording."""
+
+    stream: str
+    lineage: str
+    finished: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    identified: int
+    unidentified: int
+
+    @property
+    def vehicles(self) -> int:
+        return self.identified + self.unidentified
+
+
+class KeyRange(NamedTuple):
+    """The geohashes from `first` to `last`, which lie in one cell, in each of these time buckets."""
+
+    first: int
+    last: int
+    buckets: Sequence[int]
+
+
+class Revision(NamedTuple):
+    number: int
+    stream: str
+    lineage: str
+
+    @classmethod
+    def of(cls, sighting: Sighting) -> "Revision":
+        return cls(sighting.revision, sighting.stream, sighting.lineage)
+
+    def same_run(self, other: "Revision") -> bool:
+        return self.stream == other.stream and self.lineage == other.lineage
+
+    def replaces(self, old: "Revision | None") -> bool:
+        """Each run numbers its revisions from 1, so numbers are compared only within a run."""
+        return old is None or self.number > old.number or not self.same_run(old)
+
+
+class Store(Protocol):
+    """Any thread may call it. It raises UnavailableError when it cannot be read or written.
+
+    "Oldest first" is by `time_ms`, and then by id.
+    """
+
+    def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
+        """Stores each that is new, or that `Revision.replaces` the one with its id, and counts the new.
+
+        `crops` are JPEGs by sighting id. A revision with none keeps the last one from its own run.
+        """
+
+    def retract(self, sightings: Iterable[Sighting]) -> None:
+        """Removes what these revisions replace, and keeps their runs' earlier revisions from coming back."""
+
+    def crop(self, sighting_id: str) -> bytes | None: ...
+
+    def first_stored_ms(self, sighting_id: str) -> int | None:
+        """By the wall clock. Later revisions and runs do not change it."""
+
+    def begin_run(self, recordings: Sequence[str], stream: str, lineage: str) -> None:
+        """Notes that this run is processing these recordings."""
+
+    def finish_run(self, recordings: Sequence[str], stream: str, lineage: str) -> None:
+        """Marks the run finished and, all at once, deletes what other runs made of these recordings."""
+
+    def run_of(self, recording: str) -> Run | None: ...
+
+    def of_recordings(self, recordings: Sequence[str]) -> Iterator[Sighting]:
+        """Oldest first."""
+
+    def cells(self, first: int, last: int, camera: str | None) -> Mapping[int, int]:
+        """The occupied cells from `first` to `last`, each with its longest stay in ms.
+
+        This directory and `buckets` may still list what has since been emptied.
+        """
+
+    def buckets(self, cell: int, first: int, last: int, seen_from_ms: int) -> Sequence[int]:
+        """The cell's buckets from `first` to `last` with a sighting last seen at or after `seen_from_ms`."""
+
+    def in_bucket(self, bucket: int, spans: Sequence[Span], search: Search) -> Iterator[Sighting]:
+        """The sightings in these geohash ranges that meet the search, oldest first."""
+
+    def count(self, ranges: Sequence[KeyRange], search: Search) -> Count:
+        """The distinct vehicle keys in these ranges that meet the search."""
+
+    def positions(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[tuple[str, float, float]]:
+        """Vehicle key, latitude and longitude of the same sightings, with each vehicle's together."""
+
+    def of_plate(self, key: str, search: Search) -> Iterator[Sighting]:
+        """The sightings with this plate key that meet the search, oldest first."""

@@ -1,0 +1,119 @@
+"""The store's file: making it, checking its format, and lending out connections."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from queue import Empty, LifoQueue
+
+from filelock import FileLock
+
+from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.store.sqlite.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
+
+FILE_NAME = "store.sqlite"
+_CACHE_KIB = 32_768
+
+
+class Database:
+    """Each caller has a connection to itself, so a slow reader holds up neither writers nor other threads."""
+
+    def __init__(self, data_dir: Path, create: bool, wait_s: float) -> None:
+        self._path = data_dir / FILE_NAME
+        self._wait_s = wait_s
+        self._idle: LifoQueue[sqlite3.Connection] = LifoQueue()
+        self._closed = False
+        self.exists = True
+        if data_dir.exists() and not data_dir.is_dir():
+            raise InputError(f"{data_dir}: the data folder must be a folder, and this is a file")
+        try:
+            if self._path.exists() and self._is_made():
+                return
+            if create:
+                self._make()
+            else:
+                self._close_idle()
+                self.exists = False
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            try:
+                db = self._idle.get_nowait()
+            except Empty:
+                db = self._connect()
+            try:
+                yield db
+            finally:
+                self._idle.put(db)
+                if self._closed:
+                    self._close_idle()
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object!r} is not valid text") from None
+        except sqlite3.DatabaseError as error:
+            if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError | sqlite3.DataError):
+                raise  # The values are at fault, so trying again would not help.
+            if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+                raise self._foreign() from None
+            raise UnavailableError(f"{self._path}: {error}") from None
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self.connection() as db, db:
+            # A transaction that read first could not wait for another writer; it would fail at once.
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    def close(self) -> None:
+        self._closed = True
+        self._close_idle()
+
+    def _close_idle(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().close()
+
+    def _connect(self) -> sqlite3.Connection:
+        target = self._path if self.exists else ":memory:"
+        db = sqlite3.connect(target, timeout=self._wait_s, isolation_level=None, check_same_thread=False)
+        # FULL, because the log moves past a record once it is stored, and a power cut must not undo that.
+        db.executescript(f"PRAGMA synchronous = FULL; PRAGMA cache_size = -{_CACHE_KIB};")
+        if not self.exists:
+            db.executescript(SCHEMA + "PRAGMA query_only = ON;")
+        return db
+
+    def _is_made(self) -> bool:
+        """False for a blank file, as when another process is making it, or was killed while it did."""
+        with self.connection() as db:
+            application, version, tables = db.execute(
+                "SELECT *, (SELECT count(*) FROM sqlite_master) "
+                "FROM pragma_application_id, pragma_user_version"
+            ).fetchone()
+        if not (application or version or tables):
+            return False
+        if application != APPLICATION_ID:
+            raise self._foreign()
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{self._path}: written by a newer roadmesh (format {version}, and this one reads up to "
+                f"{FORMAT_VERSION}); upgrade roadmesh"
+            )
+        return True
+
+    def _make(self) -> None:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            # Of two processes that switch to WAL together, SQLite fails one without waiting.
+            with FileLock(self._path.with_suffix(".lock"), timeout=self._wait_s):
+                if not self._is_made():
+                    with self.connection() as db:
+                        db.executescript("PRAGMA journal_mode = WAL;" + SCHEMA)
+        except OSError as error:
+            raise UnavailableError(f"{self._path}: cannot be made: {error.strerror or error}") from None
+
+    def _foreign(self) -> InputError:
+        return InputError(
+            f"{self._path}: not a roadmesh store; move it away, or pick another folder with --data"
+        )

@@ -1,0 +1,65 @@
+"""The tables, and a sighting as a row. docs/store.md describes the format."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any
+
+from roadmesh.domain.sighting import Sighting
+
+APPLICATION_ID = int.from_bytes(b"RMst")
+FORMAT_VERSION = 1
+
+HAS_PLATE = "vehicle >= '0'"
+"""SQLite uses a partial index only for a query that repeats its condition."""
+
+SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE sightings (
+    bucket INTEGER NOT NULL, geohash INTEGER NOT NULL, vehicle TEXT NOT NULL, stored_ms INTEGER NOT NULL,
+    id TEXT NOT NULL, track TEXT NOT NULL, plate TEXT, confidence REAL,
+    time_ms INTEGER NOT NULL, last_seen_ms INTEGER NOT NULL, lat REAL NOT NULL, lon REAL NOT NULL,
+    camera TEXT, label TEXT, color TEXT, direction TEXT, heading TEXT, mobile INTEGER NOT NULL,
+    revision INTEGER NOT NULL, final INTEGER NOT NULL, stream TEXT NOT NULL, lineage TEXT NOT NULL,
+    recording TEXT NOT NULL, source TEXT NOT NULL, offset_ms INTEGER
+);
+CREATE UNIQUE INDEX by_id ON sightings (id);
+-- It holds all that a search tests and a count needs, so only listed rows are fetched from the table.
+CREATE INDEX by_cell ON sightings (bucket, geohash, time_ms, lat, lon, vehicle, last_seen_ms, camera);
+CREATE INDEX by_plate ON sightings (vehicle, time_ms) WHERE {HAS_PLATE};
+CREATE INDEX by_recording ON sightings (recording);
+
+CREATE TABLE cells (cell INTEGER PRIMARY KEY, longest_stay_ms INTEGER NOT NULL);
+CREATE TABLE camera_cells (camera TEXT, cell INTEGER, PRIMARY KEY (camera, cell)) WITHOUT ROWID;
+CREATE TABLE buckets (
+    cell INTEGER, bucket INTEGER, last_seen_ms INTEGER NOT NULL, PRIMARY KEY (cell, bucket)
+) WITHOUT ROWID;
+
+CREATE TABLE crops (id TEXT NOT NULL PRIMARY KEY, jpeg BLOB NOT NULL);
+CREATE TABLE retractions (
+    id TEXT PRIMARY KEY, revision INTEGER NOT NULL, stream TEXT NOT NULL, lineage TEXT NOT NULL,
+    stored_ms INTEGER NOT NULL, recording TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX retractions_by_recording ON retractions (recording);
+CREATE TABLE runs (
+    recording TEXT PRIMARY KEY, stream TEXT NOT NULL, lineage TEXT NOT NULL, finished INTEGER NOT NULL
+) WITHOUT ROWID;
+
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+FIELDS = (
+    *("id", "track", "plate", "confidence", "time_ms", "last_seen_ms", "lat", "lon", "camera", "label"),
+    *("color", "direction", "heading", "mobile", "revision", "final", "stream", "lineage", "recording"),
+    *("source", "offset_ms"),
+)
+COLUMNS = ", ".join(f"sightings.{name}" for name in FIELDS)
+
+to_row = attrgetter(*FIELDS)
+
+
+def from_row(row: Sequence[Any]) -> Sighting:
+    values = dict(zip(FIELDS, row, strict=True))
+    values["mobile"], values["final"] = bool(values["mobile"]), bool(values["final"])
+    return Sighting(**values)

@@ -1,0 +1,142 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+
+import pytest
+
+from roadmesh.domain.area import Area
+from roadmesh.query.queries import count, sightings, trajectory
+from roadmesh.store import Run
+from tests.stores import HOUR_MS, each_store, sighting
+
+pytestmark = each_store
+
+
+@pytest.fixture
+def store(new_store):
+    with new_store() as store:
+        yield store
+
+
+def test_every_field_comes_back_as_it_was_put(store):
+    details = {"label": "bus", "color": "red", "direction": "left", "heading": "NE", "mobile": True}
+    details |= {"revision": 4, "final": False, "source": "é.mp4", "offset_ms": 40, "last_seen_ms": 9_000}
+    full = sighting(plate="007", camera="'; --", **details)
+    assert all(getattr(full, field.name) != field.default for field in fields(full))
+    bare = sighting("b", plate=None, confidence=None, camera=None)
+    store.put([full, bare])
+    assert repr(list(sightings(store))) == repr([full, bare])
+
+
+def test_putting_again_adds_nothing(store):
+    assert store.put([sighting("a"), sighting("b"), sighting("a")]) == 2
+    assert store.put([sighting("b"), sighting("c")]) == 1
+    assert [s.id for s in sightings(store)] == ["a", "b", "c"]
+
+
+def test_higher_revision_replaces_the_old_in_every_index(store):
+    store.put([sighting()])
+    moved = sighting(revision=2, plate="XY9", lat=-33, time_ms=5 * HOUR_MS, camera="bridge", recording="r2")
+    assert store.put([moved]) == 0
+    assert list(sightings(store)) == list(trajectory(store, "XY9")) == [moved]
+    assert list(store.of_recordings(["r2"])) == list(sightings(store, camera="bridge")) == [moved]
+    assert not [*trajectory(store, "AB123"), *sightings(store, camera="gate"), *store.of_recordings(["r"])]
+    assert count(store, Area(51, -1, 52, 0)).vehicles == 0
+
+
+def test_lower_or_equal_revision_is_ignored(store):
+    latest = sighting(revision=2)
+    store.put([latest], {"a": b"best"})
+    store.put([sighting(revision=1, plate="OLD"), sighting(revision=2, plate="ODD")], {"a": b"old"})
+    assert list(sightings(store)) == [latest]
+    assert store.crop("a") == b"best"
+
+
+@pytest.mark.parametrize("run", [{"stream": "s2"}, {"lineage": "l2"}])
+def test_another_run_replaces_a_higher_revision_and_its_crop(store, run):
+    store.put([sighting(revision=5)], {"a": b"old"})
+    again = sighting(plate="NEW", **run)
+    store.put([again])
+    assert list(sightings(store)) == [again]
+    assert store.crop("a") is None
+
+
+def test_revision_without_a_crop_keeps_the_last(store):
+    store.put([sighting()], {"a": b"jpeg"})
+    store.put([sighting(revision=2)])
+    assert store.crop("a") == b"jpeg"
+
+
+def test_rewrites_keep_the_time_first_stored(store):
+    before_ms = time.time_ns() // 1_000_000
+    store.put([sighting()])
+    stored_ms = store.first_stored_ms("a")
+    assert stored_ms >= before_ms
+    time.sleep(0.005)
+    store.put([sighting(revision=2), sighting(lineage="l2"), sighting("b")])
+    store.retract([sighting(lineage="l2", revision=2)])
+    store.put([sighting(lineage="l2", revision=3)])
+    assert store.first_stored_ms("a") == stored_ms < store.first_stored_ms("b")
+
+
+def test_retracted_sighting_leaves_every_index_and_a_replay_does_not_bring_it_back(store):
+    store.put([sighting()], {"a": b"jpeg"})
+    store.retract([sighting(revision=2)])
+    assert store.put([sighting()], {"a": b"jpeg"}) == 0
+    assert not [*sightings(store), *trajectory(store, "AB123"), *store.of_recordings(["r"])]
+    assert count(store).vehicles == 0
+    assert store.crop("a") is None
+
+
+@pytest.mark.parametrize("later", [{"revision": 3}, {"lineage": "l2"}])
+def test_later_revision_or_run_outlives_a_retraction(store, later):
+    store.retract([sighting(revision=2)])
+    assert store.put([sighting(**later)]) == 1
+    assert store.put([sighting(**later)]) == 0
+    assert list(sightings(store)) == [sighting(**later)]
+
+
+def test_replayed_retraction_spares_a_later_revision(store):
+    store.put([sighting(revision=3)])
+    store.retract([sighting(revision=2)])
+    assert count(store).vehicles == 1
+
+
+def test_run_is_unfinished_until_it_is_finished(store):
+    assert store.run_of("r") is None
+    store.begin_run(["r", "r2"], "s", "l")
+    assert store.run_of("r2") == Run("s", "l", finished=False)
+    store.finish_run(["r", "r2"], "s", "l")
+    store.begin_run(["r"], "s", "l2")
+    assert (store.run_of("r"), store.run_of("r2")) == (Run("s", "l2", False), Run("s", "l", True))
+
+
+def test_finishing_deletes_only_what_other_runs_made_of_its_recordings(store):
+    old = [sighting("gone"), sighting("shared"), sighting("elsewhere", recording="r2")]
+    store.put(old, {s.id: b"old" for s in old})
+    store.begin_run(["r"], "s", "l2")
+    store.put([sighting("shared", lineage="l2"), sighting("new", lineage="l2")], {"shared": b"new"})
+    assert len(list(sightings(store))) == 4
+    store.finish_run(["r"], "s", "l2")
+    assert [s.id for s in trajectory(store, "AB123")] == ["elsewhere", "new", "shared"]
+    assert [store.crop(s.id) for s in old] == [None, b"new", b"old"]
+
+
+def test_return_to_earlier_settings_is_not_blocked_by_their_old_retractions(store):
+    store.retract([sighting(revision=2)])
+    store.finish_run(["r"], "s", "l2")
+    assert store.put([sighting()]) == 1
+
+
+def test_recordings_are_listed_together_oldest_first(store):
+    store.put(sighting(str(n), time_ms=-n, recording=f"r{n % 3}") for n in range(6))
+    assert [s.id for s in store.of_recordings(["r0", "r1"])] == ["4", "3", "1", "0"]
+
+
+def test_threads_write_while_a_search_is_half_read(store):
+    store.put([sighting("a"), sighting("b"), sighting("c")])
+    reading = sightings(store)
+    assert next(reading).id == "a"
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(pool.map(lambda n: store.put([sighting(f"n{n // 2}")]), range(40))) == 20
+    assert [s.id for s in reading] == ["b", "c"]
