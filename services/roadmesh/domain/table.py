@@ -112,7 +112,7 @@ def _places(header: Sequence[str], columns: Columns) -> dict[str, int]:
     places: dict[str, int] = {}
     for name, spellings in columns.items():
         for spelling in map(_plain, (name, *spellings)):
-            if spelling in headings and headings.index(spelling) not in places.values():
+            if spelling in headings:
                 places[name] = headings.index(spelling)
                 break
     return places

@@ -21,6 +21,7 @@ _STAMP = re.compile(
     \s*(?P<utc>z|utc|gmt)?\s*(?:(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>[0-5]\d))?)?)?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:[0-5]\d)?")
 _UNIX = re.compile(r"(?P<s>\d{9,10})(?:[.,](?P<fraction>\d+))?|(?P<ms>\d{12,13})")
 _SERIAL = re.compile(r"[3-7]\d{4}([.,]\d+)?")  # The years 1982 to 2119.
 _SERIAL_START = datetime.fromisoformat("1899-12-30")
@@ -71,7 +72,14 @@ def parse_stamp(text: str, zone: tzinfo | None, order: DateOrder | None) -> int:
     return time_ms
 
 
+def is_bare_date(text: str) -> bool:
+    stamp = _STAMP.fullmatch(text)
+    return stamp is not None and stamp["hour"] is None
+
+
 def _moment(text: str, order: DateOrder | None) -> datetime:
+    if _ISO.fullmatch(text):  # The usual case, and several times quicker this way.
+        return datetime.fromisoformat(text)
     if _SERIAL.fullmatch(text):
         # Spreadsheets save days to a few decimals, so anything finer than a second is rounding.
         return _SERIAL_START + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))

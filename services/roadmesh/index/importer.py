@@ -18,7 +18,7 @@ from roadmesh.domain.labels import is_vehicle
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.table import parse_number, read_table
-from roadmesh.index.dates import DateEvidence, DateOrder, parse_stamp
+from roadmesh.index.dates import DateEvidence, DateOrder, is_bare_date, parse_stamp
 from roadmesh.store import Store
 
 MAX_CELL_CHARS = 256
@@ -102,7 +102,10 @@ class SightingsFile:
                 raise InputError(f"{name} is longer than {MAX_CELL_CHARS} characters")
             if not cell and name in ("time", "lat", "lon"):
                 raise InputError(f"{name} is empty")
-        time_ms = parse_stamp(_stamp(cells), self._zone, self._date_order)
+        stamp = _stamp(cells)
+        if cells["time"] == cells.get("date") and is_bare_date(stamp):
+            raise InputError(f"{stamp!r} has no time of day; name the column that has it 'time'")
+        time_ms = parse_stamp(stamp, self._zone, self._date_order)
         lat, lon = check_position(_degrees(cells, "lat", "NS"), _degrees(cells, "lon", "EW"))
         key, camera, color = plate_key(cells["plate"]), cells.get("camera") or None, cells.get("color")
         identity = digest(_STREAM, key, time_ms, lat, lon, camera)
@@ -149,9 +152,10 @@ class _Repeats:
 
 
 def _stamp(cells: Mapping[str, str]) -> str:
-    if "date" in cells and _TIME_OF_DAY.match(cells["time"]):
-        return f"{cells['date']} {cells['time']}"
-    return cells["time"]
+    text = cells["time"]
+    if "date" in cells and _TIME_OF_DAY.match(text):
+        text = f"{cells['date']} {text}"
+    return " ".join(text.split())
 
 
 def _degrees(cells: Mapping[str, str], name: str, hemispheres: str) -> float:
