@@ -16,10 +16,10 @@ OUTWARD = np.array([-1, -1, 1, 1])
 """The way in which each edge of an xyxy box moves when the box grows."""
 OPPOSITE = [2, 3, 0, 1]
 
-_STARTING_CONFIDENCE = 0.6
+STARTING_CONFIDENCE = 0.6
 _SURE_CONFIDENCE = 0.9
 _DUPLICATE_IOU = 0.75
-_NESTED_SHARE = 0.8
+_NESTED_SHARE = 0.5
 _BORDER_SHARE = 0.15
 _COVERED_SHARE = 0.7
 _TOUCHING_SHARE = 0.1
@@ -64,7 +64,7 @@ class Candidates:
         taken = np.zeros(len(self.boxes), dtype=bool)
         taken[matched] = True
         new = []
-        for column in np.flatnonzero(~taken & (self.confidence >= _STARTING_CONFIDENCE)).tolist():
+        for column in np.flatnonzero(~taken & (self.confidence >= STARTING_CONFIDENCE)).tolist():
             others = self.boxes[taken & (self.kind == self.kind[column])]
             if self.confidence[column] >= _SURE_CONFIDENCE or not _nested(self.boxes[[column]], others):
                 taken[column] = True
@@ -76,7 +76,9 @@ def _on_border(boxes: Floats, bounds: Box | None) -> Flags:
     """(N, 4) edges that reach the picture's border. A detector stops well short of it with a cut box."""
     if bounds is None:
         return np.zeros(boxes.shape, dtype=bool)
-    reached: Flags = (boxes - np.array(bounds)) * OUTWARD >= -_BORDER_SHARE * np.tile(boxes[:, 2:] - boxes[:, :2], 2)
+    reached: Flags = (boxes - np.array(bounds)) * OUTWARD >= -_BORDER_SHARE * np.tile(
+        boxes[:, 2:] - boxes[:, :2], 2
+    )
     return reached
 
 
@@ -88,9 +90,9 @@ def _nested(box: Floats, others: Floats) -> bool:
 def _behind(boxes: Floats) -> Flags:
     """(N, 4) side edges that meet a nearer box. On a road, the nearer of two boxes reaches lower."""
     left, top, right, bottom = boxes.T[:, :, None]
-    margin = _TOUCHING_SHARE * (bottom - top)
+    margin = _TOUCHING_SHARE * np.maximum(bottom - top, (right - left).T / 2)
     covers = np.minimum(bottom, bottom.T) - np.maximum(top, top.T) > _COVERED_SHARE * (bottom - top)
-    in_front = covers & (bottom - margin < bottom.T)
+    in_front = covers & (bottom - _TOUCHING_SHARE * (bottom - top) < bottom.T)
     hidden = np.zeros(boxes.shape, dtype=bool)
     hidden[:, 0] = (in_front & (left > left.T) & (left < right.T + margin)).any(axis=1)
     hidden[:, 2] = (in_front & (right < right.T) & (right > left.T - margin)).any(axis=1)

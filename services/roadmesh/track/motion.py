@@ -23,9 +23,10 @@ _DETECTOR_ERROR = 0.04
 _FIRST_SPEED = _spread(across=3.0, down=1.2, growth=0.5, each_edge=0.15)
 _SPEED_DRIFT = _spread(across=0.5, down=0.15, growth=0.1, each_edge=0.06)
 _SHAKE = _spread(across=0.1, down=0.1, growth=0.0, each_edge=0.0)
-_DRIFT_PER_SPEED = 0.4
+_DRIFT_PER_SPEED = 0.3
 _SMALLEST_PX = 20.0
 _SLIVER_LENGTH = 1.5
+_UNSEEN_SHARE = 0.4
 _MOST_GROWTH = 2.0
 
 
@@ -36,13 +37,17 @@ def scales(boxes: Floats) -> Floats:
     return np.hstack([lengths, lengths])
 
 
+def whole_scales(boxes: Floats, cut: Flags) -> Floats:
+    """(N, 4) `scales` of the whole vehicles. Only its other side hints at the length of one that is cut."""
+    scale = scales(boxes)
+    return np.maximum(scale, (cut | cut[:, OPPOSITE]) * _SLIVER_LENGTH * scale[:, [1, 0, 1, 0]])
+
+
 def start(boxes: Floats, cut: Flags) -> tuple[Floats, Floats]:
     """The states of boxes that have been seen once, with (N, 4) edges at which they may be cut off."""
-    scale = scales(boxes)
-    # A sliver can move as fast as the whole vehicle, whose length only its other side hints at.
-    scale = np.maximum(scale, (cut | cut[:, OPPOSITE]) * _SLIVER_LENGTH * np.roll(scale, 1, axis=1))
+    scale = whole_scales(boxes, cut)
     covariance = np.zeros((len(boxes), 8, 8))
-    covariance[:, :4, :4] = detector_error(boxes)
+    covariance[:, :4, :4] = detector_error(boxes) + _EDGES * _outer(cut * _UNSEEN_SHARE * scale)
     covariance[:, 4:, 4:] = _FIRST_SPEED * _outer(scale)
     return np.hstack([boxes, np.zeros_like(boxes)]), covariance
 

@@ -14,9 +14,10 @@ _UNCONFIRMED_PATIENCE_MS = 500
 _PARKED_PATIENCE_MS = 30_000
 _PARKED_AFTER_MS = 1000
 
-# In log odds: two detections at 0.9, three at 0.8 or five at 0.7. One is never enough.
-_CONFIRMING_EVIDENCE = 4.0
-_MOST_CONFIDENCE = 0.95
+# In log odds above those of an indifferent detection: two at 0.9, four at 0.8 or eight at 0.7.
+_CONFIRMING_EVIDENCE = 3.5
+_INDIFFERENT = 0.6
+_LEAST_CONFIDENCE, _MOST_CONFIDENCE = 0.3, 0.95
 
 
 @dataclass
@@ -36,13 +37,12 @@ class Track:
     rest: Floats
     """(4,) the box where it has stood since `rest_ms`."""
     rest_ms: int
+    confidence: float
+    """A running mean of its detections'."""
     evidence: float = 0.0
+    confirmed: bool = False
     missed: bool = False
     """It had no detection in the last frame."""
-
-    @property
-    def confirmed(self) -> bool:
-        return self.evidence >= _CONFIRMING_EVIDENCE
 
     @property
     def parked(self) -> bool:
@@ -55,9 +55,11 @@ class Track:
         return LOST_PATIENCE_MS if self.confirmed else _UNCONFIRMED_PATIENCE_MS
 
     def credit(self, confidence: float) -> None:
-        """Counts a fresh detection. A weak one is no evidence either way."""
-        chance = min(max(confidence, 0.5), _MOST_CONFIDENCE)
-        self.evidence += math.log(chance / (1 - chance))
+        """Counts a fresh detection. One alone is never enough, and weak ones count against."""
+        self.confidence = (self.confidence + confidence) / 2
+        chance = min(max(confidence, _LEAST_CONFIDENCE), _MOST_CONFIDENCE)
+        self.evidence = max(self.evidence + _log_odds(chance) - _log_odds(_INDIFFERENT), 0)
+        self.confirmed |= self.evidence >= _CONFIRMING_EVIDENCE
 
     def to_json(self) -> dict[str, Any]:
         return {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in vars(self).items()}
@@ -68,3 +70,7 @@ class Track:
             name: np.array(v) if isinstance(v, list) else v for name, v in values.items()
         }
         return cls(**fields)
+
+
+def _log_odds(chance: float) -> float:
+    return math.log(chance / (1 - chance))

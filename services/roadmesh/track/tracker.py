@@ -106,7 +106,20 @@ class Tracker:
         box, now = found.boxes[column], frame.time_ms
         (mean,), (covariance,) = motion.start(box[None], found.cut[[column]])
         key, kind = frame.keys[found.index[column]], str(found.kind[column])
-        self._tracks.append(Track(key, kind, mean, covariance, box, found.cut[column], seen_ms=now, rest=box, rest_ms=now))
+        self._tracks.append(
+            Track(
+                key,
+                kind,
+                mean,
+                covariance,
+                box,
+                found.cut[column],
+                seen_ms=now,
+                rest=box,
+                rest_ms=now,
+                confidence=float(found.confidence[column]),
+            )
+        )
         return self._tracks[-1]
 
     def _give_up(self, frame: Frame, expected: Floats) -> list[str]:
