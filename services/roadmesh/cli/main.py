@@ -1,21 +1,47 @@
 """The entry point. A command imports its heavy libraries only when it runs."""
 
+import logging
 import sys
 
 import typer
 
+from roadmesh.cli.demo import demo
+from roadmesh.cli.gps import gps
+from roadmesh.cli.importing import import_
+from roadmesh.cli.models import models
 from roadmesh.cli.output import say
+from roadmesh.cli.plates import plates
+from roadmesh.cli.process import process
+from roadmesh.cli.search import congestion, count, sightings, trajectory
+from roadmesh.cli.track import track
 from roadmesh.domain.errors import InputError, UnavailableError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    help="Turns road video into a searchable record of vehicles.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _panel, _commands in {
+    "Take in": (process, import_),
+    "Search": (trajectory, sightings, count, congestion),
+    "Try one step": (plates, track, gps),
+    "Set up": (models, demo),
+}.items():
+    for _command in _commands:
+        app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
 
 
-@app.callback()
-def roadmesh() -> None:
-    """Turns road video into a searchable record of vehicles."""
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
 
 
 def main() -> None:
+    logger = logging.getLogger("roadmesh")
+    logger.addHandler(_Messages())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
     try:
         app(prog_name="roadmesh")
     except (InputError, UnavailableError, OSError) as error:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from roadmesh.config import Config
+from roadmesh.config import Config, Device, Precision
 from roadmesh.domain.errors import InputError
 
 Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The data folder.")]
@@ -17,6 +17,12 @@ Timezone = Annotated[
     str | None,
     typer.Option("--timezone", metavar="ZONE", help="For times with no offset, such as Europe/Berlin."),
 ]
+DetectorName = Annotated[
+    str | None,
+    typer.Option("--detector", metavar="NAME", help="A Hugging Face name, a folder, or 'background'."),
+]
+DeviceName = Annotated[Device | None, typer.Option("--device", help="Where the detector runs.")]
+PrecisionName = Annotated[Precision | None, typer.Option("--precision", help="The detector's, on a CPU.")]
 
 
 def settings(config_file: Path | None, **options: Any) -> Config:

@@ -30,3 +30,9 @@ def distance_m(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
     narrowing = math.cos(math.radians(lat1)) * math.cos(math.radians(lat2))
     haversine = math.sin(north / 2) ** 2 + narrowing * math.sin(east / 2) ** 2
     return 2 * EARTH_RADIUS_M * math.asin(min(1.0, math.sqrt(haversine)))
+
+
+def bearing_deg(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
+    """Clockwise from north, for places a few kilometres apart at most."""
+    east = math.remainder(lon2 - lon1, 360) * math.cos(math.radians((lat1 + lat2) / 2))
+    return round(math.degrees(math.atan2(east, lat2 - lat1)), 2) % 360

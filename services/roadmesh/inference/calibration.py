@@ -21,7 +21,11 @@ def calibration_picture(seed: int, width: int, height: int) -> Image:
     for radius in radii[: rng.integers(300, _SHAPES)]:
         color = (rng.normal(120, contrast) + rng.normal(0, saturation, 3)).clip(0, 255).tolist()
         centre = (rng.uniform(0, width), rng.uniform(0, height))
-        outline = (centre, (2 * radius, radius * rng.uniform(0.2, 2)), rng.choice([0, 90, rng.uniform(0, 180)]))
+        outline = (
+            centre,
+            (2 * radius, radius * rng.uniform(0.2, 2)),
+            rng.choice([0, 90, rng.uniform(0, 180)]),
+        )
         if rng.random() < 0.5:
             cv2.ellipse(picture, outline, color, cv2.FILLED, cv2.LINE_AA)
         else:

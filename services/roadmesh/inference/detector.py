@@ -57,9 +57,10 @@ class DetectorSpec:
 class NeuralDetector:
     """The network gives (Q, classes) scores from 0 to 1, and (Q, 4) cxcywh boxes as shares of the picture."""
 
-    def __init__(self, network: Network, spec: DetectorSpec) -> None:
+    def __init__(self, network: Network, spec: DetectorSpec, weights: str) -> None:
         self.network = network
         self.spec = spec
+        self.identity = f"{weights}, {network.description}"
         self.batch_size = network.batch_size
         self._labels = spec.labels()
         self._columns = [spec.columns_of(label) for label in self._labels]
@@ -89,7 +90,9 @@ class NeuralDetector:
         order = np.argsort(-confidence, kind="stable")
         order = order[(confidence[order] >= MIN_CONFIDENCE) & (areas(boxes[order]) >= 4)]
         kept = order[_distinct(boxes[order], family[order])]
-        return [Detection(self._labels[label[i]], float(confidence[i]), tuple(boxes[i].tolist())) for i in kept]
+        return [
+            Detection(self._labels[label[i]], float(confidence[i]), tuple(boxes[i].tolist())) for i in kept
+        ]
 
 
 def _distinct(boxes: Floats, family: Floats) -> list[int]:

@@ -1,5 +1,6 @@
 """Loads the models that a configuration asks for, each when it is first needed."""
 
+import logging
 import shutil
 from functools import cached_property
 from importlib.metadata import distribution
@@ -15,19 +16,18 @@ from roadmesh.inference.text import TextFinder, TextReader
 TEXT_FINDER = "PP-OCRv6_det_small"
 TEXT_READER = "PP-OCRv6_rec_small"
 
+logger = logging.getLogger(__name__)
+
 
 class Models:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._detectors: dict[str, NeuralDetector] = {}
 
-    @property
-    def detector(self) -> NeuralDetector:
-        return self.named_detector(self._config.detector)
-
-    def named_detector(self, name: str) -> NeuralDetector:
+    def detector(self, name: str) -> NeuralDetector:
         if name not in self._detectors:
-            self._detectors[name] = self._load(name)
+            self._detectors[name] = loaded = self._load(name)
+            logger.info("Detector: %s, run by %s", name, loaded.network.description)
         return self._detectors[name]
 
     @cached_property
@@ -44,9 +44,9 @@ class Models:
             from roadmesh.inference.torch_cuda import TorchCudaNetwork
 
             module = PretrainedDetector(name)
-            return NeuralDetector(TorchCudaNetwork(module), module.spec)
+            return NeuralDetector(TorchCudaNetwork(module), module.spec, name)
         prepared = prepared_detector(name)
-        return NeuralDetector(detector_network(prepared, self._config.precision), prepared.read_manifest()[0])
+        return NeuralDetector(detector_network(prepared, self._config.precision), *prepared.read_manifest())
 
     def _use_cuda(self) -> bool:
         device, precision = self._config.device, self._config.precision
@@ -56,14 +56,12 @@ class Models:
         if device == "cuda" and precision != "auto":
             raise InputError(f"--precision {precision} is for the CPU; a GPU runs in half precision")
         if device == "cuda" and not has_export_extra():
-            raise InputError(f"--device cuda needs torch. In a roadmesh checkout, run: {INSTALL_EXPORT_EXTRA}")
+            raise InputError(
+                f"--device cuda needs torch. In a roadmesh checkout, run: {INSTALL_EXPORT_EXTRA}"
+            )
         if device == "cuda" and not _has_cuda():
             raise InputError("--device cuda: torch finds no CUDA GPU on this machine")
         return device == "cuda"
-
-
-def load_models(config: Config) -> Models:
-    return Models(config)
 
 
 def _has_cuda() -> bool:

@@ -13,7 +13,8 @@ from roadmesh.domain.plates import plate_key
 from roadmesh.inference.network import Network
 
 ALPHABET = string.digits + string.ascii_uppercase + "ÄÖÜÅÆØČĆŠŽ"
-_INK_THRESHOLD, _MIN_LINE_SCORE, _GROWTH = 0.3, 0.5, 1.6
+_GROWTH = 1.6
+_PIXEL_CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 _LINE_HEIGHT = 48
 # OpenVINO keeps kernels for every input size that it has seen, so sizes come in a few steps.
 _PICTURE_STEP, _LINE_STEP, _LONGEST_LINE = 64, 32, 384
@@ -28,6 +29,8 @@ class Line:
     """The unit vector in the direction of reading."""
     width: float
     height: float
+    strength: float = 1.0
+    """How sure the finder is that it is text."""
 
     @property
     def across(self) -> Floats:
@@ -74,18 +77,24 @@ class Reading:
     """Letters of ALPHABET and digits."""
     confidences: tuple[float, ...]
     """One for each character."""
-    places: tuple[float, ...]
-    """Each character's place along the line, from 0 to 1."""
     raw: str
     """As written, with small letters, spaces and punctuation."""
+
+    def __add__(self, other: "Reading") -> "Reading":
+        return Reading(
+            self.text + other.text, self.confidences + other.confidences, f"{self.raw} {other.raw}"
+        )
 
 
 class TextFinder:
     def __init__(self, network: Network) -> None:
         self.network = network
 
-    def find(self, image: Image, region: Box, scale: float) -> list[Line]:
-        """The lines in a region, which is looked at `scale` times its size. In the image's pixels."""
+    def find(self, image: Image, region: Box, scale: float, thresholds: Sequence[float]) -> list[Line]:
+        """The lines in a region, which is looked at `scale` times its size. In the image's pixels.
+
+        Each threshold after the first adds only the faint lines that touch no line found before.
+        """
         left, top, right, bottom = (round(edge) for edge in region)
         part = image[max(top, 0) : bottom, max(left, 0) : right]
         size = np.array([part.shape[1], part.shape[0]])
@@ -93,29 +102,39 @@ class TextFinder:
             return []
         columns, rows = (np.maximum(np.round(size * scale / _PICTURE_STEP), 1) * _PICTURE_STEP).astype(int)
         method = cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR
-        ((ink,),) = self.network.run([cv2.resize(part, (columns, rows), interpolation=method)])
-        mask = (ink[0] > _INK_THRESHOLD).astype(np.uint8)
-        lines = []
-        for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            x, y, width, height = cv2.boundingRect(contour)
-            window = np.s_[y : y + height, x : x + width]
-            if min(width, height) < 2 or cv2.mean(ink[0][window], mask[window])[0] < _MIN_LINE_SCORE:
-                continue
-            pixel_corners = (contour.reshape(-1, 1, 2) + np.array([[0, 0], [1, 0], [1, 1], [0, 1]])).reshape(-1, 2)
-            core = Line.around(pixel_corners * size / (columns, rows) + (max(left, 0), max(top, 0)))
-            # The network marks a shrunken core of each line; this is the margin that it was trained on.
-            margin = _GROWTH * core.width * core.height / (core.width + core.height)
-            lines.append(Line(core.centre, core.along, core.width + margin, core.height + margin))
+        scaled = cv2.resize(part, (columns, rows), interpolation=method)
+        ((ink,),) = self.network.run([scaled])
+        lines, stronger = [], np.inf
+        for threshold in thresholds:
+            mask = (ink[0] > threshold).astype(np.uint8)
+            for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+                x, y, width, height = cv2.boundingRect(contour)
+                peak = float(ink[0, y : y + height, x : x + width].max())
+                if min(width, height) >= 2 and 1.5 * threshold < peak <= stronger:
+                    corners = (contour + _PIXEL_CORNERS).reshape(-1, 2)
+                    lines.append(_grown(corners * size / (columns, rows) + (max(left, 0), max(top, 0)), peak))
+            stronger = 1.5 * threshold
         return lines
+
+
+def _grown(points: Floats, strength: float) -> Line:
+    """The network marks a shrunken core of each line. This adds the margin that it was trained to leave."""
+    core = Line.around(points)
+    margin = _GROWTH * core.width * core.height / (core.width + core.height)
+    return Line(core.centre, core.along, core.width + margin, core.height + margin, strength)
 
 
 class TextReader:
     def __init__(self, network: Network, characters: Sequence[str]) -> None:
         self.network = network
         self._characters = ["", *filter(None, characters), " "]
-        self._columns = [i for i, c in enumerate(self._characters) if len(c.upper()) == 1 and c.upper() in ALPHABET]
+        self._columns = [
+            i for i, c in enumerate(self._characters) if len(c.upper()) == 1 and c.upper() in ALPHABET
+        ]
         # Adds the scores of a letter's two cases.
-        self._fold = np.array([[self._characters[i].upper() == c for c in ALPHABET] for i in self._columns], np.float32)
+        self._fold = np.array(
+            [[self._characters[i].upper() == c for c in ALPHABET] for i in self._columns], np.float32
+        )
 
     def read(self, image: Image, lines: Sequence[Line]) -> list[Reading]:
         strips = [line.cut(image, _LINE_HEIGHT) for line in lines]
@@ -129,16 +148,15 @@ class TextReader:
         best = letters.argmax(axis=1)
         strength = letters.max(axis=1)
         best[strength < 1 - letters.sum(axis=1)] = -1
-        text, confidences, places = "", [], []
+        text, confidences = "", []
         for start, end in _runs(best):
             if best[start] >= 0:
                 peak = start + int(strength[start:end].argmax())
                 text += ALPHABET[best[start]]
                 confidences.append(min(float(letters[peak] @ _ALIKE[best[start]]), 1.0))
-                places.append((peak + 0.5) / len(best))
         written = scores.argmax(axis=1)
         raw = "".join(self._characters[written[start]] for start, _ in _runs(written))
-        return Reading(text, tuple(confidences), tuple(places), raw)
+        return Reading(text, tuple(confidences), raw)
 
 
 # Plates make no difference between O and 0, or I and 1, so doubt between them is no doubt.

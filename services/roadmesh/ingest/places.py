@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
+from roadmesh.domain import geo
 from roadmesh.domain.digest import digest
-from roadmesh.domain.geo import distance_m
 from roadmesh.v1 import records_pb2 as pb
 
 # A standing receiver wanders by a metre or so from second to second, in no useful direction.
@@ -112,8 +112,7 @@ def _directions_of_travel(
     for i, time_ms in enumerate(times_ms):
         j = min(bisect_left(times_ms, time_ms + _BEARING_BASE_MS, i), len(times_ms) - 1)
         needed_m = min(_MOVED_M, _MOVING_M_PER_S * max(times_ms[j] - time_ms, _BEARING_BASE_MS) / 1000)
-        if distance_m(lats[i], lons[i], lats[j], lons[j]) >= needed_m:
-            east = math.remainder(lons[j] - lons[i], 360) * math.cos(math.radians((lats[i] + lats[j]) / 2))
-            bearing = round(math.degrees(math.atan2(east, lats[j] - lats[i])), 2) % 360
+        if geo.distance_m(lats[i], lons[i], lats[j], lons[j]) >= needed_m:
+            bearing = geo.bearing_deg(lats[i], lons[i], lats[j], lons[j])
         bearings.append(bearing)
     return bearings

@@ -92,7 +92,7 @@ def _videos_by_camera(
         for result in meant or [Unreadable(named, "no video in this folder or the folders in it")]:
             if isinstance(result, Unreadable):
                 unreadable.append(result)
-            elif _absolute(result.path) not in taken:
+            elif _absolute(result.path) not in taken and (result.path == named or not result.annotated):
                 taken.add(_absolute(result.path))
                 by_camera[options.camera or camera_of(result.path, named, options.cameras)].append(result)
     return by_camera

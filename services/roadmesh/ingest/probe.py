@@ -16,6 +16,8 @@ from av.video.stream import VideoStream
 from roadmesh.domain.errors import InputError
 from roadmesh.ingest.duration import duration_by_count_ms, duration_by_tail_ms, worth_seeking
 
+ANNOTATED = "Annotated by roadmesh"
+"""The comment in the videos that roadmesh draws, which are not footage."""
 _HASHED_BLOCKS = 16
 _BLOCK_BYTES = 256 * 1024
 _PLAYLIST = re.compile(rb"(?:\xef\xbb\xbf)?(?:#EXTM3U|ffconcat |v=0\r?\n|\s*<(?:\?xml.*<)?MPD)", re.DOTALL)
@@ -39,6 +41,7 @@ class Video:
     rows: int
     # From the metadata, as written: AVI's has no zone.
     created: datetime | None
+    annotated: bool
 
 
 def open_video(path: Path) -> InputContainer:
@@ -77,6 +80,7 @@ def probe(path: Path) -> Video:
         with open_video(path) as container:
             stream = video_stream(container)
             columns, rows, created = stream.width, stream.height, _created(container, stream)
+            annotated = container.metadata.get("comment") == ANNOTATED
             seeking = worth_seeking(container)
             duration_ms = (duration_by_tail_ms if seeking else duration_by_count_ms)(container, stream)
         if seeking and not duration_ms:
@@ -84,9 +88,16 @@ def probe(path: Path) -> Video:
                 duration_ms = duration_by_count_ms(container, video_stream(container))
         if duration_ms <= 0:
             raise InputError(f"{path}: the video has no frames")
-        return Video(path, _content_hash(path), duration_ms, columns, rows, created)
+        return Video(path, _content_hash(path), duration_ms, columns, rows, created, annotated)
     except (OSError, av.FFmpegError) as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def is_annotated(path: Path) -> bool:
+    try:
+        return probe(path).annotated
+    except InputError:
+        return False
 
 
 def _open(path: Path) -> InputContainer:

@@ -1,0 +1,162 @@
+"""Takes a set of files and folders through the pipeline, and keeps a person informed."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from roadmesh.cli.output import emit, say
+from roadmesh.cli.progress import VideoProgress, clock
+from roadmesh.config import Config
+from roadmesh.domain.errors import InputError
+from roadmesh.domain.sighting import Sighting
+from roadmesh.domain.times import format_time
+from roadmesh.embedded.faults import Fault, faults_of
+from roadmesh.ingest.plan import Plan, PlanOptions, plan_recordings
+from roadmesh.ingest.probe import is_annotated
+from roadmesh.ingest.recording import Recording
+from roadmesh.runtime.topics import TRACKS, Record
+from roadmesh.store.sqlite import SqliteStore
+
+_PREVIEW_COLUMNS = (
+    "file",
+    "camera",
+    "stream",
+    "start",
+    "start_from",
+    "duration_s",
+    "lat",
+    "lon",
+    "position_from",
+)
+
+
+@dataclass
+class Outcome:
+    data: Path
+    faults: list[Fault]
+    recordings: list[Recording] = field(default_factory=list)
+    elapsed_s: float = 0
+
+    @property
+    def failed(self) -> bool:
+        return any(not fault.partial for fault in self.faults)
+
+    def sightings(self) -> Iterator[Sighting]:
+        if self.recordings:
+            with SqliteStore(self.data, create=False) as store:
+                yield from store.of_recordings([recording.id for recording in self.recordings])
+
+    def report(self) -> None:
+        if self.recordings:
+            plates = [sighting.plate is not None for sighting in self.sightings()]
+            video_s = sum(recording.duration_ms for recording in self.recordings) / 1000
+            say(
+                f"{clock(video_s)} of video in {clock(self.elapsed_s)}. "
+                f"Sightings: {len(plates)}, {sum(plates)} with a plate. Stored in {self.data}"
+            )
+        _list_faults(self.faults)
+
+
+def preview(paths: Sequence[Path], options: PlanOptions, as_json: bool) -> bool:
+    """Prints the plan. Returns whether every file is in it."""
+    plan = _plan(paths, options)
+    rows = (
+        _preview_row(recording, number)
+        for number, stream in enumerate(plan.streams, 1)
+        for recording in stream
+    )
+    emit(rows, as_json, _PREVIEW_COLUMNS)
+    _list_faults(_unreadable(plan))
+    return not plan.unreadable
+
+
+def process_paths(
+    paths: Sequence[Path], config: Config, options: PlanOptions, annotated: Path | None = None
+) -> Outcome:
+    if annotated:
+        _check_writable(annotated)
+    plan = _plan(paths, options)
+    outcome = Outcome(config.data, _unreadable(plan))
+    if plan.streams:
+        _process(plan, config, annotated, outcome)
+    return outcome
+
+
+def _process(plan: Plan, config: Config, annotated: Path | None, outcome: Outcome) -> None:
+    from roadmesh.embedded.annotate import annotate
+    from roadmesh.embedded.pipeline import open_pipeline
+    from roadmesh.inference.models import Models
+
+    lengths_s = [(stream[-1].end_ms - stream[0].start_ms) / 1000 for stream in plan.streams]
+    runs = []
+    with open_pipeline(config, Models(config)) as pipeline:
+        for camera in dict.fromkeys(stream[0].camera for stream in plan.streams):
+            pipeline.stages(camera)  # Loads the models, so that the bar's speed leaves that out.
+        began = time.monotonic()
+        with VideoProgress(sum(lengths_s)) as progress:
+            for stream, length_s in zip(plan.streams, lengths_s, strict=True):
+                progress.begin(stream[0].camera, length_s)
+
+                def observe(records: Sequence[Record[Any]], start_ms: int = stream[0].start_ms) -> None:
+                    if records and records[-1].topic is TRACKS:
+                        progress.reach((records[-1].time_ms - start_ms) / 1000)
+
+                run = pipeline.process(stream, observe, need_log=annotated is not None)
+                runs.append((run, stream))
+                outcome.recordings += stream
+                outcome.faults += faults_of(pipeline.log, run, stream)
+        outcome.elapsed_s = time.monotonic() - began
+        if annotated:
+            with VideoProgress(sum(lengths_s)) as progress:
+                progress.begin(f"drawing {annotated.name}", sum(lengths_s))
+                annotate(annotated, pipeline.log, runs, progress.advance)
+
+
+def _plan(paths: Sequence[Path], options: PlanOptions) -> Plan:
+    plan = plan_recordings(paths, options)
+    for recording in (recording for stream in plan.streams for recording in stream):
+        for note in recording.notes:
+            say(f"note: {recording.path}: {note}", style="yellow")
+    return plan
+
+
+def _preview_row(recording: Recording, stream: int) -> dict[str, object]:
+    position = recording.place.at(recording.start_ms)
+    return {
+        "file": str(recording.path),
+        "camera": recording.camera,
+        "stream": stream,
+        "start": format_time(recording.start_ms),
+        "start_from": recording.start_from,
+        "duration_s": recording.duration_ms / 1000,
+        "lat": position.lat,
+        "lon": position.lon,
+        "position_from": recording.place_from,
+    }
+
+
+def _check_writable(out: Path) -> None:
+    """Before hours of work, not after."""
+    if out.suffix.lower() != ".mp4":
+        raise InputError(f"--annotate: {out} must be named *.mp4")
+    if not out.parent.is_dir():
+        raise InputError(f"--annotate: the folder {out.parent} does not exist")
+    if out.exists() and (out.is_dir() or out.stat().st_size) and not is_annotated(out):
+        raise InputError(f"--annotate: {out} exists, and roadmesh did not draw it; choose another name")
+
+
+def _unreadable(plan: Plan) -> list[Fault]:
+    return [Fault(fault.path, fault.reason) for fault in plan.unreadable]
+
+
+def _list_faults(faults: Sequence[Fault]) -> None:
+    for partial, title, style in (
+        (True, "Damaged, and read in part:", "yellow"),
+        (False, "Could not be read:", "red"),
+    ):
+        if listed := [fault for fault in faults if fault.partial == partial]:
+            say(title, style=style)
+            for fault in listed:
+                say(f"  {fault.path}: {fault.reason}")

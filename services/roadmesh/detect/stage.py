@@ -1,0 +1,61 @@
+"""Frames in, detections out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from roadmesh.detect.background import BackgroundDetector
+from roadmesh.domain.boxes import Detection, to_rect
+from roadmesh.domain.labels import TYPE_OF_LABEL
+from roadmesh.inference.detector import Detector
+from roadmesh.runtime.stage import Moment, Stage
+from roadmesh.runtime.state import State
+from roadmesh.runtime.topics import DETECTIONS, FRAMES, Record
+from roadmesh.v1 import records_pb2 as pb
+
+
+class _Saved(State):
+    latest: list[Detection]
+    background: bytes
+
+
+class DetectStage(Stage):
+    name = "detect"
+    version = 1
+    inputs = (FRAMES,)
+    outputs = (DETECTIONS,)
+
+    def __init__(self, detector: Detector, model: str) -> None:
+        """`model` names the detector's weights and precision, for the lineage."""
+        self._detector = detector
+        self._model = model
+        self._latest: list[Detection] = []
+        self.batch_size = detector.batch_size
+
+    def parameters(self) -> Mapping[str, object]:
+        return {"model": self._model}
+
+    def process(self, moments: Sequence[Moment]) -> Iterator[Record[pb.ObjectDetectionRecord]]:
+        frames = [moment.end_of_frame(FRAMES) for moment in moments if moment.is_frame]
+        found = iter(self._detector.detect([frame.pixels for frame in frames if frame.pixels is not None]))
+        for frame in frames:
+            status = frame.value.marker.status
+            if frame.pixels is not None:
+                self._latest = next(found)
+            for index, detection in enumerate([] if status == pb.FRAME_STATUS_GAP else self._latest):
+                value = pb.ObjectDetectionRecord(
+                    type=TYPE_OF_LABEL[detection.label],
+                    bounding_box=to_rect(detection.box),
+                    detection_confidence=detection.confidence,
+                    time_ms=frame.time_ms,
+                )
+                yield Record(DETECTIONS, f"{frame.time_ms}_{index}", value)
+            yield DETECTIONS.end_of_frame(frame.time_ms, status)
+
+    def snapshot(self) -> bytes:
+        background = self._detector.snapshot() if isinstance(self._detector, BackgroundDetector) else b""
+        return _Saved(latest=self._latest, background=background).dump()
+
+    def restore(self, snapshot: bytes) -> None:
+        saved = _Saved.load(snapshot)
+        self._latest = saved.latest
+        if isinstance(self._detector, BackgroundDetector):
+            self._detector.restore(saved.background)

@@ -1,0 +1,55 @@
+"""What went wrong in a run, read back from the log, so that a resumed run reports all of it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from roadmesh.domain.times import format_time
+from roadmesh.ingest.recording import Recording
+from roadmesh.runtime.log import Log, Run
+from roadmesh.runtime.source import committed
+from roadmesh.runtime.topics import DEAD_LETTERS, FRAME_INFO
+
+# Joined files may overlap by 3 s, and the slowest sampling is every 2 s.
+_MISSING_MS = 5000
+
+
+@dataclass(frozen=True)
+class Fault:
+    path: Path
+    reason: str
+    partial: bool = False
+    """The file is damaged, and all that is left of it was processed."""
+
+
+def faults_of(log: Log, run: Run, recordings: Sequence[Recording]) -> Iterator[Fault]:
+    by_id = {recording.id: recording for recording in recordings}
+    reached_ms: dict[str, int] = {}
+    is_logged = False
+    for record in committed(log, run, FRAME_INFO):
+        origin, is_logged = record.value.origin, True
+        if record.value.columns:
+            yield from _missing(
+                by_id[origin.recording], reached_ms.get(origin.recording, 0), origin.offset_ms
+            )
+            reached_ms[origin.recording] = origin.offset_ms
+    for recording in recordings if is_logged else ():
+        if recording.id in reached_ms:
+            yield from _missing(recording, reached_ms[recording.id], recording.duration_ms)
+        elif recording.duration_ms > _MISSING_MS or not reached_ms:
+            yield Fault(recording.path, "none of its frames could be decoded")
+    counts: Counter[tuple[str, Path]] = Counter()
+    firsts: dict[tuple[str, Path], str] = {}
+    for letter in (record.value for record in committed(log, run, DEAD_LETTERS)):
+        holder = next((r for r in recordings if letter.time_ms < r.end_ms), recordings[-1])
+        counts[letter.stage, holder.path] += 1
+        firsts.setdefault((letter.stage, holder.path), f"{format_time(letter.time_ms)}: {letter.reason}")
+    for (stage, path), count in counts.items():
+        yield Fault(path, f"{stage} gave up on {count} of its records, first at {firsts[stage, path]}")
+
+
+def _missing(recording: Recording, from_ms: int, to_ms: int) -> Iterator[Fault]:
+    if to_ms - from_ms > _MISSING_MS:
+        reason = f"it has no readable video from {from_ms / 1000:.1f} s to {to_ms / 1000:.1f} s"
+        yield Fault(recording.path, reason, partial=True)

@@ -1,0 +1,137 @@
+"""The whole pipeline in one process: recordings in, sightings in the store."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+
+from filelock import FileLock, Timeout
+
+from roadmesh.config import BACKGROUND_DETECTOR, Camera, Config
+from roadmesh.decode.stage import DecodeStage
+from roadmesh.detect.background import BackgroundDetector
+from roadmesh.detect.stage import DetectStage
+from roadmesh.domain.digest import digest
+from roadmesh.index.stage import IndexStage
+from roadmesh.inference.models import TEXT_FINDER, TEXT_READER, Models
+from roadmesh.ingest.recording import Recording
+from roadmesh.ingest.segments import RecordingSource
+from roadmesh.recognize.reader import PlateReader
+from roadmesh.recognize.stage import RecognizeStage
+from roadmesh.runtime.log import Run
+from roadmesh.runtime.runner import Group, Observer, run_groups
+from roadmesh.runtime.sqlite_log import SqliteLog
+from roadmesh.runtime.stage import Stage
+from roadmesh.runtime.topics import SEGMENTS, SIGHTINGS
+from roadmesh.store import protocol
+from roadmesh.store.sqlite import SqliteStore
+from roadmesh.track.stage import TrackStage
+
+_VISION, _INDEX = "vision", "index"
+_DAY_S = 86_400
+
+logger = logging.getLogger(__name__)
+
+
+class Pipeline:
+    def __init__(self, config: Config, models: Models, log: SqliteLog, store: SqliteStore) -> None:
+        self._config = config
+        self._models = models
+        self.log = log
+        self.store = store
+
+    def stages(self, camera: str) -> list[Stage]:
+        """From segments to sightings, with no state yet."""
+        name = self._config.cameras.get(camera, Camera()).detector or self._config.detector
+        if name == BACKGROUND_DETECTOR:
+            detect = DetectStage(BackgroundDetector(), name)
+        else:
+            detector = self._models.detector(name)
+            detect = DetectStage(detector, detector.identity)
+        reader = PlateReader(self._models.text_finder, self._models.text_reader)
+        return [
+            DecodeStage(self._config.sample_fps),
+            detect,
+            TrackStage(),
+            RecognizeStage(reader, f"{TEXT_FINDER}, {TEXT_READER}"),
+        ]
+
+    def process(
+        self, recordings: Sequence[Recording], observe: Observer = lambda _: None, need_log: bool = False
+    ) -> Run:
+        """Does whatever is left to do of one stream, and replaces what other runs made of its recordings.
+
+        With `need_log`, a finished stream whose records have expired from the log is processed again.
+        """
+        source = RecordingSource(recordings)
+        stages = self.stages(source.camera)
+        run, ids = _run(source, stages), [recording.id for recording in recordings]
+        lineage = _lineage(run)
+        with self._alone(source.camera):
+            earlier = [self.store.run_of(recording) for recording in ids]
+            is_logged = self.log.checkpoint(run, _VISION) is not None
+            if set(earlier) == {protocol.Run(run.stream, lineage, True)} and (is_logged or not need_log):
+                logger.info("Camera %s: %s already processed", source.camera, _describe(recordings))
+                return run
+            if not all(_is_run(known, run) for known in earlier):
+                self.log.drop(run)  # Another run has written to the store since this one.
+                self._inherit(run, recordings, earlier, stages)
+            elif not is_logged:
+                # Its revisions start from 1 again, so the store must not hold the first attempt's.
+                self.store.finish_run(ids, "", "")
+            self.store.begin_run(ids, run.stream, lineage)
+            index = IndexStage(self.store, source.camera, run.stream, lineage)
+            # Index reads from the log, so the store holds only what a checkpoint has made certain.
+            run_groups(
+                self.log, run, [Group(_VISION, stages, source), Group(_INDEX, [index])], observe=observe
+            )
+            self.store.finish_run(ids, run.stream, lineage)
+        return run
+
+    def _inherit(
+        self,
+        run: Run,
+        recordings: Sequence[Recording],
+        earlier: Sequence[protocol.Run | None],
+        stages: list[Stage],
+    ) -> None:
+        """Where files were added to the end of a stream, the work on those before them is kept."""
+        count = len(list(takewhile(lambda known: known is not None and known == earlier[0], earlier)))
+        if count and _is_run(earlier[0], shorter := _run(RecordingSource(recordings[:count]), stages)):
+            self.log.extend(shorter, run, _VISION)
+
+    @contextmanager
+    def _alone(self, camera: str) -> Iterator[None]:
+        lock = FileLock(self._config.data / "locks" / digest(camera))
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            logger.info("Waiting for another roadmesh that is processing camera %s", camera)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+@contextmanager
+def open_pipeline(config: Config, models: Models) -> Iterator[Pipeline]:
+    with SqliteStore(config.data) as store, SqliteLog(config.data) as log:
+        log.expire(config.log_retention_days * _DAY_S)
+        yield Pipeline(config, models, log, store)
+
+
+def _run(source: RecordingSource, stages: Sequence[Stage]) -> Run:
+    return Run.of(source.camera, source.stream, {SEGMENTS: source.lineage}, stages)
+
+
+def _lineage(run: Run) -> str:
+    return run.lineages[SIGHTINGS.data_name]
+
+
+def _is_run(known: protocol.Run | None, run: Run) -> bool:
+    return known is not None and (known.stream, known.lineage) == (run.stream, _lineage(run))
+
+
+def _describe(recordings: Sequence[Recording]) -> str:
+    return f"{recordings[0].path.name} was" if len(recordings) == 1 else f"{len(recordings)} files were"

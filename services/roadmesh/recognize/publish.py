@@ -1,0 +1,89 @@
+"""Visits as sighting records: provisional while the vehicle is in view, and then final."""
+
+from collections.abc import Iterator
+
+from roadmesh.domain.geo import bearing_deg, distance_m
+from roadmesh.domain.labels import TYPE_OF_LABEL, is_vehicle
+from roadmesh.recognize.color import decide_color
+from roadmesh.recognize.direction import compass, direction, keeps_pace
+from roadmesh.recognize.evidence import Plate
+from roadmesh.recognize.visit import Leg, Visit
+from roadmesh.runtime.topics import SIGHTINGS, Record
+from roadmesh.v1 import records_pb2 as pb
+
+_LINGERED_MS, _REFRESH_MS = 5000, 30_000
+_MOBILE_SHARE, _MOBILE_M = 0.3, 20
+
+Revisions = Iterator[Record[pb.SightingRecord]]
+
+
+def progress(visit: Visit, time_ms: int) -> Revisions:
+    """What is new about a visit that is not over."""
+    plate = visit.evidence.plate
+    if plate and not plate.sure:
+        plate = None
+    if not _counts(visit, plate) or not (plate or visit.last_ms - visit.first_ms >= _LINGERED_MS):
+        return
+    while plate and len(visit.legs) > 1:
+        yield _revision(visit, visit.legs.pop(0), plate, pb.SightingRecord.STATE_FINAL, time_ms)
+    for leg in visit.legs:
+        changed = leg.published_plate != (plate.text if plate else "")
+        if not leg.revision or changed or leg.last_ms - leg.published_ms >= _REFRESH_MS:
+            yield _revision(visit, leg, plate, pb.SightingRecord.STATE_PROVISIONAL, time_ms)
+
+
+def conclude(visit: Visit, time_ms: int) -> Revisions:
+    plate = visit.evidence.plate
+    if _counts(visit, plate):
+        yield from (
+            _revision(visit, leg, plate, pb.SightingRecord.STATE_FINAL, time_ms) for leg in visit.legs
+        )
+    else:
+        yield from retract(visit, visit.legs, time_ms)
+
+
+def retract(visit: Visit, legs: list[Leg], time_ms: int) -> Revisions:
+    for leg in legs:
+        if leg.revision:
+            yield _revision(visit, leg, None, pb.SightingRecord.STATE_RETRACTED, time_ms)
+
+
+def _counts(visit: Visit, plate: Plate | None) -> bool:
+    """A plate proves a vehicle, however briefly it was seen."""
+    return is_vehicle(visit.label) and (visit.confirmed or plate is not None)
+
+
+def _revision(
+    visit: Visit, leg: Leg, plate: Plate | None, state: pb.SightingRecord.State, time_ms: int
+) -> Record[pb.SightingRecord]:
+    leg.revision += 1
+    leg.published_ms, leg.published_plate = time_ms, plate.text if plate else ""
+    travelled = distance_m(*visit.start, *visit.end) >= _MOBILE_M
+    mobile = travelled or visit.moving_frames > _MOBILE_SHARE * visit.frames
+    in_picture = heading = ""
+    if not mobile:
+        in_picture, heading = direction(visit.first_boxes, visit.last_boxes, visit.columns, leg.bearing_deg)
+    elif travelled and keeps_pace(visit.first_boxes, visit.last_boxes):
+        since = (leg.lat, leg.lon) if distance_m(leg.lat, leg.lon, *visit.end) >= _MOBILE_M else visit.start
+        heading = compass(bearing_deg(*since, *visit.end))
+    sighting = pb.SightingRecord(
+        id=leg.id,
+        revision=leg.revision,
+        state=state,
+        track=visit.track,
+        plate=leg.published_plate,
+        confidence=plate.confidence if plate else 0,
+        first_seen_ms=leg.first_ms,
+        last_seen_ms=leg.last_ms,
+        position=pb.Position(lat=leg.lat, lon=leg.lon, bearing_deg=leg.bearing_deg),
+        type=TYPE_OF_LABEL[visit.label],
+        color=decide_color(visit.colors),
+        direction=in_picture,
+        heading=heading,
+        time_ms=time_ms,
+        origin=pb.Origin.FromString(leg.origin),
+        crop=visit.crop,
+        track_keys=visit.track_keys,
+        mobile=mobile,
+    )
+    return Record(SIGHTINGS, leg.id, sighting)

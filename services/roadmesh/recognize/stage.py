@@ -1,0 +1,187 @@
+"""Frames and tracks in, sightings out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from rapidfuzz.distance import Levenshtein
+
+from roadmesh.domain.boxes import Box, Detection, Image, as_boxes, from_rect, intersections, iou
+from roadmesh.domain.labels import LABEL_OF_TYPE
+from roadmesh.domain.plates import plate_key
+from roadmesh.recognize import publish
+from roadmesh.recognize.overlay import Imprint
+from roadmesh.recognize.owner import owns
+from roadmesh.recognize.reader import VEHICLE_SIDES_PX, PlateReader, can_show_plate
+from roadmesh.recognize.visit import View, Visit
+from roadmesh.recognize.vote import same_plate
+from roadmesh.runtime.stage import Moment, Stage
+from roadmesh.runtime.state import State
+from roadmesh.runtime.topics import DETECTIONS, FRAME_INFO, FRAMES, SIGHTINGS, TRACKS
+from roadmesh.v1 import records_pb2 as pb
+
+SAME_VISIT_MS = 8000
+# A visit with a plate stays open for the track that continues it to begin, and then to be read.
+_HELD_MS = SAME_VISIT_MS + 12_000
+_LOOKS_PER_FRAME = 8
+_MAX_OVERLAYS = 16
+_MOVED_ON_IOU = 0.85
+
+
+class _Scene(State):
+    visits: list[Visit] = []
+    """In the order they began."""
+    overlays: list[Imprint] = []
+
+
+class RecognizeStage(Stage):
+    name = "recognize"
+    version = 1
+    inputs = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS)
+    outputs = (SIGHTINGS,)
+
+    def __init__(self, reader: PlateReader, models: str) -> None:
+        """`models` names the text models, for the lineage."""
+        self._reader = reader
+        self._models = models
+        self._scene = _Scene()
+
+    def parameters(self) -> Mapping[str, object]:
+        return {"models": self._models}
+
+    def process(self, moments: Sequence[Moment]) -> publish.Revisions:
+        for moment in moments:
+            if moment.is_frame and moment.status != pb.FRAME_STATUS_GAP:
+                self._frame(moment)
+            ended = {record.key for record in moment.data(TRACKS) if record.value.end_of_track}
+            for visit in self._scene.visits:
+                visit.live_keys = [key for key in visit.live_keys if key not in ended]
+            yield from self._join_visits(moment.time_ms)
+            yield from self._publish(moment)
+
+    def snapshot(self) -> bytes:
+        return self._scene.dump()
+
+    def restore(self, snapshot: bytes) -> None:
+        self._scene = _Scene.load(snapshot)
+
+    def _frame(self, moment: Moment) -> None:
+        pixels = moment.end_of_frame(FRAMES).pixels
+        by_key = {key: visit for visit in self._scene.visits for key in visit.live_keys}
+        seen: dict[str, tuple[Visit, View]] = {}
+        for view in _views(moment):
+            visit = by_key.get(view.track_key)
+            if visit is None:
+                self._scene.visits.append(visit := Visit.starting(view))
+            if visit.track not in seen:
+                seen[visit.track] = visit, view
+                visit.see(view, pixels)
+        if pixels is None:
+            return
+        self._drop_overlays(pixels, moment.time_ms)
+        due = [(visit, view) for visit, view in seen.values() if _is_due(visit, view)]
+        # Those that have waited longest go first, so that a full car park is read in turn.
+        due.sort(key=lambda pair: pair[0].schedule.looked_ms)
+        boxes = [view.detection.box for _, view in seen.values() if view.confirmed]
+        shown = {
+            visit.track for visit, view in due[:_LOOKS_PER_FRAME] if self._look(visit, view, pixels, boxes)
+        }
+        for visit, view in seen.values():
+            visit.offer_crop(view, pixels, visit.track in shown)
+            self._split(visit, view, pixels)
+
+    def _look(self, visit: Visit, view: View, pixels: Image, vehicles: Sequence[Box]) -> bool:
+        box, time_ms = view.detection.box, view.info.time_ms
+        overlays = as_boxes([o.box for o in self._scene.overlays if o.text_remains(pixels)])
+
+        def wanted(text: Box) -> bool:
+            burnt_in = (
+                intersections(as_boxes(text), overlays) > 0.4 * (text[2] - text[0]) * (text[3] - text[1])
+            ).any()
+            # A plate at the side of the picture may have lost characters.
+            return not burnt_in and not view.is_cut(text)[0] and owns(box, vehicles, text)
+
+        side_px = VEHICLE_SIDES_PX[visit.schedule.misses % 3 == 1]
+        reads = self._reader.on_vehicle(pixels, box, side_px, wanted)
+        for read in reads:
+            visit.evidence.add(read, time_ms, box, Imprint.of(pixels, read.box))
+        plate = visit.evidence.plate
+        agrees = plate is not None and any(same_plate(read.text, plate.text) for read in reads)
+        visit.schedule.note(time_ms, box, bool(reads), agrees)
+        return bool(reads)
+
+    def _drop_overlays(self, pixels: Image, time_ms: int) -> None:
+        for visit in self._scene.visits:
+            for candidate in list(visit.evidence.candidates):
+                if (imprint := candidate.imprint) is None:
+                    continue
+                moved_on = iou(as_boxes(visit.box), as_boxes(candidate.vehicle))[0, 0] < _MOVED_ON_IOU
+                if not imprint.text_remains(pixels):
+                    candidate.imprint = None
+                elif (moved_on or visit.last_ms < time_ms) and imprint.surroundings_changed(pixels):
+                    visit.evidence.candidates.remove(candidate)
+                    self._scene.overlays = [*self._scene.overlays, imprint][-_MAX_OVERLAYS:]
+
+    def _split(self, visit: Visit, view: View, pixels: Image) -> None:
+        if successor := visit.evidence.take_successor():
+            visit.live_keys.remove(view.track_key)
+            visit.legs[-1].last_ms = max(visit.legs[-1].first_ms, successor.first_ms - 1)
+            following = Visit.starting(view)
+            following.see(view, pixels)
+            following.offer_crop(view, pixels, shows_plate=True)
+            following.evidence.absorb(successor)
+            if following.legs[0].id == visit.legs[-1].id:  # A leg that began in this very frame.
+                visit.legs.pop()
+            self._scene.visits.append(following)
+
+    def _join_visits(self, time_ms: int) -> publish.Revisions:
+        while True:
+            with_plates = [visit for visit in self._scene.visits if visit.evidence.plate]
+            pair = next((pair for pair in combinations(with_plates, 2) if _is_one_visit(*pair)), None)
+            if pair is None:
+                return
+            earlier, later = pair
+            self._scene.visits = [visit for visit in self._scene.visits if visit is not later]
+            yield from publish.retract(later, earlier.absorb(later), time_ms)
+
+    def _publish(self, moment: Moment) -> publish.Revisions:
+        remaining = []
+        for visit in self._scene.visits:
+            held = visit.evidence.plate is not None and moment.time_ms - visit.last_ms < _HELD_MS
+            if moment.is_last or not (visit.live_keys or held):
+                yield from publish.conclude(visit, moment.time_ms)
+            else:
+                yield from publish.progress(visit, moment.time_ms)
+                remaining.append(visit)
+        self._scene.visits = remaining
+
+
+def _views(moment: Moment) -> Iterator[View]:
+    """Bicycles are followed too, since a motorcycle is often taken for one."""
+    info = moment.end_of_frame(FRAME_INFO).value
+    detections = {record.key: record.value for record in moment.data(DETECTIONS)}
+    for record in moment.data(TRACKS):
+        found = detections.get(record.value.detection_key)
+        if found and found.type != pb.PERSON_FULL_BODY:
+            detection = Detection(
+                LABEL_OF_TYPE[found.type], found.detection_confidence, from_rect(found.bounding_box)
+            )
+            yield View(record.key, record.value.detection_key, detection, record.value.confirmed, info)
+
+
+def _is_due(visit: Visit, view: View) -> bool:
+    plate = visit.evidence.plate
+    sure = plate is not None and plate.sure
+    return can_show_plate(view.detection) and visit.schedule.is_due(
+        view.info.time_ms, view.detection.box, sure
+    )
+
+
+def _is_one_visit(earlier: Visit, later: Visit) -> bool:
+    first, second = earlier.evidence.plate, later.evidence.plate
+    if not first or not second or later.first_ms - earlier.last_ms > SAME_VISIT_MS:
+        return False
+    a, b = plate_key(first.text), plate_key(second.text)
+    # Fleets have consecutive plates, so a near miss counts only for a weak read of a track that is over.
+    weak = not (first.sure or earlier.live_keys) or not (second.sure or later.live_keys)
+    may_differ = weak and earlier.last_ms < later.first_ms and min(len(a), len(b)) >= 5
+    return a == b or (may_differ and Levenshtein.distance(a, b) == 1)

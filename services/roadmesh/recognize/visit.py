@@ -1,0 +1,183 @@
+"""All that is known of one vehicle while it is in view."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+
+from roadmesh.domain.boxes import Box, Detection, Image
+from roadmesh.domain.digest import digest
+from roadmesh.domain.geo import distance_m
+from roadmesh.recognize.color import color_votes
+from roadmesh.recognize.evidence import Evidence
+from roadmesh.recognize.schedule import Schedule
+from roadmesh.runtime.state import State
+from roadmesh.v1 import records_pb2 as pb
+
+LEG_M = 50
+_END_BOXES = 3
+_EDGE_PX = 3
+_CROP_SIDE_PX, _CROP_JPEG = 320, [cv2.IMWRITE_JPEG_QUALITY, 80]
+_BETTER_CROP = 1.2
+
+
+@dataclass(frozen=True)
+class View:
+    """A tracked vehicle in one frame."""
+
+    track_key: str
+    detection_key: str
+    detection: Detection
+    confirmed: bool
+    info: pb.FrameInfoRecord
+
+    def is_cut(self, box: Box) -> tuple[bool, bool]:
+        """Whether the edge of the picture cuts the box: at a side, and at the top or bottom."""
+        left, top, right, bottom = box
+        return min(left, self.info.columns - right) < _EDGE_PX, min(top, self.info.rows - bottom) < _EDGE_PX
+
+
+class Leg(State):
+    """The part of a visit during which the camera stayed within LEG_M. Each is one sighting."""
+
+    id: str
+    first_ms: int
+    last_ms: int
+    lat: float
+    lon: float
+    bearing_deg: float | None
+    origin: bytes
+    revision: int = 0
+    published_ms: int = 0
+    published_plate: str = ""
+
+    @classmethod
+    def starting(cls, view: View) -> Self:
+        info = view.info
+        return cls(
+            # By the place in the file, so that correcting the clock keeps the id.
+            id=digest(info.origin.recording, info.origin.offset_ms, view.detection_key.partition("_")[2]),
+            first_ms=info.time_ms,
+            last_ms=info.time_ms,
+            lat=info.position.lat,
+            lon=info.position.lon,
+            bearing_deg=info.position.bearing_deg if info.position.HasField("bearing_deg") else None,
+            origin=info.origin.SerializeToString(),
+        )
+
+    def covers(self, lat: float, lon: float) -> bool:
+        return distance_m(self.lat, self.lon, lat, lon) < LEG_M
+
+
+class Visit(State):
+    track: str
+    track_keys: list[str]
+    live_keys: list[str]
+    """Those of its tracks that have not ended."""
+    first_ms: int
+    legs: list[Leg]
+    """Never empty. Earlier ones leave as they become final."""
+    start: tuple[float, float]
+    """The camera's latitude and longitude at first, as `end` is at last."""
+    end: tuple[float, float]
+    box: Box
+    columns: int
+    confirmed: bool = False
+    frames: int = 0
+    moving_frames: int = 0
+    labels: dict[str, float] = {}
+    colors: dict[str, float] = {}
+    first_boxes: list[Box] = []
+    last_boxes: list[Box] = []
+    boxes_are_whole: bool = False
+    crop: bytes = b""
+    crop_merit: float = 0
+    evidence: Evidence = Evidence()
+    schedule: Schedule = Schedule()
+
+    @classmethod
+    def starting(cls, view: View) -> Self:
+        leg = Leg.starting(view)
+        return cls(
+            track=digest("track", leg.id),
+            track_keys=[view.track_key],
+            live_keys=[view.track_key],
+            first_ms=leg.first_ms,
+            legs=[leg],
+            start=(leg.lat, leg.lon),
+            end=(leg.lat, leg.lon),
+            box=view.detection.box,
+            columns=view.info.columns,
+        )
+
+    @property
+    def last_ms(self) -> int:
+        return self.legs[-1].last_ms
+
+    @property
+    def label(self) -> str:
+        return max(self.labels, key=self.labels.__getitem__)
+
+    def see(self, view: View, pixels: Image | None) -> None:
+        info, found = view.info, view.detection
+        self.box, self.end = found.box, (info.position.lat, info.position.lon)
+        if not self.legs[-1].covers(*self.end):
+            self.legs.append(Leg.starting(view))
+        self.legs[-1].last_ms = info.time_ms
+        self.confirmed |= view.confirmed
+        self.frames += 1
+        self.moving_frames += info.view_moving
+        cut = view.is_cut(found.box)
+        self._note_box(found.box, is_whole=not cut[1])
+        # Near, whole views are the ones that tell a van from a car.
+        weight = found.confidence * (found.box[2] - found.box[0]) * (0.3 if any(cut) else 1)
+        self.labels = _summed(self.labels, {found.label: weight})
+        if pixels is not None:
+            self.colors = _summed(self.colors, color_votes(pixels, found.box))
+
+    def offer_crop(self, view: View, pixels: Image, shows_plate: bool) -> None:
+        left, top, right, bottom = (max(round(edge), 0) for edge in view.detection.box)
+        merit = ((right - left) * (bottom - top)) ** 0.5 * view.detection.confidence
+        merit *= (0.5 if any(view.is_cut(view.detection.box)) else 1) * (3 if shows_plate else 1)
+        crop = pixels[top:bottom, left:right]
+        if crop.size and merit > _BETTER_CROP * self.crop_merit:
+            scale = min(_CROP_SIDE_PX / max(crop.shape), 1)
+            size = (max(round(crop.shape[1] * scale), 1), max(round(crop.shape[0] * scale), 1))
+            small = cv2.resize(crop, size, interpolation=cv2.INTER_AREA)
+            self.crop, self.crop_merit = cv2.imencode(".jpg", small, _CROP_JPEG)[1].tobytes(), merit
+
+    def absorb(self, later: "Visit") -> list[Leg]:
+        """Takes in a visit of the same vehicle. Returns its legs that are now part of others."""
+        if later.last_ms >= self.last_ms:
+            self.box, self.end, self.schedule = later.box, later.end, later.schedule
+            self.last_boxes = later.last_boxes
+        spare = []
+        for leg in later.legs:
+            if leg.first_ms <= self.last_ms or self.legs[-1].covers(leg.lat, leg.lon):
+                self.legs[-1].last_ms = max(self.last_ms, leg.last_ms)
+                spare.append(leg)
+            else:
+                self.legs.append(leg)
+        self.track_keys += later.track_keys
+        self.live_keys += later.live_keys
+        self.confirmed |= later.confirmed
+        self.frames += later.frames
+        self.moving_frames += later.moving_frames
+        self.labels, self.colors = _summed(self.labels, later.labels), _summed(self.colors, later.colors)
+        if later.crop_merit > self.crop_merit:
+            self.crop, self.crop_merit = later.crop, later.crop_merit
+        for candidate in later.evidence.candidates:
+            self.evidence.absorb(candidate)
+        return spare
+
+    def _note_box(self, box: Box, is_whole: bool) -> None:
+        """A box cut at the top or bottom has the wrong height, so it serves only until a whole one comes."""
+        if is_whole and not self.boxes_are_whole:
+            self.first_boxes, self.last_boxes, self.boxes_are_whole = [], [], True
+        if is_whole or not self.boxes_are_whole:
+            self.first_boxes = [*self.first_boxes, box][:_END_BOXES]
+            self.last_boxes = [*self.last_boxes, box][-_END_BOXES:]
+
+
+def _summed(a: dict[str, float], b: dict[str, float]) -> dict[str, float]:
+    return {name: a.get(name, 0) + b.get(name, 0) for name in a | b}

@@ -1,0 +1,160 @@
+"""Runs groups of stages over one stream, so that nothing is lost and nothing doubled.
+
+A group is a chain of threads: a reader, one for each stage, and a writer. Records pass down it by reference.
+Every few seconds the reader sends a barrier after them, to which each stage adds its snapshot. The writer
+then commits the output before the barrier, the snapshots and the input offsets in one transaction.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from roadmesh.runtime import wire
+from roadmesh.runtime.join import Join
+from roadmesh.runtime.log import Checkpoint, Entry, Log, Run
+from roadmesh.runtime.source import LogSource, Source
+from roadmesh.runtime.stage import Stage
+from roadmesh.runtime.threads import POLL_S, Channel, StoppedError, run_together
+from roadmesh.runtime.topics import DEAD_LETTERS, Record, Topic
+from roadmesh.runtime.worker import Worker
+
+_QUEUE_SIZE = 4
+
+_Item = Sequence[Record[Any]] | Checkpoint
+Observer = Callable[[Sequence[Record[Any]]], None]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Stages that share a process and a transaction, in data-flow order."""
+
+    name: str
+    stages: Sequence[Stage]
+    source: Source | None = None
+    """Makes one of the inputs here. The others come from the log."""
+
+    @property
+    def made(self) -> set[Topic[Any]]:
+        return {t for stage in self.stages for t in stage.outputs} | (
+            {self.source.topic} if self.source else set()
+        )
+
+    @property
+    def needed(self) -> list[Topic[Any]]:
+        """The inputs that other groups make."""
+        return list(dict.fromkeys(t for stage in self.stages for t in stage.inputs if t not in self.made))
+
+
+def run_groups(
+    log: Log, run: Run, groups: Sequence[Group], checkpoint_s: float = 2.0, observe: Observer = lambda _: None
+) -> None:
+    """Takes each group from its last checkpoint to the end of the stream. `observe` sees what is published."""
+    stop = threading.Event()
+    shared = {topic for group in groups for topic in group.needed}
+    tasks: list[Callable[[], None]] = []
+    for group in groups:
+        start = log.checkpoint(run, group.name) or Checkpoint()
+        if not start.finished:
+            published = {topic for topic in group.made if topic in shared or not topic.bulky} | {DEAD_LETTERS}
+            tasks += _Chain(log, run, group, start, published, stop).tasks(checkpoint_s, observe)
+    run_together(tasks, stop)
+
+
+@dataclass(frozen=True)
+class _Chain:
+    log: Log
+    run: Run
+    group: Group
+    start: Checkpoint
+    published: Collection[Topic[Any]]
+    stop: threading.Event
+
+    def tasks(self, checkpoint_s: float, observe: Observer) -> list[Callable[[], None]]:
+        stages = self.group.stages
+        links = [Channel[_Item](_QUEUE_SIZE, self.stop) for _ in range(len(stages) + 1)]
+        return [
+            partial(self._read, links[0], checkpoint_s),
+            *(partial(self._work, index, links[index], links[index + 1]) for index in range(len(stages))),
+            partial(self._write, links[-1], observe),
+        ]
+
+    def _read(self, out: Channel[_Item], checkpoint_s: float) -> None:
+        sources: list[Source] = [LogSource(self.log, self.run, topic) for topic in self.group.needed]
+        sources += [self.group.source] if self.group.source else []
+        join = Join([source.topic for source in sources])
+        offsets, resume = dict(self.start.offsets), self.start.offsets | self.start.replay
+        unsaved, due = False, time.monotonic() + checkpoint_s
+        with ExitStack() as stack:
+            readers = {
+                s.topic: stack.enter_context(closing(s.read(resume.get(s.topic.data_name, 0))))
+                for s in sources
+            }
+            while True:
+                topic = join.awaited
+                record = next(readers[topic])
+                for moment in join.add(topic, record) if record else ():
+                    if moment.is_last and unsaved:
+                        out.put(Checkpoint(dict(offsets)))  # A stream that grows later goes on from here.
+                    out.put(moment.records)
+                    # A replay has nothing new to save.
+                    for name, offset in (_place(r) for r in moment.records if not self._is_replayed(r)):
+                        offsets[name], unsaved = offset + 1, True
+                    if moment.is_last:
+                        return out.put(Checkpoint(offsets, finished=True))
+                if unsaved and (record is None or time.monotonic() >= due):
+                    out.put(Checkpoint(dict(offsets)))
+                    unsaved, due = False, time.monotonic() + checkpoint_s
+                if record is None and self.stop.wait(POLL_S):
+                    raise StoppedError
+
+    def _work(self, index: int, source: Channel[_Item], out: Channel[_Item]) -> None:
+        stage = self.group.stages[index]
+        if stage.name in self.start.snapshots:
+            stage.restore(self.start.snapshots[stage.name])
+        worker = Worker(stage)
+        wanted = {*self.published, *(t for later in self.group.stages[index + 1 :] for t in later.inputs)}
+
+        def send(records: Sequence[Record[Any]]) -> None:
+            if kept := [record for record in records if record.topic in wanted]:
+                out.put(kept)
+
+        while True:
+            item = source.get()
+            if not isinstance(item, Checkpoint):
+                send(item)
+                for output in worker.feed(item):
+                    send(output)
+                continue
+            send(worker.flush())
+            if item.finished:
+                return out.put(item)
+            if (offset := stage.replay_from()) is not None:
+                item = replace(item, replay={stage.inputs[0].data_name: offset})
+            out.put(replace(item, snapshots=item.snapshots | {stage.name: worker.snapshot()}))
+
+    def _write(self, source: Channel[_Item], observe: Observer) -> None:
+        entries: list[Entry] = []
+        while True:
+            item = source.get()
+            if isinstance(item, Checkpoint):
+                self.log.commit(self.run, self.group.name, entries, item)
+                if item.finished:
+                    return
+                entries = []
+            else:
+                records = [r for r in item if r.topic in self.published and not self._is_replayed(r)]
+                entries += map(wire.encode, records)
+                observe(records)
+
+    def _is_replayed(self, record: Record[Any]) -> bool:
+        name, offset = _place(record)
+        return 0 <= offset < self.start.offsets.get(name, 0)
+
+
+def _place(record: Record[Any]) -> tuple[str, int]:
+    """The topic and offset that it was read from. A dead letter stands where its record stood."""
+    return record.value.topic if record.topic is DEAD_LETTERS else record.topic.data_name, record.offset

@@ -1,0 +1,170 @@
+"""The embedded log."""
+
+import json
+import sqlite3
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.runtime.log import Checkpoint, Entry, Run
+from roadmesh.runtime.topics import Topic
+
+FORMAT_VERSION = 1
+_DOMAIN = "roadmesh"
+_FETCHED, _FETCHED_BULKY = 500, 4
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS runs (
+    run TEXT PRIMARY KEY, camera TEXT NOT NULL, stream TEXT NOT NULL, written_s REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS partitions (
+    id INTEGER PRIMARY KEY, run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, topic TEXT NOT NULL,
+    lineage TEXT, length INTEGER NOT NULL, length_before_end INTEGER NOT NULL, UNIQUE (run, topic));
+CREATE TABLE IF NOT EXISTS records (
+    part INTEGER NOT NULL REFERENCES partitions ON DELETE CASCADE, position INTEGER NOT NULL,
+    key TEXT NOT NULL, value BLOB NOT NULL, PRIMARY KEY (part, position)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS checkpoints (
+    id INTEGER PRIMARY KEY, run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, name TEXT NOT NULL,
+    offsets TEXT NOT NULL, replay TEXT NOT NULL, finished INTEGER NOT NULL, UNIQUE (run, name, finished));
+CREATE TABLE IF NOT EXISTS snapshots (
+    checkpoint INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE, stage TEXT NOT NULL,
+    state BLOB NOT NULL, PRIMARY KEY (checkpoint, stage));
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class SqliteLog:
+    def __init__(self, data_dir: Path) -> None:
+        data_dir.mkdir(parents=True, exist_ok=True)
+        self._path = data_dir / "log.sqlite"
+        self._lock = threading.Lock()
+        with self._guard():
+            self._db = sqlite3.connect(self._path, timeout=60, isolation_level=None, check_same_thread=False)
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT_VERSION:
+                raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
+            # FULL: the store is written from this log, so a commit must outlive a power cut.
+            self._db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
+            if version == 0:
+                self._db.executescript(_SCHEMA)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    def commit(self, run: Run, group: str, entries: Sequence[Entry], checkpoint: Checkpoint) -> None:
+        by_topic: dict[Topic[Any], list[Entry]] = defaultdict(list)
+        for entry in entries:
+            by_topic[entry.topic].append(entry)
+        with self._transaction() as db:
+            db.execute(
+                "INSERT INTO runs VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET written_s = excluded.written_s",
+                (run.id, run.camera, run.stream, time.time()),
+            )
+            for topic, added in by_topic.items():
+                self._append(run, topic, added, checkpoint.finished)
+            db.execute(
+                "DELETE FROM checkpoints WHERE run = ? AND name = ? AND finished = ?",
+                (run.id, group, checkpoint.finished),
+            )
+            row = db.execute(
+                "INSERT INTO checkpoints VALUES (NULL, ?, ?, ?, ?, ?)",
+                (
+                    run.id,
+                    group,
+                    json.dumps(checkpoint.offsets),
+                    json.dumps(checkpoint.replay),
+                    checkpoint.finished,
+                ),
+            ).lastrowid
+            states = [(row, stage, state) for stage, state in checkpoint.snapshots.items()]
+            db.executemany("INSERT INTO snapshots VALUES (?, ?, ?)", states)
+
+    def checkpoint(self, run: Run, group: str) -> Checkpoint | None:
+        with self._transaction() as db:
+            query = "SELECT id, offsets, replay, finished FROM checkpoints WHERE run = ? AND name = ?"
+            if not (found := db.execute(f"{query} ORDER BY finished DESC", (run.id, group)).fetchone()):
+                return None
+            row, offsets, replay, finished = found
+            snapshots = dict(db.execute("SELECT stage, state FROM snapshots WHERE checkpoint = ?", (row,)))
+        return Checkpoint(json.loads(offsets), json.loads(replay), snapshots, bool(finished))
+
+    def fetch(self, run: Run, topic: Topic[Any], offset: int) -> list[Entry]:
+        with self._guard():
+            rows = self._db.execute(
+                "SELECT key, value, position FROM records WHERE position >= ? AND part ="
+                " (SELECT id FROM partitions WHERE run = ? AND topic = ?) ORDER BY position LIMIT ?",
+                (offset, run.id, _name(run, topic), _FETCHED_BULKY if topic.bulky else _FETCHED),
+            )
+            return [Entry(topic, *row) for row in rows]
+
+    def drop(self, run: Run) -> None:
+        """Forgets the run's records and checkpoints."""
+        with self._transaction() as db:
+            db.execute("DELETE FROM runs WHERE run = ?", (run.id,))
+
+    def extend(self, shorter: Run, longer: Run, group: str) -> None:
+        """Hands a run's work to a new run whose stream begins in the same way, as if it had never ended.
+
+        `group` must be the only one that published anything. The others start again.
+        """
+        with self._transaction() as db:
+            db.execute(
+                "INSERT INTO runs VALUES (?, ?, ?, ?)", (longer.id, longer.camera, longer.stream, time.time())
+            )
+            db.execute(
+                "UPDATE checkpoints SET run = ? WHERE run = ? AND name = ? AND NOT finished",
+                (longer.id, shorter.id, group),
+            )
+            moved = db.execute(
+                "UPDATE partitions SET run = ?, length = length_before_end WHERE run = ? RETURNING id, length",
+                (longer.id, shorter.id),
+            ).fetchall()
+            db.executemany("DELETE FROM records WHERE part = ? AND position >= ?", moved)
+            db.executemany(
+                "UPDATE partitions SET lineage = ? WHERE run = ? AND lineage = ?",
+                [(lineage, longer.id, shorter.lineages[name]) for name, lineage in longer.lineages.items()],
+            )
+            db.execute("DELETE FROM runs WHERE run = ?", (shorter.id,))
+
+    def expire(self, age_s: float) -> None:
+        """Drops every run that has not been written to for this long."""
+        with self._transaction() as db:
+            db.execute("DELETE FROM runs WHERE written_s < ?", (time.time() - age_s,))
+
+    def _append(self, run: Run, topic: Topic[Any], entries: Sequence[Entry], is_end: bool) -> None:
+        count = len(entries)
+        ((part, length),) = self._db.execute(
+            "INSERT INTO partitions VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT (run, topic) DO UPDATE SET"
+            " length = length + excluded.length, length_before_end = length + excluded.length_before_end"
+            " RETURNING id, length",
+            (run.id, _name(run, topic), run.lineages.get(topic.data_name), count, 0 if is_end else count),
+        )
+        rows = ((part, position, e.key, e.value) for position, e in enumerate(entries, length - count))
+        self._db.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", rows)
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except sqlite3.Error as error:
+                raise UnavailableError(f"{self._path}: {error}") from error
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._guard(), self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+
+def _name(run: Run, topic: Topic[Any]) -> str:
+    """Embedded, each camera is a group of its own."""
+    return topic.name(_DOMAIN, run.camera)

@@ -1,0 +1,46 @@
+"""Threads that stop together, and the bounded queues between them."""
+
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+POLL_S = 0.05
+
+
+class StoppedError(Exception):
+    """Another thread has failed, or the user has interrupted."""
+
+
+class Channel(Generic[T]):
+    """`put` waits while it is full, which is what slows a quick stage down to a slow one."""
+
+    def __init__(self, size: int, stop: threading.Event) -> None:
+        self._queue: queue.Queue[T] = queue.Queue(size)
+        self._stop = stop
+
+    def put(self, item: T) -> None:
+        while not self._stop.is_set():
+            with suppress(queue.Full):
+                return self._queue.put(item, timeout=POLL_S)
+        raise StoppedError
+
+    def get(self) -> T:
+        while not self._stop.is_set():
+            with suppress(queue.Empty):
+                return self._queue.get(timeout=POLL_S)
+        raise StoppedError
+
+
+def run_together(tasks: Sequence[Callable[[], None]], stop: threading.Event) -> None:
+    """Waits for all. The first failure sets `stop`, and is raised once the others have ended."""
+    with ThreadPoolExecutor(max(len(tasks), 1), "roadmesh") as pool:
+        try:
+            done, _ = wait([pool.submit(task) for task in tasks], return_when=FIRST_EXCEPTION)
+        finally:
+            stop.set()
+    for future in done:
+        future.result()

@@ -1,0 +1,75 @@
+"""Feeds one stage: joins its inputs, batches them, and turns its failures into dead letters."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from roadmesh.domain.errors import UnavailableError
+from roadmesh.runtime import wire
+from roadmesh.runtime.join import Join
+from roadmesh.runtime.stage import Moment, Stage
+from roadmesh.runtime.topics import Record
+from roadmesh.v1 import records_pb2 as pb
+
+logger = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self._join = Join(stage.inputs)
+        self._batch: list[Moment] = []
+
+    def feed(self, records: Sequence[Record[Any]]) -> Iterator[list[Record[Any]]]:
+        """The output of each batch that these records fill. Other topics' records are passed over."""
+        for record in records:
+            if record.topic not in self.stage.inputs:
+                continue
+            for moment in self._join.add(record.topic, record):
+                self._batch.append(moment)
+                if len(self._batch) >= self.stage.batch_size or _is_signal(moment):
+                    yield self.flush()
+
+    def flush(self) -> list[Record[Any]]:
+        batch, self._batch = self._batch, []
+        if not batch:
+            return []
+        output = self._process(batch)
+        last = batch[-1]
+        if last.marker is not None and _is_signal(last):
+            output += [topic.marker(last.time_ms, last.marker) for topic in self.stage.outputs]
+        return output
+
+    def snapshot(self) -> bytes:
+        if self._batch or not self._join.is_empty:
+            raise RuntimeError(f"a stage before {self.stage.name} left a frame open at a checkpoint")
+        return self.stage.snapshot()
+
+    def _process(self, batch: Sequence[Moment]) -> list[Record[Any]]:
+        try:
+            return list(self.stage.process(batch))
+        except (UnavailableError, MemoryError):
+            raise
+        except Exception as error:
+            if len(batch) > 1:
+                return [record for moment in batch for record in self._process([moment])]
+            if batch[0].is_last:
+                raise  # Moving on would lose what the stage still holds.
+            return self._give_up(batch[0], f"{type(error).__name__}: {error}")
+
+    def _give_up(self, moment: Moment, reason: str) -> list[Record[Any]]:
+        """Dead letters, and a gap in place of the frame, so that later joins do not wait for it."""
+        logger.debug("%s failed at %d", self.stage.name, moment.time_ms, exc_info=True)
+        output: list[Record[Any]] = [
+            wire.dead_letter(wire.encode(record), self.stage.name, reason, moment.time_ms)
+            for record in moment.records
+        ]
+        if moment.is_frame:
+            framed = (topic for topic in self.stage.outputs if topic.framed)
+            output += [topic.end_of_frame(moment.time_ms, pb.FRAME_STATUS_GAP) for topic in framed]
+        return output
+
+
+def _is_signal(moment: Moment) -> bool:
+    """A heartbeat, or the end of the stream."""
+    return moment.marker is not None and not moment.is_frame
