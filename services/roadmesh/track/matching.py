@@ -25,22 +25,25 @@ _RESTORED = 0.9
 """Not all that a cut box lacks, so that the filter can still learn that a vehicle has become smaller."""
 _CUT_DOUBT = 0.15
 _HORIZON_S = 0.3
-"""Doubt about a parked vehicle's place, or about a cut edge, stops growing after this long."""
+"""Doubt about a parked vehicle's place, a new one's speed or a cut edge stops growing after this long."""
 
 
 def expect(tracks: Sequence[Track], time_ms: int) -> tuple[Floats, Floats]:
     """The (N, 8) means and (N, 8, 8) covariances of where the tracks should be now."""
     mean = np.array([track.mean for track in tracks])
+    covariance = np.array([track.covariance for track in tracks])
     elapsed_s = np.array([(time_ms - track.seen_ms) / 1000 for track in tracks])
     for row, track in enumerate(tracks):
         if track.parked and track.missed:
             mean[row, :4], mean[row, 4:] = track.rest, 0
             elapsed_s[row] = min(elapsed_s[row], _HORIZON_S)
+        elif not (track.confirmed or track.missed) and elapsed_s[row] > _HORIZON_S:
+            # At slow sampling, allowing for every speed would leave even a slow vehicle unmatched.
+            slower = np.repeat([1, _HORIZON_S / elapsed_s[row]], 4)
+            covariance[row] *= np.outer(slower, slower)
     cut = np.array([track.cut for track in tracks])
     whole = ~(cut[:, 1] | cut[:, 3])
-    mean, covariance = motion.predict(
-        mean, np.array([track.covariance for track in tracks]), elapsed_s, whole
-    )
+    mean, covariance = motion.predict(mean, covariance, elapsed_s, whole)
 
     # A cut edge stands still while a vehicle comes into view, then sets off after the opposite one.
     reach = motion.scales(mean) + abs(mean[:, 4:]) * np.minimum(elapsed_s, _HORIZON_S)[:, None]
