@@ -34,8 +34,8 @@ def test_confidence_colour_and_id_may_be_absent(read):
 
 
 def test_spreadsheet_export_reads_the_same(read):
-    text = "Camera 4\n\nFrame;Object name;Confidence;XMin;YMin;XMax;YMax\n2,0;car;0,75;1,5;2;3;4\n;;;;;;\n"
-    assert read(text) == [Event(2, Detection("car", 0.75, (1.5, 2, 3, 4)))]
+    text = "Gate\n\nFrame;Object name;Confidence;XMin;YMin;XMax;YMax;ID\n2,0;car;0,75;1,5;2;3;4;7,0\n;;\n"
+    assert read(text) == [Event(2, Detection("car", 0.75, (1.5, 2, 3, 4)), id="7")]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Event files: one detection a row, in frame order."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +58,9 @@ def _event(cells: Mapping[str, str]) -> Event:
     top, bottom = _span(cells, "ymin", "ymax")
     confidence = _number(cells, "confidence", 0, 1) if cells.get("confidence") else 1.0
     detection = Detection(cells["objectname"], confidence, (left, top, right, bottom))
-    return Event(int(frame), detection, cells.get("color") or None, cells.get("id") or None)
+    # A table with an empty id somewhere is often saved with 7.0 for 7.
+    object_id = re.sub(r"^(-?\d+)[.,]0$", r"\1", cells.get("id", ""))
+    return Event(int(frame), detection, cells.get("color") or None, object_id or None)
 
 
 def _span(cells: Mapping[str, str], first: str, last: str) -> tuple[float, float]:
