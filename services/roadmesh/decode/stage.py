@@ -15,6 +15,7 @@ from roadmesh.runtime.topics import FRAME_INFO, FRAMES, SEGMENTS, Record
 from roadmesh.v1 import records_pb2 as pb
 
 _ANALYSE_EVERY_MS = 3000
+_FIRST_FRAMES = 3
 _GAP_MS = 3000
 # A frame up to this share of an interval early still fills it, so jitter does not skip a sample.
 _EARLY = 0.1
@@ -104,7 +105,8 @@ class DecodeStage(Stage):
                 motion = self._follow_view(before, thumbnail, max(picture.size) / THUMBNAIL_SIDE)
             else:
                 self._note_view(moved=False)
-                if picture.time_ms - state.analysed_ms < _ANALYSE_EVERY_MS:
+                # It takes more than one look to be sure of a car that is parked from the start.
+                if state.slot >= _FIRST_FRAMES and picture.time_ms - state.analysed_ms < _ANALYSE_EVERY_MS:
                     status = pb.FRAME_STATUS_UNCHANGED
         yield FRAME_INFO.end_of_frame(
             picture.time_ms,

@@ -1,0 +1,20 @@
+"""Each benchmark prints a table for people, and ends with one line of JSON."""
+
+import argparse
+import importlib
+import json
+import sys
+
+from roadmesh.domain.errors import InputError
+
+BENCHMARKS = ("pipeline", "memory", "plates", "driveby", "detector", "tracking")
+
+parser = argparse.ArgumentParser(prog="python -m loadtest", description=__doc__)
+parser.add_argument("name", choices=BENCHMARKS)
+parser.add_argument("--quick", action="store_true", help="the same work, at a size that takes a few minutes")
+arguments = parser.parse_args()
+try:
+    figures = importlib.import_module(f"loadtest.{arguments.name}").run(arguments.quick)
+except InputError as error:
+    sys.exit(f"error: {error}")
+print(json.dumps({key: round(value, 3) for key, value in figures.items()}))
