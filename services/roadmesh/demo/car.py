@@ -84,7 +84,7 @@ def draw_car(image: Image, lens: Lens, vehicle: Vehicle, place: Floats) -> None:
     """`place` is the point on the road below the middle of the car."""
     paint = np.array(_PAINTS[vehicle.color], float)
     eye = lens.eye - place
-    end, side = np.sign(eye[:2])
+    end, side = np.copysign(1, eye[:2])
 
     def fill(faces: Floats, color: Floats | Color) -> None:
         lens.fill(image, faces + place, color)
@@ -92,7 +92,8 @@ def draw_car(image: Image, lens: Lens, vehicle: Vehicle, place: Floats) -> None:
     for spread, shade in ((0.22, 84), (0.14, 62), (0.07, 42), (0, 24)):
         fill(disc((0, 0.05, 0), (2.1 + spread, 0, 0), (0, 0.9 + spread, 0), 0.7), (shade + 2, shade, shade))
     fill(_TYRES, _TRIM)
-    _mirror(image, lens, place, -side, paint)
+    for either in (-1, 1):
+        _mirror(image, lens, place, either, paint)
 
     to_eye = eye - _CENTRES
     distance = np.linalg.norm(to_eye, axis=1)
@@ -105,7 +106,7 @@ def draw_car(image: Image, lens: Lens, vehicle: Vehicle, place: Floats) -> None:
         for x in _AXLES_M:
             for radius, tone in ((0.38, (10, 10, 10)), (0.33, (30, 30, 30)), (0.21, _CHROME), (0.06, _TRIM)):
                 fill(disc((x, side * 0.91, 0.33), (radius, 0, 0), (0, 0, min(radius, 0.36))), tone)
-    _mirror(image, lens, place, side, paint)
+        _mirror(image, lens, place, side, paint)
     if abs(eye[0]) > _HALF_LENGTH_M:
         for (y, z), (wide, tall), color in _front(paint) if end > 0 else _rear(paint):
             fill(disc((end * _HALF_LENGTH_M, y, z), (0, wide, 0), (0, 0, tall), 0.72), color)

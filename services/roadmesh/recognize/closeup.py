@@ -74,7 +74,8 @@ def tighten(pixels: Image, line: Line) -> Line | None:
 
 def _characters(ink: Image, line: Line) -> Floats:
     """(N, 4) xywh of the upright marks of one height along the line."""
-    _, _, stats, centres = cv2.connectedComponentsWithStats(ink.astype(np.uint8), connectivity=4)
+    _, _, counted, centres = cv2.connectedComponentsWithStats(ink.astype(np.uint8), connectivity=4)
+    stats = counted.astype(np.float64)
     width, height, offset = stats[:, 2], stats[:, 3], centres - line.centre
     on_line = (np.abs(offset @ line.along) < line.width / 2) & (
         np.abs(offset @ line.across) < 0.3 * line.height

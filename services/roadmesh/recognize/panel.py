@@ -38,7 +38,7 @@ def _best_panel(paper: Image, line: Line) -> float:
             continue
         hull = cv2.convexHull(contour)
         if cv2.pointPolygonTest(hull, line.centre.tolist(), True) > 0.2 * line.height:
-            outline = Line.around(hull.reshape(-1, 2))
+            outline = Line.around(hull.reshape(-1, 2).astype(np.float32))
             squareness = cv2.contourArea(hull) / (outline.width * outline.height)
             # Characters that touch the rim bite into the panel, so it need not be quite solid.
             solidity = cv2.contourArea(contour) / cv2.contourArea(hull)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image as pillow
-from PIL import ImageOps
+from PIL import ImageOps, UnidentifiedImageError
 
 from roadmesh.domain.boxes import Detection, Image
 from roadmesh.domain.errors import InputError
@@ -29,7 +29,7 @@ def load_photo(path: Path) -> Image:
     try:
         with warnings.catch_warnings(action="ignore"), pillow.open(path) as photo:
             return np.ascontiguousarray(np.asarray(ImageOps.exif_transpose(photo).convert("RGB"))[..., ::-1])
-    except pillow.UnidentifiedImageError:
+    except UnidentifiedImageError:
         cause = (
             "is not a picture; use JPEG, PNG, WebP, TIFF or BMP"
             if path.stat().st_size

@@ -1,5 +1,6 @@
 """All that is known of one vehicle while it is in view."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -85,6 +86,9 @@ class Visit(State):
     confirmed: bool = False
     frames: int = 0
     moving_frames: int = 0
+    confidence_sum: float = 0
+    largest_px: float = 0
+    """The square root of its largest box's area."""
     labels: dict[str, float] = {}
     colors: dict[str, float] = {}
     first_boxes: list[Box] = []
@@ -127,6 +131,8 @@ class Visit(State):
         self.confirmed |= view.confirmed
         self.frames += 1
         self.moving_frames += info.view_moving
+        self.confidence_sum += found.confidence
+        self.largest_px = max(self.largest_px, _size_px(found.box))
         cut = view.is_cut(found.box)
         self._note_box(found.box, is_whole=not cut[1])
         # Near, whole views are the ones that tell a van from a car.
@@ -137,7 +143,7 @@ class Visit(State):
 
     def offer_crop(self, view: View, pixels: Image, shows_plate: bool) -> None:
         left, top, right, bottom = (max(round(edge), 0) for edge in view.detection.box)
-        merit = ((right - left) * (bottom - top)) ** 0.5 * view.detection.confidence
+        merit = _size_px(view.detection.box) * view.detection.confidence
         merit *= (0.5 if any(view.is_cut(view.detection.box)) else 1) * (3 if shows_plate else 1)
         crop = pixels[top:bottom, left:right]
         if crop.size and merit > _BETTER_CROP * self.crop_merit:
@@ -163,6 +169,8 @@ class Visit(State):
         self.confirmed |= later.confirmed
         self.frames += later.frames
         self.moving_frames += later.moving_frames
+        self.confidence_sum += later.confidence_sum
+        self.largest_px = max(self.largest_px, later.largest_px)
         self.labels, self.colors = _summed(self.labels, later.labels), _summed(self.colors, later.colors)
         if later.crop_merit > self.crop_merit:
             self.crop, self.crop_merit = later.crop, later.crop_merit
@@ -177,6 +185,10 @@ class Visit(State):
         if is_whole or not self.boxes_are_whole:
             self.first_boxes = [*self.first_boxes, box][:_END_BOXES]
             self.last_boxes = [*self.last_boxes, box][-_END_BOXES:]
+
+
+def _size_px(box: Box) -> float:
+    return math.sqrt((box[2] - box[0]) * (box[3] - box[1]))
 
 
 def _summed(a: dict[str, float], b: dict[str, float]) -> dict[str, float]:

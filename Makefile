@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint protos constraints
+
+setup: .venv/installed
+	$(BIN)/roadmesh models
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable '.[export]' --group dev
+	touch $@
+
+demo: setup
+	$(BIN)/roadmesh demo $(if $(VIDEO),--video "$$VIDEO")
+
+test: setup lint
+	$(BIN)/pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+
+protos: .venv/installed
+	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=services --pyi_out=services protos/roadmesh/v1/*.proto
+
+# Pins the newest versions that pyproject.toml allows.
+constraints: .venv/installed
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --upgrade --no-header --no-annotate \
+		--extra export --group dev --output-file constraints.txt pyproject.toml

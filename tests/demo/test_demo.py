@@ -1,0 +1,35 @@
+from roadmesh.demo import town
+from roadmesh.domain.geo import distance_m
+from roadmesh.domain.times import parse_time
+from tests.support import refusal, rows
+
+
+def test_the_demo_recovers_the_town_from_its_video(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    [result] = rows("demo", "--out", tmp_path)
+
+    assert result["passes_found"] == result["passes"] == 14
+    assert result["plates_right"] == result["plates_legible"] == 10
+    assert result["plates_invented"] == result["extra_sightings"] == 0
+    assert result["colors_right"] >= 13
+
+    route = result["trajectory"]
+    assert [s["camera"] for s in route] == [
+        "mill-street",
+        "market-square",
+        "dashcam",
+        "dashcam",
+        "station-road",
+    ]
+    cameras = {camera.name: camera for camera in town.CAMERAS}
+    for sighting in route:
+        time_s = (parse_time(sighting["time"]) - town.OPENING_MS) / 1000
+        place = town.position(cameras[sighting["camera"]].along_m(time_s))
+        assert distance_m(sighting["lat"], sighting["lon"], *place) < 3
+    assert rows("trajectory", result["plate"], "--config", tmp_path / "roadmesh.yaml") == route
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_file_cannot_be_the_output_folder(tmp_path):
+    (tmp_path / "taken").touch()
+    assert "--out" in refusal("demo", "--out", tmp_path / "taken")
