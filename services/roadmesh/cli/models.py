@@ -34,7 +34,9 @@ def models(
     loaded = Models(chosen)
     rows: list[Row] = []
     for detector in dict.fromkeys(names):
-        if detector != BACKGROUND_DETECTOR:
+        if detector == BACKGROUND_DETECTOR:
+            rows.append(_row("detector", detector, "OpenCV on the CPU, with no weights"))
+        else:
             runs_on = loaded.detector(detector).network.description
             rows.append(_row("detector", detector, runs_on, str(prepared_detector(detector).folder)))
     rows.append(_row("text finder", TEXT_FINDER, loaded.text_finder.network.description))

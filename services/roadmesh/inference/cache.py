@@ -3,24 +3,33 @@
 import hashlib
 import json
 import logging
-import multiprocessing
 import os
 import re
+import shlex
 import shutil
-from concurrent.futures import ProcessPoolExecutor
+import sys
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
+from importlib.metadata import requires
 from importlib.util import find_spec
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from uuid import uuid4
 
 import platformdirs
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from roadmesh.config import DEFAULT_DETECTOR
 from roadmesh.domain.digest import digest
-from roadmesh.domain.errors import InputError
+from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.detector import DetectorSpec
 
 INSTALL_EXPORT_EXTRA = "pip install '.[export]'"
+REFUSED = 65
+"""The export process's exit status where the model is at fault. Its last line says why."""
 _FORMAT = 1
+_PARTIAL = ".roadmesh-partial"
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 logger = logging.getLogger(__name__)
 
@@ -37,63 +46,124 @@ class PreparedDetector:
     def int8(self) -> Path:
         return self.folder / "int8.xml"
 
+    @property
+    def manifest(self) -> Path:
+        return self.folder / "manifest.json"
+
+    def is_whole(self) -> bool:
+        return all(map(Path.is_file, (self.onnx, self.int8, self.int8.with_suffix(".bin"), self.manifest)))
+
     def write_manifest(self, spec: DetectorSpec) -> None:
-        with self.onnx.open("rb") as weights:
-            checksum = hashlib.file_digest(weights, "sha256").hexdigest()
-        (self.folder / "manifest.json").write_text(json.dumps({"sha256": checksum} | asdict(spec)))
+        self.manifest.write_text(json.dumps({"sha256": _checksum(self.onnx)} | asdict(spec)))
 
     def read_manifest(self) -> tuple[DetectorSpec, str]:
         """The spec, and the checksum of the weights."""
-        manifest = json.loads((self.folder / "manifest.json").read_bytes())
+        manifest = json.loads(self.manifest.read_bytes())
         size = manifest["size"]
         return DetectorSpec(manifest["classes"], size and tuple(size)), manifest["sha256"]
 
 
 def has_export_extra() -> bool:
-    return all(find_spec(module) for module in ("torch", "transformers", "nncf", "onnx"))
+    return all(map(find_spec, ("nncf", "onnx", "timm", "torch", "torchvision", "transformers")))
+
+
+def install_export_extra() -> str:
+    """The shell command that adds the extra to this environment, however roadmesh came into it.
+
+    It names the extra's packages, because no index has roadmesh, and its wheel or checkout may be gone.
+    """
+    entries = (entry.partition(";") for entry in requires("roadmesh") or [])
+    packages = [package.strip() for package, _, marker in entries if "export" in marker]
+    # Environments that uv makes have no pip.
+    with_pip, with_uv = (
+        [sys.executable, "-m", "pip", "install"],
+        ["uv", "pip", "install", "-p", sys.executable],
+    )
+    return shlex.join([*(with_pip if find_spec("pip") else with_uv), *packages])
+
+
+def source_identity(name: str) -> str:
+    """A folder is known by its content, so it may be moved or copied, and changed weights are a new model."""
+    source = Path(name)
+    if source.is_dir():
+        if not (source / "config.json").is_file():
+            raise InputError(f"{name} is not a Hugging Face model's folder: it has no config.json")
+        files = sorted([*source.glob("*.json"), *source.glob("*.safetensors")])
+        return digest(_FORMAT, [(file.name, _checksum(file)) for file in files])
+    if source.exists() or not _HUB_NAME.fullmatch(name):
+        raise InputError(f"{name} is neither a folder nor a Hugging Face name, such as {DEFAULT_DETECTOR}")
+    return digest(_FORMAT, name)
 
 
 def prepared_detector(name: str) -> PreparedDetector:
     """The detector with this Hugging Face name or in this folder, which is prepared on first use."""
-    folder = _cache_root() / f"{re.sub(r'[^A-Za-z0-9]+', '-', name)[-60:].strip('-')}-{_identity(name)[:8]}"
-    if not folder.exists():
-        if not has_export_extra():
-            raise InputError(
-                f"the detector {name} has not been prepared, and that needs the export extra. "
-                f"In a roadmesh checkout, run: {INSTALL_EXPORT_EXTRA}"
-            )
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.exists():
-                _prepare(name, folder)
-    return PreparedDetector(folder)
+    title = "folder" if Path(name).is_dir() else re.sub(r"[^A-Za-z0-9]+", "-", name)[-60:].strip("-")
+    prepared = PreparedDetector(_cache_root() / f"{title}-{source_identity(name)[:8]}")
+    if prepared.is_whole():
+        return prepared
+    if not has_export_extra():
+        raise InputError(
+            f"the detector {name} is not in {_cache_root()}, and preparing it needs the export extra, "
+            f"roadmesh[export]. Install that, and try again:\n{install_export_extra()}"
+        )
+    with _cache_lock():
+        if not prepared.is_whole():
+            _prepare(name, prepared.folder)
+    return prepared
 
 
 def _cache_root() -> Path:
-    return Path(os.environ.get("ROADMESH_MODELS") or platformdirs.user_cache_path("roadmesh") / "models")
+    chosen = os.environ.get("ROADMESH_MODELS") or platformdirs.user_cache_path("roadmesh") / "models"
+    return Path(chosen).expanduser()
 
 
-def _identity(name: str) -> str:
-    """A folder whose weights were saved again is a new model."""
-    source = Path(name)
-    if not source.is_dir():
-        return digest(_FORMAT, name)
-    files = sorted([*source.glob("*.json"), *source.glob("*.safetensors")])
-    return digest(_FORMAT, [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+def _cache_lock() -> AbstractContextManager[object]:
+    """One for all models: an export takes gigabytes, and its holder may clear what a killed one left."""
+    try:
+        _cache_root().mkdir(parents=True, exist_ok=True)
+        lock = FileLock(_cache_root() / "prepare.lock")
+        try:
+            return lock.acquire(blocking=False)
+        except Timeout:
+            logger.info("Waiting for another roadmesh that is preparing a detector")
+            return lock.acquire()
+    except OSError as error:
+        raise InputError(
+            f"the model cache {_cache_root()} cannot be written ({error.strerror}); "
+            "name another folder in ROADMESH_MODELS"
+        ) from None
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _prepare(name: str, folder: Path) -> None:
     logger.info("Fetching, exporting and quantising %s. This is done once, and takes a minute or two.", name)
-    partial = folder.with_suffix(".partial")
-    shutil.rmtree(partial, ignore_errors=True)
+    for stale in [folder, *folder.parent.glob(f"*{_PARTIAL}")]:
+        shutil.rmtree(stale, ignore_errors=True)
+    partial = folder.with_name(uuid4().hex + _PARTIAL)
     partial.mkdir()
-    # In a process of its own, so that the gigabytes that torch takes are given back.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        pool.submit(_export, name, partial).result()
-    partial.rename(folder)
+    try:
+        _export(name, partial)
+        for path in partial.iterdir():
+            with path.open("r+b") as file:
+                os.fsync(file)
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 def _export(name: str, folder: Path) -> None:
-    from roadmesh.inference.export import export
-
-    export(name, folder)
+    """In a process of its own, so that the gigabytes that torch takes are given back."""
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "roadmesh.inference.export", name, str(folder)]
+    with Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=PIPE) as child:
+        assert child.stderr
+        last_line = child.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
+        status = child.wait()
+    if status == REFUSED:
+        raise InputError(last_line)
+    if status:
+        cause = f"it was ended by signal {-status}, perhaps for lack of memory" if status < 0 else last_line
+        raise UnavailableError(f"the export of {name} failed: {cause}")

@@ -1,8 +1,9 @@
 """Exports a Hugging Face detector to ONNX, and quantises its backbone. Needs the export extra."""
 
-import contextlib
-import io
 import logging
+import os
+import sys
+import threading
 import warnings
 from pathlib import Path
 
@@ -10,7 +11,8 @@ import nncf
 import openvino as ov
 import torch
 
-from roadmesh.inference.cache import PreparedDetector
+from roadmesh.domain.errors import InputError
+from roadmesh.inference.cache import REFUSED, PreparedDetector
 from roadmesh.inference.calibration import calibration_picture
 from roadmesh.inference.pretrained import PretrainedDetector
 
@@ -20,8 +22,7 @@ _CALIBRATION_PICTURES = 32
 def export(name: str, folder: Path) -> None:
     """Fills `folder` with all that serving on a CPU needs."""
     nncf.set_log_level(logging.ERROR)
-    # The tracer warns of every shape check, and NNCF draws its progress on standard output.
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+    with warnings.catch_warnings(action="ignore"):  # The tracer warns of every shape check.
         module = PretrainedDetector(name)
         prepared = PreparedDetector(folder)
         width, height = module.spec.input_size(1280, 720)
@@ -46,3 +47,17 @@ def export(name: str, folder: Path) -> None:
         )
         ov.save_model(quantised, prepared.int8, compress_to_fp16=False)
         prepared.write_manifest(module.spec)
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)  # The parent never writes, so this returns when it has gone.
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        export(sys.argv[1], Path(sys.argv[2]))
+    except InputError as error:
+        print(error, file=sys.stderr, flush=True)
+        os._exit(REFUSED)  # No library may print after the reason.

@@ -1,16 +1,14 @@
 """A Hugging Face detector as a torch module with roadmesh's inputs and outputs. Needs the export extra."""
 
-import json
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
-from transformers.utils import cached_file
 
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.labels import is_vehicle
 from roadmesh.inference.detector import DetectorSpec
-
-_IMAGENET_MEAN, _IMAGENET_STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 
 
 class PretrainedDetector(torch.nn.Module):  # type: ignore[misc]
@@ -18,28 +16,21 @@ class PretrainedDetector(torch.nn.Module):  # type: ignore[misc]
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            self.model = transformers.AutoModelForObjectDetection.from_pretrained(name, use_safetensors=True)
-            preprocessing = json.loads(Path(cached_file(name, "preprocessor_config.json")).read_bytes())
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"{name} could not be loaded as a Hugging Face object detector, by name or from a folder: "
-                f"{str(error).splitlines()[0]}"
-            ) from None
-        size, names = preprocessing.get("size"), self.model.config.id2label
+        self.model, processor = _load(name)
+        config, size = self.model.config, dict(processor.size)
         self.spec = DetectorSpec(
-            classes=[names.get(column, "") for column in range(max(names) + 1)],
-            size=(size["width"], size["height"]) if isinstance(size, dict) and size.get("width") else None,
+            classes=[config.id2label.get(column, "") for column in range(config.num_labels)],
+            size=(size["width"], size["height"]) if size.get("width") else None,
         )
-        if not self.spec.labels():
-            raise InputError(f"{name} has no class for a car, truck, bus, motorcycle, bicycle or person")
-        normalised = preprocessing.get("do_normalize", True)
-        mean = preprocessing.get("image_mean", _IMAGENET_MEAN) if normalised else [0.0] * 3
-        std = preprocessing.get("image_std", _IMAGENET_STD) if normalised else [1.0] * 3
-        self.register_buffer("mean", 255 * torch.tensor(mean).view(1, 3, 1, 1))
-        self.register_buffer("std", 255 * torch.tensor(std).view(1, 3, 1, 1))
+        if not any(map(is_vehicle, self.spec.labels())):
+            raise InputError(
+                f"{name} has no class named car, truck, bus or motorcycle; "
+                f"its classes begin {', '.join(self.spec.classes[:5])}"
+            )
+        scale = processor.rescale_factor if processor.do_rescale else 1.0
+        mean, std = (processor.image_mean, processor.image_std) if processor.do_normalize else (0.0, 1.0)
+        self.register_buffer("mean", torch.tensor(mean).view(1, -1, 1, 1) / scale)
+        self.register_buffer("std", torch.tensor(std).view(1, -1, 1, 1) / scale)
         self.eval()
 
     def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -49,3 +40,29 @@ class PretrainedDetector(torch.nn.Module):  # type: ignore[misc]
         # DETR has a last column for "no object", and a softmax. Its successors score each class alone.
         exclusive = logits.shape[-1] > len(self.spec.classes)
         return logits.softmax(-1)[..., :-1] if exclusive else logits.sigmoid(), output.pred_boxes.float()
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    """The model and its image processor. Neither code nor pickles that come with a model are run."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if type(config) not in transformers.MODEL_FOR_OBJECT_DETECTION_MAPPING:
+            raise ValueError(f"it is a {config.model_type} model")
+        processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
+        model, loading = transformers.AutoModelForObjectDetection.from_pretrained(
+            name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
+        )
+        # transformers fills these with random numbers.
+        if missing := dict(model.named_parameters()).keys() & loading["missing_keys"]:
+            raise ValueError(f"its weights lack {min(missing)}")
+    except Exception as error:  # The hub, safetensors, timm and transformers each have their own kinds.
+        cause = str(error).strip().partition("\n")[0]
+        if isinstance(error, OSError) and not Path(name).is_dir():
+            raise InputError(
+                f"{name} is no folder, and could not be fetched from Hugging Face; "
+                f"check the name and the network: {cause}"
+            ) from None
+        raise InputError(f"{name} could not be loaded as a Hugging Face object detector: {cause}") from None
+    return model, processor

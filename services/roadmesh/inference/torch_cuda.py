@@ -15,7 +15,10 @@ class TorchCudaNetwork:
     batch_size = 16
 
     def __init__(self, module: PretrainedDetector) -> None:
-        self._module = module.to("cuda", torch.float16)
+        try:
+            self._module = module.to("cuda", torch.float16)
+        except RuntimeError as error:
+            raise UnavailableError(f"the GPU could not load the detector: {error}") from error
         self.description = f"torch on {torch.cuda.get_device_name()}, fp16"
 
     def run(self, images: Sequence[Image]) -> list[tuple[Floats, ...]]:
