@@ -12,8 +12,10 @@ setup: .venv/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable '.[export]' --group dev
 	touch $@
 
+# Through the environment and unexpanded, so that a name may hold spaces, quotes and $.
+demo: export CLIP := $(value VIDEO)
 demo: setup
-	$(BIN)/roadmesh demo $(if $(VIDEO),--video "$$VIDEO")
+	$(BIN)/roadmesh demo $(if $(CLIP),--video "$$CLIP")
 
 test: setup lint
 	$(BIN)/pytest

@@ -4,7 +4,7 @@ from roadmesh.domain.times import parse_time
 from tests.support import refusal, rows
 
 
-def test_the_demo_recovers_the_town_from_its_video(tmp_path):
+def test_the_demo_recovers_the_town_from_its_video_and_can_be_run_again(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     [result] = rows("demo", "--out", tmp_path)
 
@@ -27,6 +27,9 @@ def test_the_demo_recovers_the_town_from_its_video(tmp_path):
         place = town.position(cameras[sighting["camera"]].along_m(time_s))
         assert distance_m(sighting["lat"], sighting["lon"], *place) < 3
     assert rows("trajectory", result["plate"], "--config", tmp_path / "roadmesh.yaml") == route
+    drawn = {video: video.stat().st_mtime_ns for video in tmp_path.glob("footage/*/*.mp4")}
+    assert rows("demo", "--out", tmp_path) == [result]
+    assert [video.stat().st_mtime_ns == drawn[video] for video in drawn] == [True] * len(town.CAMERAS)
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 

@@ -42,7 +42,7 @@ def test_the_dashcam_sees_the_street_go_by():
 
 def test_the_footage_alone_says_when_and_where_it_was_filmed(tmp_path):
     folder = DemoFolder(tmp_path)
-    config = folder.prepare(Config())
+    config = folder.prepare(Config(), town.CAMERAS)
     for camera in town.CAMERAS:
         record(replace(camera, duration_s=1), folder.footage)
     plan = plan_recordings([folder.footage], PlanOptions(zone=config.zone, cameras=config.cameras))
@@ -53,7 +53,7 @@ def test_the_footage_alone_says_when_and_where_it_was_filmed(tmp_path):
 
 
 def test_drawing_again_gives_the_same_recording(tmp_path):
-    camera = replace(town.CAMERAS[0], duration_s=1)
+    camera = next(replace(camera, duration_s=3) for camera in town.CAMERAS if camera.kind == "dashcam")
     assert record(camera, tmp_path).read_bytes() == record(camera, tmp_path).read_bytes()
 
 

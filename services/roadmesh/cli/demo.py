@@ -1,6 +1,11 @@
-"""`roadmesh demo`: films a simulated town, processes the footage and marks the result."""
+"""`roadmesh demo`: the whole pipeline, on a simulated town or on the user's own clip."""
 
+import os
 import shlex
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,57 +13,143 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from roadmesh.cli.options import ConfigFile, Data, Json, blame, settings
-from roadmesh.cli.output import SIGHTING_COLUMNS, emit, printable, say, sighting_row
+from roadmesh.cli.output import SIGHTING_COLUMNS, Row, emit, printable, say, sighting_row
+from roadmesh.config import BACKGROUND_DETECTOR, Config
+from roadmesh.domain.errors import InputError
+from roadmesh.domain.times import format_time
 
 if TYPE_CHECKING:
     from roadmesh.demo.score import Recovery
 
+Video = Annotated[
+    Path | None, typer.Option("--video", metavar="CLIP", help="Your own clip, in place of the town.")
+]
 Out = Annotated[
-    Path, typer.Option("--out", metavar="DIR", help="For the footage, a configuration and the data folder.")
+    Path, typer.Option("--out", metavar="DIR", help="For the videos, a configuration and the data folder.")
 ]
 
 
 def demo(
-    out: Out = Path("demo-output"), data: Data = None, config_file: ConfigFile = None, as_json: Json = False
+    video: Video = None,
+    out: Out = Path("demo-output"),
+    data: Data = None,
+    config_file: ConfigFile = None,
+    as_json: Json = False,
 ) -> None:
-    """Draws a small town to video, runs it through the pipeline, and shows where one car has been."""
+    """Runs the pipeline on a small town drawn to video, or on your clip, and shows where a car has been."""
+    base = settings(config_file)
+    if video:
+        # A shell leaves the ~ in VIDEO="~/my clip.mp4", and Path.expanduser raises on a name like ~a.mp4.
+        clip = Path(os.path.expanduser(video))  # noqa: PTH111
+        failed = _show_clip(clip, out, data, base, as_json)
+    else:
+        failed = _show_town(out, data, base, as_json)
+    raise typer.Exit(int(failed))
+
+
+def _show_town(out: Path, data: Path | None, base: Config, as_json: bool) -> bool:
     from roadmesh.cli.footage import process_paths
     from roadmesh.demo import film, town
     from roadmesh.demo.folder import DemoFolder
-    from roadmesh.demo.footage import record
+    from roadmesh.demo.footage import record, video_of
     from roadmesh.demo.score import score
     from roadmesh.ingest.plan import PlanOptions
-    from roadmesh.query.queries import trajectory
-    from roadmesh.store.sqlite import SqliteStore
 
     folder = DemoFolder(out)
-    base = settings(config_file)
     with blame("--out"):
-        config = folder.prepare(base, data)
-    videos = []
+        config = folder.prepare(base, town.CAMERAS, data)
     for camera in town.CAMERAS:
-        say(f"Drawing {camera.duration_s} s of video from {camera.name}")
-        videos.append(record(camera, folder.footage))
+        # Drawn again by another encoder, it would be a second recording, and every car would count twice.
+        if not video_of(camera, folder.footage).exists():
+            say(f"Drawing {camera.duration_s} s of video from {camera.name}")
+            record(camera, folder.footage)
     say(
-        f"The street cameras and the dashcam use {config.detector}. The drone uses the background "
-        "detector, because the default one finds no drawn cars from overhead."
+        f"The street cameras and the dashcam use the detector {config.detector}.\n"
+        f"The drone uses '{BACKGROUND_DETECTOR}', which finds what moves against a still view, "
+        "because the default detector misses drawn cars from overhead."
     )
-    options = PlanOptions(zone=config.zone, cameras=config.cameras)
-    outcome = process_paths([video.parent for video in videos], config, options)
+    cameras = [video_of(camera, folder.footage).parent for camera in town.CAMERAS]
+    outcome = process_paths(cameras, config, PlanOptions(zone=config.zone, cameras=config.cameras))
+    outcome.report()
 
     recovery = score([real for camera in town.CAMERAS for real in film.passes(camera)], outcome.sightings())
     plate = town.FOLLOWED.plate
-    with SqliteStore(config.data, create=False) as store:
-        route = [sighting_row(sighting) for sighting in trajectory(store, plate)]
+    route = _route(config, plate)
     if as_json:
         emit([asdict(recovery) | {"plate": plate, "trajectory": route}], as_json, ())
-    else:
-        print(f"\nWhere {plate} has been:\n")
-        emit(route, as_json, SIGHTING_COLUMNS, empty="Nowhere: its plate was never read.")
-        print(_report(recovery, film.LEGIBLE_PX))
-        print(_next_steps(folder.config_file, videos[0].parent, town.VEHICLES[0].plate, town.area()))
-    if outcome.failed:
-        raise typer.Exit(1)
+        return outcome.failed
+    _print_route(plate, route)
+    print("\nThe dashcam gives a sighting every 50 m. The drone cannot see plates from overhead.")
+    print(_report(recovery, film.LEGIBLE_PX))
+    _print_next_steps(
+        folder.config_file,
+        ("sightings",),
+        ("trajectory", town.VEHICLES[0].plate),
+        ("count",),
+        ("congestion", "--area", town.area(), "--grid", "2x3"),
+        ("process", str(folder.footage), "--annotate", str(folder.annotated)),
+    )
+    return outcome.failed
+
+
+def _show_clip(path: Path, out: Path, data: Path | None, base: Config, as_json: bool) -> bool:
+    from roadmesh.cli.footage import process_paths
+    from roadmesh.demo.clip import plan_clip
+    from roadmesh.demo.folder import DemoFolder
+    from roadmesh.embedded.annotate import ID_CHARACTERS
+
+    with blame("--video"):
+        clip = plan_clip(path, base.zone)
+    folder, recording = DemoFolder(out / clip.folder_name), clip.recording
+    made_up = " and ".join(clip.placeholders)
+    if made_up and data:
+        raise InputError(
+            f"--data: {path} needs placeholders ({made_up}), which stay in the demo's own folder"
+        )
+    with blame("--out"):
+        config = folder.prepare(base, data=data)
+    if made_up:
+        say(f"Placeholder: {made_up}. What is found stays in {folder.root}.", style="yellow")
+        say(f"`roadmesh process` makes nothing up, and would say: {clip.lack}")
+    if clip.options.start_ms is None:
+        say(f"Start: {format_time(recording.start_ms)}, from the {recording.start_from}")
+    if clip.options.at is None:
+        say(f"Position: from {recording.place_from}")
+    outcome = process_paths([path], config, clip.options, folder.annotated)
+    outcome.report()
+
+    found = list(outcome.sightings())
+    # The longest trajectory, and of those the plate that was longest in view.
+    counts = Counter(s.plate for s in sorted(found, key=lambda s: s.time_ms - s.last_seen_ms) if s.plate)
+    plate = max(counts, key=counts.__getitem__, default=None)
+    rows, route = list(map(sighting_row, found)), _route(config, plate) if plate else []
+    if as_json:
+        result = {"sightings": rows, "plate": plate, "trajectory": route, "placeholders": clip.placeholders}
+        emit([result | {"annotated": str(folder.annotated)}], as_json, ())
+        return outcome.failed
+    print("\nSightings:\n" if rows else "\nNo vehicle was found.")
+    with_ids = ({**row, "id": str(row["track"])[:ID_CHARACTERS]} for row in rows)
+    emit(with_ids, as_json, ("id", "offset_s", "plate", "confidence", "label", "color", "direction"))
+    if plate:
+        _print_route(plate, route)
+    elif rows:
+        print("\nNo plate was read, so there is no trajectory. A plate needs to be about 60 px wide.")
+    print(f"\nThe video with boxes, ids and plates: {printable(str(folder.annotated))}")
+    _print_next_steps(folder.config_file, ("sightings",), ("count",))
+    return outcome.failed
+
+
+def _route(config: Config, plate: str) -> list[Row]:
+    from roadmesh.query.queries import trajectory
+    from roadmesh.store.sqlite import SqliteStore
+
+    with SqliteStore(config.data, create=False) as store:
+        return [sighting_row(sighting) for sighting in trajectory(store, plate)]
+
+
+def _print_route(plate: str, route: Sequence[Row]) -> None:
+    print(f"\nWhere {printable(plate)} has been:\n")
+    emit(route, False, SIGHTING_COLUMNS, empty="Nowhere: its plate was never read.")
 
 
 def _report(found: "Recovery", legible_px: int) -> str:
@@ -72,13 +163,10 @@ def _report(found: "Recovery", legible_px: int) -> str:
     )
 
 
-def _next_steps(config_file: Path, camera: Path, plate: str, area: str) -> str:
-    commands = (
-        ("sightings",),
-        ("trajectory", plate),
-        ("count",),
-        ("congestion", "--area", area, "--grid", "2x3"),
-        ("process", str(camera), "--annotate", str(config_file.with_name("annotated.mp4"))),
-    )
-    lines = (shlex.join(("roadmesh", *words, "--config", str(config_file))) for words in commands)
-    return "\nTry next:\n" + "\n".join(f"  {printable(line)}" for line in lines)
+def _print_next_steps(config_file: Path, *commands: Sequence[str]) -> None:
+    # `make demo` does not activate the environment that it builds.
+    installed = os.path.relpath(Path(sys.executable).with_name("roadmesh"))
+    program = "roadmesh" if shutil.which("roadmesh") else installed
+    print("\nTry next:")
+    for words in commands:
+        print(" ", printable(shlex.join((program, *words, "--config", str(config_file)))))

@@ -1,12 +1,13 @@
 """The demo's folder: its footage, its configuration and its data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
 from roadmesh.config import BACKGROUND_DETECTOR, Config
-from roadmesh.demo.town import CAMERAS, Camera, position
+from roadmesh.demo.town import Camera, position
 from roadmesh.domain.errors import InputError
 
 _SIGNATURE = "# Written by `roadmesh demo`, which writes it again on every run.\n"
@@ -25,15 +26,19 @@ class DemoFolder:
     def config_file(self) -> Path:
         return self.root / "roadmesh.yaml"
 
-    def prepare(self, base: Config, data: Path | None = None) -> Config:
-        """Writes the town's configuration, with the model settings of `base`, and returns it."""
+    @property
+    def annotated(self) -> Path:
+        return self.root / "annotated.mp4"
+
+    def prepare(self, base: Config, cameras: Sequence[Camera] = (), data: Path | None = None) -> Config:
+        """Writes the demo's configuration, with the model settings of `base`, and returns it."""
         self._refuse_others_files()
         self.root.mkdir(parents=True, exist_ok=True)
         values = {
             "data": str(data.absolute()) if data else "data",
             "timezone": "UTC",
             **base.model_dump(include=_KEPT_SETTINGS, exclude_defaults=True),
-            "cameras": {camera.name: entry for camera in CAMERAS if (entry := _entry(camera))},
+            "cameras": {camera.name: entry for camera in cameras if (entry := _entry(camera))},
         }
         text = yaml.safe_dump(values, sort_keys=False, default_flow_style=None)
         self.config_file.write_text(_SIGNATURE + text, encoding="utf-8")

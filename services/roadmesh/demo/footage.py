@@ -10,25 +10,32 @@ from roadmesh.demo.film import FPS, frame_times_s, frames
 from roadmesh.demo.lens import HEIGHT, WIDTH
 from roadmesh.demo.town import Camera, instant_ms, position
 
+# x264's bytes vary from run to run with its macroblock tree, and between machines with its threads.
+_X264 = {"crf": "20", "preset": "veryfast", "g": str(2 * FPS), "x264-params": "mbtree=0"}
+
+
+def video_of(camera: Camera, folder: Path) -> Path:
+    return folder / camera.name / f"{_clock(camera.start_s):%Y-%m-%d_%H-%M-%S}.mp4"
+
 
 def record(camera: Camera, folder: Path) -> Path:
-    """Writes into a sub-folder named for the camera, and returns the video."""
-    video = folder / camera.name / f"{_clock(camera.start_s):%Y-%m-%d_%H-%M-%S}.mp4"
+    """Returns the video, which appears last and only whole."""
+    video = video_of(camera, folder)
     video.parent.mkdir(parents=True, exist_ok=True)
-    _write_video(camera, video)
     if camera.kind == "dashcam":
         video.with_suffix(".gpx").write_text(_gpx(camera), encoding="utf-8")
     if camera.kind == "drone":
         video.with_suffix(".SRT").write_text(_srt(camera), encoding="utf-8")
-    return video
+    partial = video.with_name(f".{video.name}")
+    _write_video(camera, partial)
+    return partial.replace(video)
 
 
 def _write_video(camera: Camera, path: Path) -> None:
-    with av.open(path, "w") as container:
+    with av.open(path.absolute(), "w") as container:
         container.metadata["creation_time"] = _clock(camera.start_s).isoformat()
-        stream = container.add_stream("libx264", FPS, {"crf": "20", "preset": "veryfast", "g": str(2 * FPS)})
+        stream = container.add_stream("libx264", FPS, _X264)
         stream.width, stream.height, stream.pix_fmt = WIDTH, HEIGHT, "yuv420p"
-        # A recording is known by its content, and x264's bytes depend on its number of threads.
         stream.codec_context.thread_count = 1
         for image in frames(camera):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
