@@ -44,16 +44,19 @@ class Pipeline:
         """From segments to sightings, with no state yet."""
         name = self._config.cameras.get(camera, Camera()).detector or self._config.detector
         if name == BACKGROUND_DETECTOR:
-            detect = DetectStage(BackgroundDetector(), name)
+            detect, clear_confidence = DetectStage(BackgroundDetector(), name), 0.0
         else:
             detector = self._models.detector(name)
-            detect = DetectStage(detector, detector.identity)
+            detect, clear_confidence = (
+                DetectStage(detector, detector.identity),
+                detector.spec.clear_confidence,
+            )
         reader = PlateReader(self._models.text_finder, self._models.text_reader)
         return [
             DecodeStage(self._config.sample_fps),
             detect,
             TrackStage(),
-            RecognizeStage(reader, f"{TEXT_FINDER}, {TEXT_READER}"),
+            RecognizeStage(reader, f"{TEXT_FINDER}, {TEXT_READER}", clear_confidence),
         ]
 
     def process(

@@ -37,6 +37,8 @@ class DetectorSpec:
     """The name of each column of its scores."""
     size: tuple[int, int] | None
     """(width, height), if the model takes only one size."""
+    clear_confidence: float = 0.9
+    """What it gives a vehicle in plain view: about 0.9 from DETR's softmax, and 0.5 from a sigmoid."""
 
     def input_size(self, columns: int, rows: int) -> tuple[int, int]:
         """(width, height) with a fixed number of pixels, in about the picture's shape."""

@@ -13,6 +13,7 @@ _COLUMNS, _ROWS = 256, 128
 _TEXT_SHARE = 0.56  # Of the width.
 _MAX_GAIN = 6
 _THRESHOLD = 0.25
+_END_MARGIN, _REACH = 0.2, 0.3
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class CloseUp:
 
 
 def tighten(pixels: Image, line: Line) -> Line | None:
-    """Fits the line to its dark characters. On a small plate the finder marks the whole plate, frame and all."""
+    """Fits the line to its dark characters. On a small plate the finder marks the frame too."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
     ink, paper = np.percentile(line.cut(grey, 24)[6:18], (8, 85))
     characters = max(
@@ -68,8 +69,13 @@ def tighten(pixels: Image, line: Line) -> Line | None:
     height = float(np.median(characters[:, 3]))
     x, y = (characters[:, :2] + characters[:, 2:] / 2).T
     slope = np.polyfit(x, y, 1)[0] if np.ptp(x) > 2 * height else line.along[1] / line.along[0]
-    centre = np.array([line.centre[0], y.mean() + slope * (line.centre[0] - x.mean())])
-    return Line(centre, np.array([1, slope]) / np.hypot(1, slope), line.width, 1.45 * height)
+    # The finder can leave out a thin character at either end.
+    left = min(line.centre[0] - line.width / 2, characters[:, 0].min() - _END_MARGIN * height)
+    right = max(
+        line.centre[0] + line.width / 2, (characters[:, 0] + characters[:, 2]).max() + _END_MARGIN * height
+    )
+    centre = np.array([(left + right) / 2, y.mean() + slope * ((left + right) / 2 - x.mean())])
+    return Line(centre, np.array([1, slope]) / np.hypot(1, slope), right - left, 1.45 * height)
 
 
 def _characters(ink: Image, line: Line) -> Floats:
@@ -77,7 +83,7 @@ def _characters(ink: Image, line: Line) -> Floats:
     _, _, counted, centres = cv2.connectedComponentsWithStats(ink.astype(np.uint8), connectivity=4)
     stats = counted.astype(np.float64)
     width, height, offset = stats[:, 2], stats[:, 3], centres - line.centre
-    on_line = (np.abs(offset @ line.along) < line.width / 2) & (
+    on_line = (np.abs(offset @ line.along) < line.width / 2 + _REACH * line.height) & (
         np.abs(offset @ line.across) < 0.3 * line.height
     )
     marks: Floats = stats[

@@ -81,7 +81,7 @@ class Evidence(State):
         self.candidates.sort(key=lambda candidate: -candidate.weight)
 
     def take_successor(self) -> Candidate | None:
-        """Removes a second sure plate that has followed the first: the track has passed to another vehicle."""
+        """Removes a second sure plate that followed the first: the track has passed to another vehicle."""
         sure = sorted((c for c in self.candidates if c.plate and c.plate.sure), key=lambda c: c.first_ms)
         if len(sure) < 2 or sure[-1].first_ms <= sure[0].last_ms:
             return None

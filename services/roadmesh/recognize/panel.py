@@ -1,5 +1,7 @@
 """Judges from the picture whether a line of text stands on a plate, rather than on paint or glass."""
 
+from dataclasses import dataclass, replace
+
 import cv2
 import numpy as np
 
@@ -8,25 +10,60 @@ from roadmesh.inference.text import Line
 
 # Where a threshold is tried between the ink's level and the paper's. A high one finds a faint rim.
 _LEVELS = (0.35, 0.55, 0.7, 0.85)
-_DARK_PANEL = 0.7  # Few plates are dark, and many grilles and windows are.
+_LINE_ROWS = 20
+_SHEARS = (-0.3, -0.15, 0.0, 0.15, 0.3)
+_LIGHT_INK_SKEW = 0.45
 
 
-def panel_score(close_up: Image, line: Line) -> float:
-    """From 0 to 1: how well the text's background closes into a four-sided panel little larger than the text.
+@dataclass(frozen=True)
+class Panel:
+    """What a line of text stands on."""
 
-    Behind a badge, lettering on a van or a caption, the background runs on out of the picture.
-    """
-    grey = cv2.cvtColor(close_up, cv2.COLOR_BGR2GRAY)
-    text = line.cut(grey, 24)
-    inner = text[6:18, text.shape[1] // 8 : text.shape[1] - text.shape[1] // 8]
-    dark, light = np.percentile(inner, (8, 85))
-    light_panel = max(_best_panel(grey > dark + level * (light - dark), line) for level in _LEVELS)
-    dark, light = np.percentile(inner, (15, 92))
-    dark_panel = max(_best_panel(grey < light - level * (light - dark), line) for level in _LEVELS)
-    return max(light_panel, _DARK_PANEL * dark_panel)
+    rim: float
+    """From 0 to 1: how clearly straight edges pass on all four sides, even on white paint."""
+    patch: float
+    """From 0 to 1: how well the paper closes round the text. Behind a badge or lettering, it runs on."""
+    light_ink: bool
+    """Few plates have it, and most badges and captions do."""
+    aspect: float
+    """The line's width over its height."""
+
+    @classmethod
+    def of(cls, close_up: Image, line: Line, dark_characters: Line | None) -> "Panel":
+        """On a small plate `line` can hold the frame too. `dark_characters` holds only those, if found."""
+        grey = cv2.cvtColor(close_up, cv2.COLOR_BGR2GRAY)
+        fitted = dark_characters or line
+        levels = fitted.cut(grey, 24).astype(np.float32)
+        side = levels.shape[1] // 8
+        levels = levels[4:20, side : levels.shape[1] - side]
+        light_ink = bool(((levels - levels.mean()) ** 3).mean() > _LIGHT_INK_SKEW * levels.std() ** 3)
+        ink, paper = np.percentile(levels, (8, 85))
+        patch = 0 if light_ink else max(_patch(grey > ink + at * (paper - ink), line) for at in _LEVELS)
+        rim = max(_rim(close_up, each) for each in filter(None, (line, dark_characters)))
+        return cls(rim, patch, light_ink, line.width / line.height)
 
 
-def _best_panel(paper: Image, line: Line) -> float:
+def _rim(close_up: Image, line: Line) -> float:
+    window = replace(line, width=1.6 * line.width + line.height, height=3.2 * line.height)
+    pixels = cv2.GaussianBlur(window.cut(close_up, round(3.2 * _LINE_ROWS)), (0, 0), 0.7).astype(np.float32)
+    across, down = (np.abs(cv2.Sobel(pixels, -1, *order)).max(axis=2) / 4 for order in ((1, 0), (0, 1)))
+    level = cv2.dilate(np.maximum(down - across / 2, 0), np.ones((3, 1)))
+    upright = cv2.dilate(np.maximum(across - down / 2, 0), np.ones((1, 3)))
+    rows, columns = level.shape
+    y, x = np.arange(rows) - rows / 2, np.arange(columns) - columns / 2
+    inside = np.abs(x) <= max(0.43 * _LINE_ROWS * line.width / line.height, 1)
+    by_row = np.percentile(level[:, inside], 25, axis=1)
+    top, bottom = by_row[y < -0.35 * _LINE_ROWS].max(), by_row[y >= 0.35 * _LINE_ROWS].max()
+    sheared = [
+        cv2.warpAffine(upright, np.array([[1, shear, -shear * rows / 2], [0, 1, 0]]), (columns, rows))
+        for shear in _SHEARS
+    ]
+    by_column = np.percentile(np.array(sheared)[:, np.abs(y) < _LINE_ROWS / 2], 10, axis=1).max(axis=0)
+    left, right = by_column[~inside & (x < 0)].max(), by_column[~inside & (x > 0)].max()
+    return float(np.interp(min(top, bottom), (8, 28), (0, 1)) * np.interp(min(left, right), (6, 15), (0, 1)))
+
+
+def _patch(paper: Image, line: Line) -> float:
     best = 0.0
     contours, family = cv2.findContours(paper.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for index, contour in enumerate(contours):

@@ -17,12 +17,14 @@ _MOBILE_SHARE, _MOBILE_M = 0.3, 20
 Revisions = Iterator[Record[pb.SightingRecord]]
 
 
-def progress(visit: Visit, time_ms: int) -> Revisions:
+def progress(visit: Visit, time_ms: int, clear_confidence: float) -> Revisions:
     """What is new about a visit that is not over."""
     plate = visit.evidence.plate
     if plate and not plate.sure:
         plate = None
-    if not _counts(visit, plate) or not (plate or visit.last_ms - visit.first_ms >= _LINGERED_MS):
+    if not (plate or visit.last_ms - visit.first_ms >= _LINGERED_MS) or not _counts(
+        visit, plate, clear_confidence
+    ):
         return
     while plate and len(visit.legs) > 1:
         yield _revision(visit, visit.legs.pop(0), plate, pb.SightingRecord.STATE_FINAL, time_ms)
@@ -32,9 +34,9 @@ def progress(visit: Visit, time_ms: int) -> Revisions:
             yield _revision(visit, leg, plate, pb.SightingRecord.STATE_PROVISIONAL, time_ms)
 
 
-def conclude(visit: Visit, time_ms: int) -> Revisions:
+def conclude(visit: Visit, time_ms: int, clear_confidence: float) -> Revisions:
     plate = visit.evidence.plate
-    if _counts(visit, plate):
+    if _counts(visit, plate, clear_confidence):
         yield from (
             _revision(visit, leg, plate, pb.SightingRecord.STATE_FINAL, time_ms) for leg in visit.legs
         )
@@ -48,9 +50,9 @@ def retract(visit: Visit, legs: list[Leg], time_ms: int) -> Revisions:
             yield _revision(visit, leg, None, pb.SightingRecord.STATE_RETRACTED, time_ms)
 
 
-def _counts(visit: Visit, plate: Plate | None) -> bool:
+def _counts(visit: Visit, plate: Plate | None, clear_confidence: float) -> bool:
     """A plate proves a vehicle, however briefly it was seen."""
-    return is_vehicle(visit.label) and (visit.confirmed or plate is not None)
+    return is_vehicle(visit.label) and (plate is not None or visit.is_credible(clear_confidence))
 
 
 def _revision(

@@ -10,9 +10,9 @@ from roadmesh.domain.labels import is_vehicle
 from roadmesh.inference.text import Line, Reading, TextFinder, TextReader
 from roadmesh.recognize.closeup import CloseUp, tighten
 from roadmesh.recognize.lines import is_small_print, is_under
-from roadmesh.recognize.panel import panel_score
+from roadmesh.recognize.panel import Panel
 from roadmesh.recognize.vote import Ballot, vote
-from roadmesh.recognize.wording import likeness
+from roadmesh.recognize.wording import is_worded_as_plate, likeness
 
 MIN_SCORE = 0.35
 GOOD_SCORE = 0.7
@@ -21,6 +21,7 @@ VEHICLE_SIDES_PX = (320, 512)
 # A plate under about 40 pixels wide cannot be read.
 _MIN_CAR_WIDTH_PX, _MIN_MOTORCYCLE_WIDTH_PX = 120, 60
 _MIN_LINE_WIDTH_PX, _MIN_LINE_HEIGHT_PX = 20, 7
+_MAX_ASPECT = 9
 _MAX_SLANT = 0.7  # Sine of the angle.
 _MIN_STRENGTH = 0.3
 _MAX_LINES = 5
@@ -40,7 +41,6 @@ class PlateRead:
     box: Box
     likeness: float
     """How much it looks like a plate, whatever it says: 0 to 1."""
-    panel: float = 0
 
     @property
     def confidence(self) -> float:
@@ -64,9 +64,7 @@ class PlateReader:
             image, (left - margin, top, right + margin, bottom + margin), side_px, wanted
         )
         plates: list[PlateRead] = []
-        for line in sorted(lines, key=lambda line: -_place(line.box, box) * line.height * line.strength**0.5)[
-            :_MAX_LINES
-        ]:
+        for line in sorted(lines, key=lambda line: -_promise(line, box))[:_MAX_LINES]:
             if plate := self.read_line(image, line):
                 plates.append(replace(plate, likeness=plate.likeness * _place(plate.box, box)))
                 if plates[-1].score >= GOOD_SCORE:
@@ -82,21 +80,21 @@ class PlateReader:
         close = CloseUp.of(image, rough, self._finder)
         if max(rough.strength, close.line.strength) < _MIN_STRENGTH:
             return None
-        line, reading = close.line, self._read(close.pixels, close.line)
+        line, tight = close.line, tighten(close.pixels, close.line)
+        if line.width > _MAX_ASPECT * line.height:
+            return None
+        reading = self._read(close.pixels, line, tight)
         for other in close.others:
             upper, lower = sorted((line, other), key=lambda row: row.centre[1])
             if len(reading.text) <= 5 and is_under(upper, lower):
-                second = self._read(close.pixels, other)
+                second = self._read(close.pixels, other, tighten(close.pixels, other))
                 if 1 <= len(second.text) <= 5:
                     reading = reading + second if upper is line else second + reading
-                    line = Line.around(np.vstack([upper.corners, lower.corners]))
+                    line, tight = Line.around(np.vstack([upper.corners, lower.corners])), None
                     break
-        panel = panel_score(close.pixels, line)
-        alike = likeness(reading, panel)
+        alike = is_worded_as_plate(reading) and likeness(reading, Panel.of(close.pixels, line, tight))
         return (
-            PlateRead(reading.text, reading.confidences, close.to_picture(line).box, alike, panel)
-            if alike
-            else None
+            PlateRead(reading.text, reading.confidences, close.to_picture(line).box, alike) if alike else None
         )
 
     def _rough_lines(self, image: Image, region: Box, side_px: int, wanted: Wanted) -> list[Line]:
@@ -109,9 +107,9 @@ class PlateReader:
         ]
         return [a for a in lines if wanted(a.box) and not any(is_small_print(a, b) for b in lines)]
 
-    def _read(self, pixels: Image, line: Line) -> Reading:
+    def _read(self, pixels: Image, line: Line, tight: Line | None) -> Reading:
         """Unless the first reading is clear, the line is cut in other ways too, and the readings vote."""
-        tight = tighten(pixels, line) or replace(line, height=0.75 * line.height)
+        tight = tight or replace(line, height=0.75 * line.height)
         (first,) = self._reader.read(pixels, [tight])
         if not first.text or (min(first.confidences) >= _CLEAR and len(first.text) > 5):
             return first
@@ -144,7 +142,14 @@ def distinct(plates: Sequence[PlateRead]) -> list[PlateRead]:
 
 def _could_be_plate(line: Line) -> bool:
     large = line.width >= _MIN_LINE_WIDTH_PX and line.height >= _MIN_LINE_HEIGHT_PX
-    return large and 0.9 < line.width / line.height < 9 and abs(line.along[1]) < _MAX_SLANT
+    return large and 0.9 < line.width / line.height < _MAX_ASPECT and abs(line.along[1]) < _MAX_SLANT
+
+
+def _promise(line: Line, vehicle: Box) -> float:
+    """Tall, clear text comes first, unless it is too long or wide for a plate, as on a lettered van."""
+    shape = np.interp(line.width / line.height, (5.5, 7), (1, 0.4))
+    share = np.interp(line.width / (vehicle[2] - vehicle[0]), (0.35, 0.5), (1, 0.5))
+    return float(_place(line.box, vehicle) * line.height * line.strength**0.5 * shape * share)
 
 
 def _place(plate: Box, vehicle: Box) -> float:

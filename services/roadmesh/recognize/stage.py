@@ -39,14 +39,15 @@ class RecognizeStage(Stage):
     inputs = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS)
     outputs = (SIGHTINGS,)
 
-    def __init__(self, reader: PlateReader, models: str) -> None:
-        """`models` names the text models, for the lineage."""
+    def __init__(self, reader: PlateReader, models: str, clear_confidence: float) -> None:
+        """`models` names the text models, for the lineage. `clear_confidence` is the detector's."""
         self._reader = reader
         self._models = models
+        self._clear_confidence = clear_confidence
         self._scene = _Scene()
 
     def parameters(self) -> Mapping[str, object]:
-        return {"models": self._models}
+        return {"models": self._models, "clear_confidence": self._clear_confidence}
 
     def process(self, moments: Sequence[Moment]) -> publish.Revisions:
         for moment in moments:
@@ -148,9 +149,9 @@ class RecognizeStage(Stage):
         for visit in self._scene.visits:
             held = visit.evidence.plate is not None and moment.time_ms - visit.last_ms < _HELD_MS
             if moment.is_last or not (visit.live_keys or held):
-                yield from publish.conclude(visit, moment.time_ms)
+                yield from publish.conclude(visit, moment.time_ms, self._clear_confidence)
             else:
-                yield from publish.progress(visit, moment.time_ms)
+                yield from publish.progress(visit, moment.time_ms, self._clear_confidence)
                 remaining.append(visit)
         self._scene.visits = remaining
 

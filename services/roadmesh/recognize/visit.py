@@ -20,6 +20,7 @@ _END_BOXES = 3
 _EDGE_PX = 3
 _CROP_SIDE_PX, _CROP_JPEG = 320, [cv2.IMWRITE_JPEG_QUALITY, 80]
 _BETTER_CROP = 1.2
+_NEAR_SHARE, _DROVE_PAST_ALLOWANCE = 0.06, 0.75
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,9 @@ class Visit(State):
     confirmed: bool = False
     frames: int = 0
     moving_frames: int = 0
+    area_sum: float = 0
     confidence_sum: float = 0
-    largest_px: float = 0
-    """The square root of its largest box's area."""
+    """Weighted by area, since every vehicle is doubtful from afar."""
     labels: dict[str, float] = {}
     colors: dict[str, float] = {}
     first_boxes: list[Box] = []
@@ -122,6 +123,14 @@ class Visit(State):
     def label(self) -> str:
         return max(self.labels, key=self.labels.__getitem__)
 
+    def is_credible(self, clear_confidence: float) -> bool:
+        """Whether the detections alone show a vehicle. A detector takes bushes and windows for faint ones."""
+        size_px = math.sqrt(self.area_sum / self.frames)
+        (x1, y1), (x2, y2) = _centre(self.first_boxes[0]), _centre(self.last_boxes[-1])
+        drove_past = size_px > _NEAR_SHARE * self.columns and math.hypot(x2 - x1, y2 - y1) > 2 * size_px
+        least = clear_confidence * (_DROVE_PAST_ALLOWANCE if drove_past else 1)
+        return self.confirmed and self.confidence_sum >= least * self.area_sum
+
     def see(self, view: View, pixels: Image | None) -> None:
         info, found = view.info, view.detection
         self.box, self.end = found.box, (info.position.lat, info.position.lon)
@@ -131,8 +140,8 @@ class Visit(State):
         self.confirmed |= view.confirmed
         self.frames += 1
         self.moving_frames += info.view_moving
-        self.confidence_sum += found.confidence
-        self.largest_px = max(self.largest_px, _size_px(found.box))
+        self.area_sum += _size_px(found.box) ** 2
+        self.confidence_sum += _size_px(found.box) ** 2 * found.confidence
         cut = view.is_cut(found.box)
         self._note_box(found.box, is_whole=not cut[1])
         # Near, whole views are the ones that tell a van from a car.
@@ -170,7 +179,7 @@ class Visit(State):
         self.frames += later.frames
         self.moving_frames += later.moving_frames
         self.confidence_sum += later.confidence_sum
-        self.largest_px = max(self.largest_px, later.largest_px)
+        self.area_sum += later.area_sum
         self.labels, self.colors = _summed(self.labels, later.labels), _summed(self.colors, later.colors)
         if later.crop_merit > self.crop_merit:
             self.crop, self.crop_merit = later.crop, later.crop_merit
@@ -185,6 +194,10 @@ class Visit(State):
         if is_whole or not self.boxes_are_whole:
             self.first_boxes = [*self.first_boxes, box][:_END_BOXES]
             self.last_boxes = [*self.last_boxes, box][-_END_BOXES:]
+
+
+def _centre(box: Box) -> tuple[float, float]:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
 
 def _size_px(box: Box) -> float:

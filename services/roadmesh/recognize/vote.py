@@ -23,7 +23,7 @@ class Verdict:
     shares: tuple[float, ...]
     """Each character's share of the votes for its place, 0 to 1."""
     margin: float
-    """The smallest lead of a winner over its runner-up, in reads. Whether a character exists is voted on too."""
+    """The smallest lead of a character over its runner-up, or over no character, in reads."""
 
 
 def same_plate(a: str, b: str) -> bool:
