@@ -52,7 +52,10 @@ class Group:
 def run_groups(
     log: Log, run: Run, groups: Sequence[Group], checkpoint_s: float = 2.0, observe: Observer = lambda _: None
 ) -> None:
-    """Takes each group from its last checkpoint to the end of the stream. `observe` sees what is published."""
+    """Takes each group from its last checkpoint to the end of the stream.
+
+    `observe` sees what is published, before it is committed. A run must resume with the groups it began with.
+    """
     stop = threading.Event()
     shared = {topic for group in groups for topic in group.needed}
     tasks: list[Callable[[], None]] = []
@@ -93,23 +96,29 @@ class _Chain:
                 s.topic: stack.enter_context(closing(s.read(resume.get(s.topic.data_name, 0))))
                 for s in sources
             }
-            while True:
+            while not self.stop.is_set():
                 topic = join.awaited
                 record = next(readers[topic])
+                if record and record.offset < resume.get(topic.data_name, 0):
+                    continue
                 for moment in join.add(topic, record) if record else ():
+                    # A replay has nothing new to save, and nor has a marker that the join made up.
+                    places = [_place(r) for r in moment.records if r.offset >= 0 and not self._is_replayed(r)]
+                    if moment.is_signal and not places:
+                        continue
                     if moment.is_last and unsaved:
                         out.put(Checkpoint(dict(offsets)))  # A stream that grows later goes on from here.
                     out.put(moment.records)
-                    # A replay has nothing new to save.
-                    for name, offset in (_place(r) for r in moment.records if not self._is_replayed(r)):
+                    for name, offset in places:
                         offsets[name], unsaved = offset + 1, True
                     if moment.is_last:
                         return out.put(Checkpoint(offsets, finished=True))
                 if unsaved and (record is None or time.monotonic() >= due):
                     out.put(Checkpoint(dict(offsets)))
                     unsaved, due = False, time.monotonic() + checkpoint_s
-                if record is None and self.stop.wait(POLL_S):
-                    raise StoppedError
+                if record is None:
+                    self.stop.wait(POLL_S)
+        raise StoppedError
 
     def _work(self, index: int, source: Channel[_Item], out: Channel[_Item]) -> None:
         stage = self.group.stages[index]
@@ -119,7 +128,7 @@ class _Chain:
         wanted = {*self.published, *(t for later in self.group.stages[index + 1 :] for t in later.inputs)}
 
         def send(records: Sequence[Record[Any]]) -> None:
-            if kept := [record for record in records if record.topic in wanted]:
+            if kept := [r for r in records if r.topic in wanted and not self._is_replayed(r)]:
                 out.put(kept)
 
         while True:
@@ -146,7 +155,7 @@ class _Chain:
                     return
                 entries = []
             else:
-                records = [r for r in item if r.topic in self.published and not self._is_replayed(r)]
+                records = [r for r in item if r.topic in self.published]
                 entries += map(wire.encode, records)
                 observe(records)
 

@@ -14,7 +14,10 @@ class Source(Protocol):
     def topic(self) -> Topic[Any]: ...
 
     def read(self, offset: int) -> Generator[Record[Any] | None, None, None]:
-        """The records from `offset` to the end of the stream, always the same. None means none yet."""
+        """The records from `offset` to the end of the stream, always the same. None means none yet.
+
+        One that cannot seek may begin earlier. The runner passes over those, and can be stopped meanwhile.
+        """
         ...
 
 

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from filelock import FileLock
+
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.runtime.log import Checkpoint, Entry, Run
 from roadmesh.runtime.topics import Topic
@@ -17,6 +19,8 @@ from roadmesh.runtime.topics import Topic
 FORMAT_VERSION = 1
 _DOMAIN = "roadmesh"
 _FETCHED, _FETCHED_BULKY = 500, 4
+_WAIT_S = 60
+_IN_USE_S = 3600
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS runs (
@@ -40,16 +44,20 @@ COMMIT;
 
 class SqliteLog:
     def __init__(self, data_dir: Path) -> None:
-        data_dir.mkdir(parents=True, exist_ok=True)
         self._path = data_dir / "log.sqlite"
         self._lock = threading.Lock()
-        with self._guard():
-            self._db = sqlite3.connect(self._path, timeout=60, isolation_level=None, check_same_thread=False)
+        # Of two processes that switch to WAL together, SQLite fails one without waiting.
+        with self._guard(), FileLock(self._path.with_suffix(".lock"), timeout=_WAIT_S):
+            self._db = sqlite3.connect(
+                self._path, timeout=_WAIT_S, isolation_level=None, check_same_thread=False
+            )
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
+                self._db.close()
                 raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
             # FULL: the store is written from this log, so a commit must outlive a power cut.
             self._db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
+            self._db.execute("PRAGMA secure_delete=ON")  # Or expired plates would stay in free pages.
             if version == 0:
                 self._db.executescript(_SCHEMA)
 
@@ -65,7 +73,8 @@ class SqliteLog:
             by_topic[entry.topic].append(entry)
         with self._transaction() as db:
             db.execute(
-                "INSERT INTO runs VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET written_s = excluded.written_s",
+                "INSERT INTO runs VALUES (?, ?, ?, ?)"
+                " ON CONFLICT DO UPDATE SET written_s = excluded.written_s",
                 (run.id, run.camera, run.stream, time.time()),
             )
             for topic, added in by_topic.items():
@@ -124,7 +133,8 @@ class SqliteLog:
                 (longer.id, shorter.id, group),
             )
             moved = db.execute(
-                "UPDATE partitions SET run = ?, length = length_before_end WHERE run = ? RETURNING id, length",
+                "UPDATE partitions SET run = ?, length = length_before_end WHERE run = ?"
+                " RETURNING id, length",
                 (longer.id, shorter.id),
             ).fetchall()
             db.executemany("DELETE FROM records WHERE part = ? AND position >= ?", moved)
@@ -135,9 +145,17 @@ class SqliteLog:
             db.execute("DELETE FROM runs WHERE run = ?", (shorter.id,))
 
     def expire(self, age_s: float) -> None:
-        """Drops every run that has not been written to for this long."""
+        """Drops every run that has not been written to for this long.
+
+        An unfinished one is kept for at least an hour, because another process may be working on it.
+        """
+        now_s = time.time()
         with self._transaction() as db:
-            db.execute("DELETE FROM runs WHERE written_s < ?", (time.time() - age_s,))
+            db.execute(
+                "DELETE FROM runs WHERE written_s < ? AND (written_s < ? OR run NOT IN"
+                " (SELECT run FROM checkpoints GROUP BY run, name HAVING NOT max(finished)))",
+                (now_s - age_s, now_s - _IN_USE_S),
+            )
 
     def _append(self, run: Run, topic: Topic[Any], entries: Sequence[Entry], is_end: bool) -> None:
         count = len(entries)
@@ -155,7 +173,7 @@ class SqliteLog:
         with self._lock:
             try:
                 yield
-            except sqlite3.Error as error:
+            except (sqlite3.Error, OSError) as error:
                 raise UnavailableError(f"{self._path}: {error}") from error
 
     @contextmanager

@@ -28,6 +28,11 @@ class Moment:
         return self.marker is not None and self.marker.kind == pb.Marker.KIND_END_OF_STREAM
 
     @property
+    def is_signal(self) -> bool:
+        """A heartbeat, or the end of the stream."""
+        return self.marker is not None and not self.is_frame
+
+    @property
     def status(self) -> pb.FrameStatus:
         return pb.FRAME_STATUS_UNSPECIFIED if self.marker is None else self.marker.status
 
@@ -36,7 +41,7 @@ class Moment:
         return [r for r in self.records if r.topic is topic and r.marker is None]
 
     def end_of_frame(self, topic: Topic[M]) -> Record[M]:
-        """The record that closes this frame on the topic. Only a gap can lack one."""
+        """The record that closes this frame on the topic."""
         return next(r for r in self.records if r.topic is topic and r.marker is not None)
 
 

@@ -27,7 +27,7 @@ class Worker:
                 continue
             for moment in self._join.add(record.topic, record):
                 self._batch.append(moment)
-                if len(self._batch) >= self.stage.batch_size or _is_signal(moment):
+                if len(self._batch) >= self.stage.batch_size or moment.is_signal:
                     yield self.flush()
 
     def flush(self) -> list[Record[Any]]:
@@ -36,7 +36,7 @@ class Worker:
             return []
         output = self._process(batch)
         last = batch[-1]
-        if last.marker is not None and _is_signal(last):
+        if last.marker is not None and last.is_signal:
             output += [topic.marker(last.time_ms, last.marker) for topic in self.stage.outputs]
         return output
 
@@ -68,8 +68,3 @@ class Worker:
             framed = (topic for topic in self.stage.outputs if topic.framed)
             output += [topic.end_of_frame(moment.time_ms, pb.FRAME_STATUS_GAP) for topic in framed]
         return output
-
-
-def _is_signal(moment: Moment) -> bool:
-    """A heartbeat, or the end of the stream."""
-    return moment.marker is not None and not moment.is_frame
