@@ -57,6 +57,7 @@ class DecodeStage(Stage):
                 yield from self._sample(self._decode(record))
             if moment.is_last and self._decoder:
                 yield from self._sample(self._decoder.flush())
+                yield from self._gap(moment.time_ms)
 
     def snapshot(self) -> bytes:
         return self._state.dump()
@@ -77,24 +78,36 @@ class DecodeStage(Stage):
             self._key_frames.append((segment.time_ms, record.offset))
         yield from self._decoder.decode(segment)
         decoded_ms = self._state.decoded_ms
-        while decoded_ms is not None and len(self._key_frames) > 1 and self._key_frames[1][0] <= decoded_ms:
+        # One key frame is not always enough: after it, an open GOP or intra refresh needs earlier frames.
+        while decoded_ms is not None and len(self._key_frames) > 2 and self._key_frames[2][0] <= decoded_ms:
             del self._key_frames[0]
 
     def _sample(self, pictures: Iterable[Picture]) -> Iterator[Record[Any]]:
         state = self._state
         for picture in pictures:
-            before_ms = state.decoded_ms
-            if before_ms is not None and picture.time_ms <= before_ms:
+            if state.decoded_ms is not None and picture.time_ms <= state.decoded_ms:
                 continue  # Replayed after a restart, or repeated where two files overlap.
-            if before_ms is not None and picture.time_ms - before_ms > max(_GAP_MS, 2000 / self._sample_fps):
-                yield FRAME_INFO.end_of_frame(before_ms + 1, pb.FRAME_STATUS_GAP, origin=picture.origin)
-                yield FRAMES.end_of_frame(before_ms + 1, pb.FRAME_STATUS_GAP)
+            yield from self._gap(picture.time_ms, picture.lost_ms)
             state.decoded_ms = picture.time_ms
             state.first_ms = picture.time_ms if state.first_ms is None else state.first_ms
             slot = int((picture.time_ms - state.first_ms) * self._sample_fps / 1000 + _EARLY)
             if slot > state.slot:
                 state.slot = slot
                 yield from self._frame(picture)
+
+    def _gap(self, until_ms: int, lost_ms: int | None = None) -> Iterator[Record[Any]]:
+        """For a long silence, or for damage that lasts a sampling interval."""
+        before_ms, interval_ms = self._state.decoded_ms, 1000 / self._sample_fps
+        if before_ms is not None and until_ms - before_ms > max(_GAP_MS, 2 * interval_ms):
+            from_ms = before_ms + 1
+        elif lost_ms is not None:
+            from_ms = lost_ms if before_ms is None else max(lost_ms, before_ms + 1)
+            if until_ms - from_ms < interval_ms:
+                return
+        else:
+            return
+        for topic in self.outputs:
+            yield topic.end_of_frame(from_ms, pb.FRAME_STATUS_GAP)
 
     def _frame(self, picture: Picture) -> Iterator[Record[Any]]:
         state, thumbnail = self._state, self._to_thumbnail(picture)
@@ -120,11 +133,8 @@ class DecodeStage(Stage):
         )
         frame = FRAMES.end_of_frame(picture.time_ms, status)
         if status == pb.FRAME_STATUS_ANALYSED:
-            state.thumbnail, state.size, state.analysed_ms = (
-                thumbnail.tobytes(),
-                picture.size,
-                picture.time_ms,
-            )
+            state.thumbnail, state.size = thumbnail.tobytes(), picture.size
+            state.analysed_ms = picture.time_ms
             frame = replace(frame, pixels=self._to_bgr(picture))
         yield frame
 

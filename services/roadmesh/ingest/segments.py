@@ -2,8 +2,8 @@
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import Any, TypeVar
+from itertools import chain
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -11,16 +11,13 @@ from av.video.stream import VideoStream
 
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.ingest.packets import readable, timed
 from roadmesh.ingest.probe import open_video, video_stream
 from roadmesh.ingest.recording import Recording
 from roadmesh.runtime.topics import END_OF_STREAM, SEGMENTS, Record
 from roadmesh.v1 import records_pb2 as pb
 
-T = TypeVar("T", bound="av.Packet[Any]")
-
 _SEGMENT_US = 500_000
-_JUMP_BACK_US = 1_000_000
-_DEFAULT_FPS = 25
 # An offset is the file's index times this, plus the segment's, so a resumed run opens no earlier file.
 _OFFSETS_PER_FILE = 2**32
 
@@ -35,18 +32,19 @@ class RecordingSource:
         self.lineage = digest("ingest", 1, [(r.start_ms, r.place.fingerprint) for r in recordings])
 
     def read(self, offset: int) -> Generator[Record[Any] | None, None, None]:
+        """Begins at the start of the file that holds `offset`."""
         end_ms = max(recording.end_ms for recording in self.recordings)
         for index, recording in enumerate(self.recordings):
             if index >= offset // _OFFSETS_PER_FILE:
                 for place, segment in enumerate(_segments(recording), index * _OFFSETS_PER_FILE):
                     end_ms = max(end_ms, *(packet.time_us // 1000 for packet in segment.packets))
-                    if place >= offset:
-                        yield Record(SEGMENTS, str(segment.time_ms), segment, offset=place)
+                    yield Record(SEGMENTS, str(segment.time_ms), segment, offset=place)
         end = SEGMENTS.marker(end_ms, END_OF_STREAM)
         yield Record(SEGMENTS, end.key, end.value, offset=len(self.recordings) * _OFFSETS_PER_FILE)
 
 
 def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:
+    name = recording.path.name.encode(errors="replace").decode()
     try:
         rotation_deg = _rotation_deg(recording)
         with open_video(recording.path) as container:
@@ -63,7 +61,7 @@ def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:
                 pixel_format=codec.pix_fmt or "",
                 bits_per_coded_sample=codec.bits_per_coded_sample,
                 codec_tag=codec.codec_tag if codec.codec_tag.isprintable() else "",
-                origin=pb.Origin(recording=recording.id, name=recording.path.name.encode(errors="replace")),
+                origin=pb.Origin(recording=recording.id, name=name),
             )
             for packets in _cut(_packets(container, stream, recording, template.times_in_decoding_order)):
                 segment = pb.SegmentRecord(packets=packets, time_ms=packets[0].time_us // 1000)
@@ -78,35 +76,15 @@ def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:
 def _packets(
     container: InputContainer, stream: VideoStream, recording: Recording, in_decoding_order: bool
 ) -> Iterator[pb.Packet]:
-    to_us = float(stream.time_base or 0) * 1e6
-    step_us = 1e6 / float(stream.guessed_rate or stream.average_rate or _DEFAULT_FPS)
-    zero_us = None if in_decoding_order else (stream.start_time or 0) * to_us
-    latest_us = -step_us
-    for packet in _readable(container.demux(stream)):
-        stamp = packet.dts if in_decoding_order or packet.pts is None else packet.pts
-        if stamp is None:
-            time_us = latest_us + step_us
-        else:
-            # Files that were joined byte by byte start their timestamps again at a key frame.
-            restarted = packet.is_keyframe and not packet.is_discard and latest_us >= 0
-            if zero_us is None or (restarted and stamp * to_us - zero_us < latest_us - _JUMP_BACK_US):
-                zero_us = stamp * to_us - latest_us - step_us
-            time_us = stamp * to_us - zero_us
-        latest_us = max(latest_us, time_us)
-        utc_us = recording.start_ms * 1000 + round(time_us)
+    for packet, time_us, hidden in timed(container, stream, in_decoding_order):
+        utc_us = recording.start_ms * 1000 + time_us
         yield pb.Packet(
             data=bytes(packet),
             time_us=utc_us,
             key_frame=packet.is_keyframe,
-            hidden=packet.is_discard,
+            hidden=hidden,
             position=recording.place.at(utc_us // 1000),
         )
-
-
-def _readable(packets: Iterable[T]) -> Iterator[T]:
-    """Up to the first damage that the container cannot get past. What is left shows as a short recording."""
-    with suppress(av.InvalidDataError, av.EOFError):
-        yield from (packet for packet in packets if packet.size)
 
 
 def _cut(packets: Iterable[pb.Packet]) -> Iterator[list[pb.Packet]]:
@@ -129,7 +107,10 @@ def _cut(packets: Iterable[pb.Packet]) -> Iterator[list[pb.Packet]]:
 
 def _rotation_deg(recording: Recording) -> int:
     """PyAV shows a container's rotation only on a decoded frame, so this one frame is decoded here."""
-    with open_video(recording.path) as container, suppress(av.FFmpegError):
-        for frame in islice(container.decode(video_stream(container)), 1):
-            return round(frame.rotation / 90) * 90 % 360
+    with open_video(recording.path) as container:
+        stream = video_stream(container)
+        for packet in chain(readable(container, stream), [None]):
+            with suppress(av.FFmpegError):
+                for frame in stream.decode(packet):
+                    return round(frame.rotation / 90) * 90 % 360
     return 0
