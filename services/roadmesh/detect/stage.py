@@ -36,11 +36,12 @@ class DetectStage(Stage):
     def process(self, moments: Sequence[Moment]) -> Iterator[Record[pb.ObjectDetectionRecord]]:
         frames = [moment.end_of_frame(FRAMES) for moment in moments if moment.is_frame]
         found = iter(self._detector.detect([frame.pixels for frame in frames if frame.pixels is not None]))
+        latest = self._latest
         for frame in frames:
             status = frame.value.marker.status
             if frame.pixels is not None:
-                self._latest = next(found)
-            for index, detection in enumerate([] if status == pb.FRAME_STATUS_GAP else self._latest):
+                latest = next(found)
+            for index, detection in enumerate([] if status == pb.FRAME_STATUS_GAP else latest):
                 value = pb.ObjectDetectionRecord(
                     type=TYPE_OF_LABEL[detection.label],
                     bounding_box=to_rect(detection.box),
@@ -49,6 +50,7 @@ class DetectStage(Stage):
                 )
                 yield Record(DETECTIONS, f"{frame.time_ms}_{index}", value)
             yield DETECTIONS.end_of_frame(frame.time_ms, status)
+        self._latest = latest  # Last, because a batch that fails is tried again.
 
     def snapshot(self) -> bytes:
         background = self._detector.snapshot() if isinstance(self._detector, BackgroundDetector) else b""
