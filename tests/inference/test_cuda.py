@@ -37,8 +37,17 @@ def test_half_precision_finds_what_the_cpu_finds_in_a_batch_of_mixed_sizes():
 @needs_gpu
 @pytest.mark.cuda
 def test_process_takes_the_gpu_by_itself_and_reads_the_same_plates(tmp_path):
-    command = ("process", shared("video/plate-fr-dashcam-rain.mp4"), "--at", "1,2", "--start", "2026-03-01T08:00Z")
+    command = (
+        "process",
+        shared("video/plate-fr-dashcam-rain.mp4"),
+        "--at",
+        "1,2",
+        "--start",
+        "2026-03-01T08:00Z",
+    )
     assert "fp16" in roadmesh(*command, "--data", tmp_path / "gpu").stderr
-    plates = [plate_key(row["plate"]) for row in rows("sightings", "--data", tmp_path / "gpu") if row["plate"]]
+    plates = [
+        plate_key(row["plate"]) for row in rows("sightings", "--data", tmp_path / "gpu") if row["plate"]
+    ]
     assert sorted(set(plates) - {"DS749ZA"}) == ["EJ728LY", "FG173ZW", "FL124XR", "FL920KF"]
     assert len(plates) == len(set(plates))

@@ -68,6 +68,12 @@ def test_a_frame_is_scaled_much_as_transformers_scales_it(exported):
     assert np.abs(theirs["pixel_values"][0].permute(1, 2, 0).float().numpy() - ours).mean() < 3
 
 
+def test_the_manifest_keeps_the_input_size_and_the_scale_of_scores(exported):
+    spec = exported.ours.spec
+    is_detr = exported.model.config.model_type == "detr"
+    assert (spec.size, spec.clear_confidence) == ((None, 0.9) if is_detr else ((160, 96), 0.5))
+
+
 def test_only_the_backbone_is_quantised_and_it_runs(exported):
     model = _core().read_model(exported.prepared.int8)
     quantised = [op for op in model.get_ops() if op.get_type_name() == "FakeQuantize"]

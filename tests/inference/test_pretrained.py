@@ -72,6 +72,17 @@ def test_weights_saved_in_half_precision_run_in_full(tmp_path):
     assert {weight.dtype for weight in module.parameters()} == {torch.float32}
 
 
+@pytest.mark.parametrize("kind", ["detr", "d_fine", "rt_detr", "rt_detr_v2"])
+def test_the_half_precision_that_a_gpu_uses_gives_full_precision_outputs(tmp_path, kind):
+    module = PretrainedDetector(str(tiny_detector(tmp_path, kind)))
+    with torch.inference_mode():
+        full, _ = module(PICTURE)
+        scores, boxes = module.half()(PICTURE)
+    assert (scores.dtype, boxes.dtype) == (torch.float32, torch.float32)
+    assert boxes.isfinite().all()
+    torch.testing.assert_close(scores.amax(1), full.amax(1), atol=0.05, rtol=0)
+
+
 @pytest.mark.parametrize(
     "settings",
     [

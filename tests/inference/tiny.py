@@ -3,6 +3,8 @@
 import torch
 import transformers as hf
 
+from roadmesh.inference.calibration import calibration_picture
+
 CLASSES = ("dog", "car", "person", "motorbike")
 
 _HYBRID = {
@@ -55,6 +57,14 @@ def tiny_detector(folder, kind="detr", classes=CLASSES, seed=0, dtype=torch.floa
             torch.nn.init.normal_(layer.weight, std=layer.weight[0].numel() ** -0.5)
             if layer.bias is not None:
                 torch.nn.init.zeros_(layer.bias)
+    model.eval()
+    for layer in model.modules():
+        if isinstance(
+            layer, torch.nn.BatchNorm2d
+        ):  # One pass scales these, so that the signal does not fade.
+            layer.train().momentum = 1
+    with torch.no_grad():
+        model(pixel_values=torch.from_numpy(calibration_picture(0, 160, 96)).permute(2, 0, 1)[None] / 255)
     if kind == "detr":  # A flat softmax would leave every score too low to be a detection.
         model.class_labels_classifier.bias.data[1] = 4
     model.to(dtype).save_pretrained(folder)

@@ -59,8 +59,8 @@ class PreparedDetector:
     def read_manifest(self) -> tuple[DetectorSpec, str]:
         """The spec, and the checksum of the weights."""
         manifest = json.loads(self.manifest.read_bytes())
-        size = manifest["size"]
-        return DetectorSpec(manifest["classes"], size and tuple(size)), manifest["sha256"]
+        checksum, size = manifest.pop("sha256"), manifest.pop("size")
+        return DetectorSpec(size=size and tuple(size), **manifest), checksum
 
 
 def has_export_extra() -> bool:

@@ -10,6 +10,10 @@ from roadmesh.domain.errors import InputError
 from roadmesh.domain.labels import is_vehicle
 from roadmesh.inference.detector import DetectorSpec
 
+# These have a last column for "no object", and a softmax. Their successors score each class alone.
+_WITH_SOFTMAX = ("detr", "table-transformer", "yolos")
+_CLEAR_SIGMOID = 0.5
+
 
 class PretrainedDetector(torch.nn.Module):  # type: ignore[misc]
     """(B, H, W, 3) BGR uint8 in; (B, Q, classes) scores and (B, Q, 4) cxcywh boxes out."""
@@ -18,28 +22,29 @@ class PretrainedDetector(torch.nn.Module):  # type: ignore[misc]
         super().__init__()
         self.model, processor = _load(name)
         config, size = self.model.config, dict(processor.size)
+        self._softmax = config.model_type in _WITH_SOFTMAX
         self.spec = DetectorSpec(
             classes=[config.id2label.get(column, "") for column in range(config.num_labels)],
             size=(size["width"], size["height"]) if size.get("width") else None,
+            clear_confidence=DetectorSpec.clear_confidence if self._softmax else _CLEAR_SIGMOID,
         )
         if not any(map(is_vehicle, self.spec.labels())):
             raise InputError(
                 f"{name} has no class named car, truck, bus or motorcycle; "
                 f"its classes begin {', '.join(self.spec.classes[:5])}"
             )
-        scale = processor.rescale_factor if processor.do_rescale else 1.0
+        white = 1 / processor.rescale_factor if processor.do_rescale else 1.0
         mean, std = (processor.image_mean, processor.image_std) if processor.do_normalize else (0.0, 1.0)
-        self.register_buffer("mean", torch.tensor(mean).view(1, -1, 1, 1) / scale)
-        self.register_buffer("std", torch.tensor(std).view(1, -1, 1, 1) / scale)
+        self.register_buffer("mean", white * torch.tensor(mean).view(1, -1, 1, 1))
+        self.register_buffer("std", white * torch.tensor(std).view(1, -1, 1, 1))
         self.eval()
 
     def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         rgb = images.permute(0, 3, 1, 2).to(self.mean.dtype)[:, [2, 1, 0]]
         output = self.model(pixel_values=(rgb - self.mean) / self.std)
         logits = output.logits.float()
-        # DETR has a last column for "no object", and a softmax. Its successors score each class alone.
-        exclusive = logits.shape[-1] > len(self.spec.classes)
-        return logits.softmax(-1)[..., :-1] if exclusive else logits.sigmoid(), output.pred_boxes.float()
+        scores = logits.softmax(-1)[..., :-1] if self._softmax else logits.sigmoid()
+        return scores, output.pred_boxes.float()
 
 
 def _load(name: str) -> tuple[Any, Any]:
