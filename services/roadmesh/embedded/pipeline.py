@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import takewhile
 
 from filelock import FileLock, Timeout
@@ -73,7 +74,8 @@ class Pipeline:
         with self._alone(source.camera):
             earlier = [self.store.run_of(recording) for recording in ids]
             is_logged = self.log.checkpoint(run, _VISION) is not None
-            if set(earlier) == {protocol.Run(run.stream, lineage, True)} and (is_logged or not need_log):
+            settings = {recording.id: _settings(recording, stages) for recording in recordings}
+            if _is_done(earlier, list(settings.values())) and (is_logged or not need_log):
                 logger.info("Camera %s: %s already processed", source.camera, _describe(recordings))
                 return run
             if not all(_is_run(known, run) for known in earlier):
@@ -88,7 +90,7 @@ class Pipeline:
             run_groups(
                 self.log, run, [Group(_VISION, stages, source), Group(_INDEX, [index])], observe=observe
             )
-            self.store.finish_run(ids, run.stream, lineage)
+            self.store.finish_run(ids, run.stream, lineage, settings)
         return run
 
     def _inherit(
@@ -130,6 +132,18 @@ def _run(source: RecordingSource, stages: Sequence[Stage]) -> Run:
 
 def _lineage(run: Run) -> str:
     return run.lineages[SIGHTINGS.data_name]
+
+
+def _settings(recording: Recording, stages: Sequence[Stage]) -> str:
+    alone = replace(recording, start_ms=recording.start_ms - recording.snapped_ms)
+    return _lineage(_run(RecordingSource([alone]), stages))
+
+
+def _is_done(earlier: Sequence[protocol.Run | None], settings: Sequence[str]) -> bool:
+    """A part of a longer stream is done too. Alone, it would count the vehicles at its cuts a second time."""
+    finished = [known for known in earlier if known and known.finished]
+    together = len({(known.stream, known.lineage) for known in finished}) == 1
+    return together and [known.settings for known in finished] == list(settings)
 
 
 def _is_run(known: protocol.Run | None, run: Run) -> bool:

@@ -34,8 +34,8 @@ def join(recordings: Sequence[Recording]) -> list[list[Recording]]:
             if s not in continued and r in waiting:
                 continued.add(s)
                 recording, end_ms = waiting.pop(r), recent[s][-1].end_ms
-                near = abs(recording.start_ms - end_ms) < SNAP_MS
-                recent[s].append(replace(recording, start_ms=end_ms) if near else recording)
+                snapped = replace(recording, start_ms=end_ms, snapped_ms=end_ms - recording.start_ms)
+                recent[s].append(snapped if abs(snapped.snapped_ms) < SNAP_MS else recording)
         begun = [[recording] for recording in waiting.values()]
         streams += begun
         recent += begun

@@ -24,6 +24,8 @@ class Recording:
     place_from: str
     # Warnings.
     notes: tuple[str, ...] = ()
+    # How far the start was moved, to meet the end of the file before.
+    snapped_ms: int = 0
 
     @property
     def end_ms(self) -> int:

@@ -16,6 +16,8 @@ class Run:
     stream: str
     lineage: str
     finished: bool
+    settings: str = ""
+    """Once finished: a hash of how this recording was placed and processed, whatever it was joined to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +78,13 @@ class Store(Protocol):
     def begin_run(self, recordings: Sequence[str], stream: str, lineage: str) -> None:
         """Notes that this run is processing these recordings."""
 
-    def finish_run(self, recordings: Sequence[str], stream: str, lineage: str) -> None:
-        """Marks the run finished and, all at once, deletes what other runs made of these recordings."""
+    def finish_run(
+        self, recordings: Sequence[str], stream: str, lineage: str, settings: Mapping[str, str] = {}
+    ) -> None:
+        """Marks the run finished and, all at once, deletes what other runs made of these recordings.
+
+        `settings` are by recording.
+        """
 
     def run_of(self, recording: str) -> Run | None: ...
 

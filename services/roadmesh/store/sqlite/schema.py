@@ -41,7 +41,8 @@ CREATE TABLE retractions (
 ) WITHOUT ROWID;
 CREATE INDEX retractions_by_recording ON retractions (recording);
 CREATE TABLE runs (
-    recording TEXT PRIMARY KEY, stream TEXT NOT NULL, lineage TEXT NOT NULL, finished INTEGER NOT NULL
+    recording TEXT PRIMARY KEY, stream TEXT NOT NULL, lineage TEXT NOT NULL, finished INTEGER NOT NULL,
+    settings TEXT NOT NULL
 ) WITHOUT ROWID;
 
 PRAGMA application_id = {APPLICATION_ID};

@@ -72,16 +72,22 @@ class SqliteStore:
 
     def begin_run(self, recordings: Sequence[str], stream: str, lineage: str) -> None:
         with self._database.transaction() as db:
-            writes.note_run(db, recordings, stream, lineage, finished=False)
+            writes.note_run(db, recordings, stream, lineage, finished=False, settings={})
 
-    def finish_run(self, recordings: Sequence[str], stream: str, lineage: str) -> None:
+    def finish_run(
+        self, recordings: Sequence[str], stream: str, lineage: str, settings: Mapping[str, str] = {}
+    ) -> None:
         with self._database.transaction() as db:
-            writes.note_run(db, recordings, stream, lineage, finished=True)
+            writes.note_run(db, recordings, stream, lineage, finished=True, settings=settings)
             writes.delete_other_runs(db, recordings, stream, lineage)
 
     def run_of(self, recording: str) -> Run | None:
-        rows = self._all("SELECT stream, lineage, finished FROM runs WHERE recording = ?", recording)
-        return next((Run(stream, lineage, bool(finished)) for stream, lineage, finished in rows), None)
+        rows = self._all(
+            "SELECT stream, lineage, finished, settings FROM runs WHERE recording = ?", recording
+        )
+        return next(
+            (Run(stream, lineage, bool(done), settings) for stream, lineage, done, settings in rows), None
+        )
 
     def of_recordings(self, recordings: Sequence[str]) -> Iterator[Sighting]:
         sql = f"SELECT {COLUMNS} FROM sightings WHERE recording IN (SELECT value FROM json_each(:recordings))"

@@ -68,9 +68,16 @@ def retract(db: Connection, sightings: Sequence[Sighting]) -> None:
         )
 
 
-def note_run(db: Connection, recordings: Sequence[str], stream: str, lineage: str, finished: bool) -> None:
-    rows = [(recording, stream, lineage, finished) for recording in recordings]
-    db.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?)", rows)
+def note_run(
+    db: Connection,
+    recordings: Sequence[str],
+    stream: str,
+    lineage: str,
+    finished: bool,
+    settings: Mapping[str, str],
+) -> None:
+    rows = [(recording, stream, lineage, finished, settings.get(recording, "")) for recording in recordings]
+    db.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def delete_other_runs(db: Connection, recordings: Sequence[str], stream: str, lineage: str) -> None:
