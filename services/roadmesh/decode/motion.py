@@ -8,11 +8,15 @@ from roadmesh.domain.boxes import Floats, Image
 THUMBNAIL_SIDE = 320
 # Shrinking averages sensor noise away, so these can be low enough for a car ten pixels wide.
 _CHANGED_LEVELS, _CHANGED_PIXELS = 10, 4
-_GRID_STEP = 16
+_CELL_PX, _MIDDLE_PX = 20, 6
+_MIDDLE = slice((_CELL_PX - _MIDDLE_PX) // 2, (_CELL_PX + _MIDDLE_PX) // 2)
+_MIN_CORNER = 2e-5  # An eigenvalue of cornerMinEigenVal. Sky and bare walls are below it.
 _MIN_POINTS = 12
-_STILL_PX = 0.4
+_STILL_PX, _SAME_LEVELS = 0.4, 12
 # Traffic moves a part of the picture. A view moves if most of its points do, from one side to the other.
 _MOVING_SHARE, _MOVING_SPAN = 0.5, 0.7
+# Near traffic can fill most of it. A bonnet or a caption is still too, but only along one edge.
+_STILL_SHARE, _STILL_HEIGHT = 0.15, 0.55
 
 
 def has_changed(before: Image, after: Image) -> bool:
@@ -26,6 +30,8 @@ def view_change(before: Image, after: Image) -> tuple[bool, Floats | None]:
     moved = np.linalg.norm(end - start, axis=1) > _STILL_PX
     if len(start) < _MIN_POINTS or moved.mean() < _MOVING_SHARE or not _is_wide(start[moved], before):
         return False, None
+    if 1 - moved.mean() >= _STILL_SHARE and _is_all_over(start[~moved], before):
+        return False, None
     matrix, inliers = cv2.estimateAffinePartial2D(start, end, ransacReprojThreshold=1.0)
     if matrix is None or inliers.mean() < _MOVING_SHARE or not _is_wide(start[inliers[:, 0] > 0], before):
         return True, None
@@ -36,11 +42,35 @@ def _is_wide(points: Floats, picture: Image) -> bool:
     return bool(np.ptp(points[:, 0]) >= _MOVING_SPAN * picture.shape[1])
 
 
+def _is_all_over(points: Floats, picture: Image) -> bool:
+    top, bottom = np.percentile(points[:, 1], (15, 85))
+    return _is_wide(points, picture) and bottom - top >= _STILL_HEIGHT * picture.shape[0]
+
+
+def _detail(picture: Image, size_px: int) -> Image:
+    """Without its broad shading, which a change of exposure would pass off as motion."""
+    return cv2.addWeighted(picture, 2, cv2.blur(picture, (size_px, size_px)), -2, 128)
+
+
 def _flow(before: Image, after: Image) -> tuple[Floats, Floats]:
-    """(N, 2) corners, evenly spread, and where they went."""
-    corners = cv2.goodFeaturesToTrack(before, 120, 0.003, _GRID_STEP)
-    if corners is None:
+    """(N, 2) corners, and where they went. Each cell gives one, or vehicles would outvote a plain road."""
+    rows, columns = (side // _CELL_PX for side in before.shape)
+    strength = cv2.cornerMinEigenVal(before, 5)[: rows * _CELL_PX, : columns * _CELL_PX]
+    cells = strength.reshape(rows, _CELL_PX, columns, _CELL_PX)[:, _MIDDLE, :, _MIDDLE].swapaxes(1, 2)
+    cells = cells.reshape(rows, columns, _MIDDLE_PX**2)
+    row, column = np.nonzero(cells.max(axis=2) > _MIN_CORNER)
+    if not len(row):
         return np.empty((0, 2)), np.empty((0, 2))
-    found, tracked, _ = cv2.calcOpticalFlowPyrLK(before, after, corners, corners.copy(), winSize=(13, 13))
-    kept = tracked[:, 0] > 0
-    return corners.reshape(-1, 2)[kept].astype(np.float32), found.reshape(-1, 2)[kept].astype(np.float32)
+    y, x = np.divmod(cells[row, column].argmax(axis=1), _MIDDLE_PX)
+    corners = np.column_stack([column * _CELL_PX + x, row * _CELL_PX + y]).astype(np.float32) + _MIDDLE.start
+    found, tracked, _ = cv2.calcOpticalFlowPyrLK(
+        _detail(before, 61), _detail(after, 61), corners, corners.copy(), winSize=(13, 13)
+    )
+    # The pyramid drags a still point along with a large vehicle beside it, so each is tried in place too.
+    near, _, error = cv2.calcOpticalFlowPyrLK(
+        _detail(before, 9), _detail(after, 9), corners, corners.copy(), winSize=(9, 9), maxLevel=0
+    )
+    stayed = (np.linalg.norm(near - corners, axis=1) < _STILL_PX / 2) & (error[:, 0] < _SAME_LEVELS)
+    found[stayed] = corners[stayed]
+    kept = (tracked[:, 0] > 0) | stayed
+    return corners[kept], found[kept].astype(np.float32)

@@ -24,7 +24,6 @@ from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.detector import DetectorSpec
 
-INSTALL_EXPORT_EXTRA = "pip install '.[export]'"
 REFUSED = 65
 """The export process's exit status where the model is at fault. Its last line says why."""
 _FORMAT = 1

@@ -8,7 +8,12 @@ from pathlib import Path
 
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
-from roadmesh.inference.cache import INSTALL_EXPORT_EXTRA, has_export_extra, prepared_detector
+from roadmesh.inference.cache import (
+    has_export_extra,
+    install_export_extra,
+    prepared_detector,
+    source_identity,
+)
 from roadmesh.inference.detector import NeuralDetector
 from roadmesh.inference.openvino_cpu import detector_network, text_network
 from roadmesh.inference.text import TextFinder, TextReader
@@ -44,7 +49,7 @@ class Models:
             from roadmesh.inference.torch_cuda import TorchCudaNetwork
 
             module = PretrainedDetector(name)
-            return NeuralDetector(TorchCudaNetwork(module), module.spec, name)
+            return NeuralDetector(TorchCudaNetwork(module), module.spec, source_identity(name))
         prepared = prepared_detector(name)
         return NeuralDetector(detector_network(prepared, self._config.precision), *prepared.read_manifest())
 
@@ -56,9 +61,7 @@ class Models:
         if device == "cuda" and precision != "auto":
             raise InputError(f"--precision {precision} is for the CPU; a GPU runs in half precision")
         if device == "cuda" and not has_export_extra():
-            raise InputError(
-                f"--device cuda needs torch. In a roadmesh checkout, run: {INSTALL_EXPORT_EXTRA}"
-            )
+            raise InputError(f"--device cuda needs torch. Run: {install_export_extra()}")
         if device == "cuda" and not _has_cuda():
             raise InputError("--device cuda: torch finds no CUDA GPU on this machine")
         return device == "cuda"

@@ -51,7 +51,11 @@ def detector_network(prepared: PreparedDetector, precision: Precision) -> OpenVi
     if chosen not in usable:
         raise InputError(f"--precision: this processor has no {chosen}; it offers {', '.join(usable)}")
     path = prepared.int8 if chosen == "int8" else prepared.onnx
-    return OpenVinoNetwork(_core().read_model(path), chosen, "THROUGHPUT")
+    try:
+        model = _core().read_model(path)
+    except RuntimeError:
+        raise InputError(f"the cached detector is damaged; delete {prepared.folder} and run again") from None
+    return OpenVinoNetwork(model, chosen, "THROUGHPUT")
 
 
 def text_network(path: Path) -> tuple[OpenVinoNetwork, list[str]]:

@@ -1,6 +1,6 @@
 """Finds and reads plates in a part of one picture."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -38,9 +38,13 @@ class PlateRead:
     text: str
     confidences: tuple[float, ...]
     """One for each character."""
-    box: Box
+    line: Line
     likeness: float
     """How much it looks like a plate, whatever it says: 0 to 1."""
+
+    @property
+    def box(self) -> Box:
+        return self.line.box
 
     @property
     def confidence(self) -> float:
@@ -56,15 +60,23 @@ class PlateReader:
         self._finder = finder
         self._reader = reader
 
-    def on_vehicle(self, image: Image, box: Box, side_px: int, wanted: Wanted) -> list[PlateRead]:
-        """What may be the vehicle's plate, best first. The search stops at the first good one."""
+    def on_vehicle(
+        self, image: Image, box: Box, side_px: int, wanted: Wanted, hint: Line | None = None
+    ) -> list[PlateRead]:
+        """What may be the vehicle's plate, best first. The search begins at `hint`, and ends at a good one."""
         left, top, right, bottom = box
         margin = 0.03 * (right - left)
-        lines = self._rough_lines(
-            image, (left - margin, top, right + margin, bottom + margin), side_px, wanted
-        )
+
+        def lines() -> Iterator[Line]:
+            if hint and wanted(hint.box):
+                yield hint
+            found = self._rough_lines(
+                image, (left - margin, top, right + margin, bottom + margin), side_px, wanted
+            )
+            yield from sorted(found, key=lambda line: -_promise(line, box))[:_MAX_LINES]
+
         plates: list[PlateRead] = []
-        for line in sorted(lines, key=lambda line: -_promise(line, box))[:_MAX_LINES]:
+        for line in lines():
             if plate := self.read_line(image, line):
                 plates.append(replace(plate, likeness=plate.likeness * _place(plate.box, box)))
                 if plates[-1].score >= GOOD_SCORE:
@@ -93,9 +105,7 @@ class PlateReader:
                     line, tight = Line.around(np.vstack([upper.corners, lower.corners])), None
                     break
         alike = is_worded_as_plate(reading) and likeness(reading, Panel.of(close.pixels, line, tight))
-        return (
-            PlateRead(reading.text, reading.confidences, close.to_picture(line).box, alike) if alike else None
-        )
+        return PlateRead(reading.text, reading.confidences, close.to_picture(line), alike) if alike else None
 
     def _rough_lines(self, image: Image, region: Box, side_px: int, wanted: Wanted) -> list[Line]:
         """The region is searched at the area of a square `side_px` wide."""

@@ -12,6 +12,7 @@ from roadmesh.recognize import publish
 from roadmesh.recognize.overlay import Imprint
 from roadmesh.recognize.owner import owns
 from roadmesh.recognize.reader import VEHICLE_SIDES_PX, PlateReader, can_show_plate
+from roadmesh.recognize.trace import Trace
 from roadmesh.recognize.visit import View, Visit
 from roadmesh.recognize.vote import same_plate
 from roadmesh.runtime.stage import Moment, Stage
@@ -102,7 +103,11 @@ class RecognizeStage(Stage):
             return not burnt_in and not view.is_cut(text)[0] and owns(box, vehicles, text)
 
         side_px = VEHICLE_SIDES_PX[visit.schedule.misses % 3 == 1]
-        reads = self._reader.on_vehicle(pixels, box, side_px, wanted)
+        reads = self._reader.on_vehicle(
+            pixels, box, side_px, wanted, visit.trace and visit.trace.find(pixels, box)
+        )
+        if reads:
+            visit.trace = Trace.of(pixels, reads[0].line)
         for read in reads:
             visit.evidence.add(read, time_ms, box, Imprint.of(pixels, read.box))
         plate = visit.evidence.plate

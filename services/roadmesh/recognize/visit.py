@@ -12,6 +12,7 @@ from roadmesh.domain.geo import distance_m
 from roadmesh.recognize.color import color_votes
 from roadmesh.recognize.evidence import Evidence
 from roadmesh.recognize.schedule import Schedule
+from roadmesh.recognize.trace import Trace
 from roadmesh.runtime.state import State
 from roadmesh.v1 import records_pb2 as pb
 
@@ -99,6 +100,7 @@ class Visit(State):
     crop_merit: float = 0
     evidence: Evidence = Evidence()
     schedule: Schedule = Schedule()
+    trace: Trace | None = None
 
     @classmethod
     def starting(cls, view: View) -> Self:
