@@ -103,9 +103,8 @@ class RecognizeStage(Stage):
             return not burnt_in and not view.is_cut(text)[0] and owns(box, vehicles, text)
 
         side_px = VEHICLE_SIDES_PX[visit.schedule.misses % 3 == 1]
-        reads = self._reader.on_vehicle(
-            pixels, box, side_px, wanted, visit.trace and visit.trace.find(pixels, box)
-        )
+        hint = visit.trace.find(pixels, box) if visit.trace else None
+        reads = self._reader.on_vehicle(pixels, box, side_px, wanted, hint)
         if reads:
             visit.trace = Trace.of(pixels, reads[0].line)
         for read in reads:
