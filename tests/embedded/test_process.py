@@ -175,7 +175,8 @@ def test_kill_9_and_the_same_command_again_leave_the_sightings_of_an_undisturbed
                 time.sleep(0.02)
             child.kill()
         assert child.returncode == -9
-        assert stored < (stored := stored_count(data)) < len(cars)
+        before, stored = stored, stored_count(data)
+        assert before < stored < len(cars)
     assert rows(*command, "--data", data) == undisturbed == rows("sightings", "--data", data)
 
 

@@ -11,6 +11,7 @@ from roadmesh.recognize.lines import join_pieces
 
 _COLUMNS, _ROWS = 256, 128
 _TEXT_SHARE = 0.56  # Of the width.
+_EDGE_PX = 34  # Text that comes this near a side may go on beyond it.
 _MAX_GAIN = 6
 _THRESHOLD = 0.25
 _END_MARGIN, _REACH = 0.2, 0.3
@@ -27,7 +28,7 @@ class CloseUp:
 
     @classmethod
     def of(cls, image: Image, rough: Line, finder: TextFinder) -> "CloseUp":
-        """A rough line can be a part of the plate, or far too large. If so, it is framed a second time."""
+        """A rough line can be a part of the plate, or far too large. If so, it is framed again."""
         close = cls._framed(image, rough, finder)
         if not close.line.strength:
             wider = cls._framed(
@@ -36,7 +37,15 @@ class CloseUp:
             close = wider if wider.line.strength else close
         elif not 0.36 < close.line.width / _COLUMNS < 0.75:
             close = cls._framed(image, close.to_picture(close.line), finder)
+        if close.line.strength and not close.shows_both_ends:
+            whole = cls._framed(image, close.to_picture(close.line), finder)
+            close = whole if whole.line.strength else close
         return close
+
+    @property
+    def shows_both_ends(self) -> bool:
+        left, _, right, _ = self.line.box
+        return left > _EDGE_PX and right < _COLUMNS - _EDGE_PX
 
     @classmethod
     def _framed(cls, image: Image, rough: Line, finder: TextFinder) -> "CloseUp":
