@@ -1,7 +1,6 @@
 """From a file to pictures: the right ones, upright, at the right times, whatever is wrong with it."""
 
 import random
-from dataclasses import replace
 
 import av
 import numpy as np
@@ -149,7 +148,8 @@ def test_damaged_timestamps_cost_only_their_own_frames(tmp_path, by_s, wild):
             marked = 2 << 36 | (pts >> 30) << 33 | (pts >> 15 & 0x7FFF) << 17 | (pts & 0x7FFF) << 1
             data[at : at + 5] = (marked | 0x100010001).to_bytes(5)
     (path := tmp_path / "b.ts").write_bytes(data)
-    records = decoded(replace(recording(whole), path=path))
+    assert recording(path).duration_ms == recording(whole).duration_ms
+    records = decoded(recording(path))
     assert shown(records) == at_their_times(number for number in range(80) if number not in wild)
 
 

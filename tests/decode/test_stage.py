@@ -92,6 +92,21 @@ def test_large_vehicle_does_not_make_the_view_move(tmp_path):
     ] * 5
 
 
+def test_detailed_traffic_that_fills_a_plain_road_does_not_make_the_view_move(tmp_path):
+    road = cv2.convertScaleAbs(street(), alpha=0.3, beta=80)
+    vehicle = cv2.resize(np.random.default_rng(2).integers(0, 255, (36, 42, 3), np.uint8), (250, 220))
+    pictures = [road.copy() for _ in range(5)]
+    for step, picture in enumerate(pictures):
+        for left in (8 * step, 350 + 8 * step):
+            picture[70:290, left : left + 250] = vehicle
+    assert not any(r.value.view_moving for r in frames(watched(tmp_path, pictures), FRAME_INFO))
+
+
+def test_change_of_exposure_does_not_make_the_view_move(tmp_path):
+    pictures = [cv2.convertScaleAbs(street(), alpha=gain) for gain in (0.6, 0.75, 0.9, 1.1, 0.8)]
+    assert not any(r.value.view_moving for r in frames(watched(tmp_path, pictures), FRAME_INFO))
+
+
 @pytest.mark.parametrize("overlap", [0, 30])
 def test_joined_files_give_each_instant_once_and_name_its_file(tmp_path, overlap):
     second = recording(counting(tmp_path / "b.mkv", first=50 - overlap), 40 * (50 - overlap))

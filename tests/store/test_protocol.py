@@ -128,6 +128,12 @@ def test_return_to_earlier_settings_is_not_blocked_by_their_old_retractions(stor
     assert store.put([sighting()]) == 1
 
 
+def test_finished_run_keeps_each_recordings_settings(store):
+    store.begin_run(["a", "b"], "s", "l")
+    store.finish_run(["a", "b"], "s", "l", {"a": "first", "b": "second"})
+    assert [store.run_of(name).settings for name in "ab"] == ["first", "second"]
+
+
 def test_recordings_are_listed_together_oldest_first(store):
     store.put(sighting(str(n), time_ms=-n, recording=f"r{n % 3}") for n in range(6))
     assert [s.id for s in store.of_recordings(["r0", "r1"])] == ["4", "3", "1", "0"]

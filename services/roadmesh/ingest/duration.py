@@ -1,15 +1,17 @@
 """How long a video is: from its first shown frame to the end of its last."""
 
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 
 import av
 from av.container import InputContainer
 from av.format import Flags
 from av.video.stream import VideoStream
 
+from roadmesh.ingest.packets import readable, timed
+
 _USUAL_FPS = 25
-_TAIL_S = 3
+_TAIL_S, _JUMP_S = 3, 3
 # The first frame to be shown is among this many.
 _REORDERED_PACKETS = 16
 # Up to this size, reading every packet costs little more than opening the file.
@@ -40,30 +42,29 @@ def duration_by_tail_ms(container: InputContainer, stream: VideoStream) -> int:
 
 def duration_by_count_ms(container: InputContainer, stream: VideoStream) -> int:
     """Reads every packet of a container that has just been opened. 0 if there is none."""
-    span = _span_s(container, stream)
-    return round((span[1] - span[0]) * 1000) if span else 0
+    usual_s = _usual_s(stream)
+    ends_ms = (
+        time_us / 1000 + 1000 * ((packet.duration or 0) * (stream.time_base or 0) or usual_s)
+        for packet, time_us, hidden in timed(container, stream)
+        if not hidden
+    )
+    return round(max(ends_ms, default=0))
 
 
 def _span_s(
     container: InputContainer, stream: VideoStream, most: int | None = None
 ) -> tuple[Fraction, Fraction] | None:
-    """When the remaining packets begin and end. Where their clock starts again, time runs on."""
+    """When the next packets begin and end. None if their clock jumps, since it may be damaged."""
     time_base = stream.time_base or Fraction(1, av.time_base)
-    usual = 1 / (stream.guessed_rate or stream.average_rate or Fraction(_USUAL_FPS)) / time_base
-    begin: Fraction | int | None = None
-    end: Fraction | int = 0
-    shift: Fraction | int = 0
-    last_dts = None
-    try:
-        for packet in islice((p for p in container.demux(stream) if p.size and not p.is_discard), most):
-            stamp = packet.dts if packet.pts is None else packet.pts
-            if stamp is not None and packet.dts is not None:
-                if last_dts is not None and packet.dts < last_dts - 1 / time_base:
-                    shift = end - stamp
-                last_dts = packet.dts
-            shown = end if stamp is None else stamp + shift
-            shown_until = shown + (packet.duration or usual)
-            begin, end = (shown, shown_until) if begin is None else (min(begin, shown), max(end, shown_until))
-    except av.FFmpegError:
-        pass  # A cut-off file is as long as what can be read of it.
-    return None if begin is None else (begin * time_base, end * time_base)
+    spans = [
+        (packet.pts * time_base, (packet.duration or 0) * time_base or _usual_s(stream))
+        for packet in islice((p for p in readable(container, stream) if not p.is_discard), most)
+        if packet.pts is not None
+    ]
+    if len(spans) < 2 or any(abs(after[0] - before[0]) > _JUMP_S for before, after in pairwise(spans)):
+        return None
+    return min(spans)[0], sum(max(spans), Fraction(0))
+
+
+def _usual_s(stream: VideoStream) -> Fraction:
+    return 1 / (stream.guessed_rate or stream.average_rate or Fraction(_USUAL_FPS))

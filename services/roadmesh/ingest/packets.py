@@ -32,10 +32,16 @@ def readable(container: InputContainer, stream: VideoStream) -> Iterator["av.Pac
         file.read(_CHECKED_BYTES)
 
 
+def has_no_presentation_times(container: InputContainer, stream: VideoStream) -> bool:
+    """AVI stores none, and FFmpeg's guesses at them are wrong for B-frames."""
+    return container.format.name == "avi" or stream.start_time is None
+
+
 def timed(
-    container: InputContainer, stream: VideoStream, in_decoding_order: bool
+    container: InputContainer, stream: VideoStream
 ) -> Iterator[tuple["av.Packet[VideoStream]", int, bool]]:
     """Each packet, its microseconds from the first frame, and whether it is to be decoded but not shown."""
+    in_decoding_order = has_no_presentation_times(container, stream)
     to_us = float(stream.time_base or 0) * 1e6
     step_us = 1e6 / float(stream.guessed_rate or stream.average_rate or _DEFAULT_FPS)
     zero_us = None if in_decoding_order else (stream.start_time or 0) * to_us

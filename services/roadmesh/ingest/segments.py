@@ -11,7 +11,7 @@ from av.video.stream import VideoStream
 
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
-from roadmesh.ingest.packets import readable, timed
+from roadmesh.ingest.packets import has_no_presentation_times, readable, timed
 from roadmesh.ingest.probe import open_video, video_stream
 from roadmesh.ingest.recording import Recording
 from roadmesh.runtime.topics import END_OF_STREAM, SEGMENTS, Record
@@ -56,14 +56,13 @@ def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:
                 columns=stream.width,
                 rows=stream.height,
                 rotation_deg=rotation_deg,
-                # AVI stores no presentation times, and FFmpeg's guesses at them are wrong for B-frames.
-                times_in_decoding_order=container.format.name == "avi" or stream.start_time is None,
+                times_in_decoding_order=has_no_presentation_times(container, stream),
                 pixel_format=codec.pix_fmt or "",
                 bits_per_coded_sample=codec.bits_per_coded_sample,
                 codec_tag=codec.codec_tag if codec.codec_tag.isprintable() else "",
                 origin=pb.Origin(recording=recording.id, name=name),
             )
-            for packets in _cut(_packets(container, stream, recording, template.times_in_decoding_order)):
+            for packets in _cut(_packets(container, stream, recording)):
                 segment = pb.SegmentRecord(packets=packets, time_ms=packets[0].time_us // 1000)
                 segment.MergeFrom(template)
                 segment.origin.offset_ms = segment.time_ms - recording.start_ms
@@ -73,10 +72,8 @@ def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:
         raise UnavailableError(f"{recording.path} can no longer be read ({error})") from error
 
 
-def _packets(
-    container: InputContainer, stream: VideoStream, recording: Recording, in_decoding_order: bool
-) -> Iterator[pb.Packet]:
-    for packet, time_us, hidden in timed(container, stream, in_decoding_order):
+def _packets(container: InputContainer, stream: VideoStream, recording: Recording) -> Iterator[pb.Packet]:
+    for packet, time_us, hidden in timed(container, stream):
         utc_us = recording.start_ms * 1000 + time_us
         yield pb.Packet(
             data=bytes(packet),

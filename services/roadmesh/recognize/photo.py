@@ -28,7 +28,10 @@ def load_photo(path: Path) -> Image:
     """Upright, as its EXIF data says. Pillow refuses more than about 179 million pixels."""
     try:
         with warnings.catch_warnings(action="ignore"), pillow.open(path) as photo:
-            return np.ascontiguousarray(np.asarray(ImageOps.exif_transpose(photo).convert("RGB"))[..., ::-1])
+            upright = ImageOps.exif_transpose(photo)
+            if upright.mode.startswith("I;16"):  # Pillow would clip these to white.
+                upright = pillow.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+            return np.ascontiguousarray(np.asarray(upright.convert("RGB"))[..., ::-1])
     except UnidentifiedImageError:
         cause = (
             "is not a picture; use JPEG, PNG, WebP, TIFF or BMP"

@@ -63,7 +63,7 @@ class PlateReader:
     def on_vehicle(
         self, image: Image, box: Box, side_px: int, wanted: Wanted, hint: Line | None = None
     ) -> list[PlateRead]:
-        """What may be the vehicle's plate, best first. The search starts at `hint`, and ends at a good one."""
+        """What may be the vehicle's plate, best first. It tries `hint` first, and stops at a good one."""
         left, top, right, bottom = box
         margin = 0.03 * (right - left)
 

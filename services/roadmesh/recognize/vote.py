@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Hamming, Levenshtein, Opcodes
 
 from roadmesh.domain.plates import plate_key
 
@@ -35,6 +35,12 @@ def same_plate(a: str, b: str) -> bool:
     )
 
 
+def _aligned(anchor: str, key: str) -> Opcodes:
+    """Two wrong characters cost as much as a dropped and an extra one, and are far more likely."""
+    in_place = len(anchor) == len(key) and Hamming.distance(anchor, key) == Levenshtein.distance(anchor, key)
+    return (Hamming if in_place else Levenshtein).opcodes(anchor, key)
+
+
 def vote(ballots: Sequence[Ballot]) -> Verdict:
     """Aligns the reads with the best supported one, so a dropped or extra character shifts nothing."""
     keys = [plate_key(ballot.text) for ballot in ballots]
@@ -49,7 +55,7 @@ def vote(ballots: Sequence[Ballot]) -> Verdict:
     spellings: list[dict[str, float]] = [defaultdict(float) for _ in anchor]
     extra: dict[int, float] = defaultdict(float)
     for ballot, key, strength in zip(ballots, keys, strengths, strict=True):
-        for step in Levenshtein.opcodes(anchor, key):
+        for step in _aligned(anchor, key):
             if step.tag == "insert":
                 extra[step.src_start] += ballot.weight * min(
                     ballot.confidences[step.dest_start : step.dest_end]
