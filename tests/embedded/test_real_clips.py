@@ -27,3 +27,34 @@ def keys(sightings):
 def test_each_legible_plate_gives_one_sighting_and_none_is_invented(sightings, clip, plates):
     # That one is real, but only 50 pixels wide.
     assert [key for key in keys(sightings(clip)) if key != "DS749ZA"] == plates
+
+
+def test_each_car_that_passes_a_street_camera_is_seen_once(sightings):
+    found = sightings("cctv-suburban-street")
+    left_s = sorted(sighting.last_seen_ms / 1000 for sighting in found if sighting.direction == "towards")
+    assert left_s == pytest.approx([frame / 24 for frame in (26, 85, 140, 190, 247, 430, 490, 725)], abs=1)
+    assert keys(found) == []
+
+
+@pytest.mark.parametrize(
+    ("clip", "colors"),
+    [
+        ("cctv-junction-cars-cyclist", {"white", "red"}),
+        ("cctv-junction-cars-truck", {"green", "blue"}),
+        ("dashcam-highway-two-cars", {"black", "white"}),
+    ],
+)
+def test_each_moving_vehicle_is_seen_once_and_a_burnt_in_clock_is_no_plate(sightings, clip, colors):
+    found = sightings(clip)
+    moving = [s.color for s in found if s.direction != "stationary" and s.color in colors]
+    assert sorted(moving) == sorted(colors) and keys(found) == []
+    assert {sighting.mobile for sighting in found} == {clip.startswith("dashcam")}
+
+
+def test_photographed_cars_that_drive_by_are_read_once_each(tmp_path, default_models):
+    shared("plates")
+    vehicles = pick(12)
+    found, _ = process(write_video(tmp_path / "a.mp4", drive_by(vehicles)), default_models)
+    counts = times_read(vehicles, [sighting.plate for sighting in found])
+    assert max(counts) == 1 and sum(counts) >= 10
+    assert not any(sighting.mobile for sighting in found)

@@ -15,14 +15,19 @@ def test_plate_is_recovered_though_every_read_has_a_wrong_character(plate, place
     assert vote([read(f"{plate[:at]}X{plate[at + 1 :]}") for at in places[:3]]).text == plate
 
 
-@given(PLATES, st.integers(0, 5), st.permutations(range(4)))
+@given(PLATES, st.integers(0, 5), st.permutations(range(5)))
 def test_dropped_and_extra_characters_shift_nothing_in_any_order(plate, at, order):
-    texts = [plate, plate, plate[:at] + plate[at + 1 :], f"{plate[:at]}X{plate[at:]}"]
+    texts = [plate, plate, plate, plate[:at] + plate[at + 1 :], f"{plate[:at]}X{plate[at:]}"]
     assert vote([read(texts[index]) for index in order]).text == plate
 
 
 def test_one_clear_read_outvotes_two_doubtful_ones():
     assert vote([read("AB8234", 0.6), read("AB8234", 0.6), read("ABB234", 0.99)]).text == "ABB234"
+
+
+def test_character_that_under_half_of_the_reads_see_counts_in_the_middle_but_not_at_an_end():
+    assert vote([read("1741GY")] * 6 + [read("1741GWY")] * 5).text == "1741GWY"
+    assert vote([read("YBW23")] * 6 + [read("YBW231")] * 5).text == "YBW23"
 
 
 def test_near_read_outvotes_two_far_ones():

@@ -111,7 +111,7 @@ class RecognizeStage(Stage):
             visit.evidence.add(read, time_ms, box, Imprint.of(pixels, read.box))
         plate = visit.evidence.plate
         agrees = plate is not None and any(same_plate(read.text, plate.text) for read in reads)
-        visit.schedule.note(time_ms, box, bool(reads), agrees)
+        visit.schedule.note(time_ms, box, reads[0].line.width if reads else 0, agrees)
         return bool(reads)
 
     def _drop_overlays(self, pixels: Image, time_ms: int) -> None:

@@ -50,7 +50,20 @@ def vote(ballots: Sequence[Ballot]) -> Verdict:
         pairs = zip(keys, strengths, strict=True)
         return sum(s * Levenshtein.normalized_similarity(key, other) ** 4 for other, s in pairs)
 
-    anchor = max(keys, key=support)
+    best = max(keys, key=support)
+    # A blurred W or M is often read as a gap. What is extra at an end is more often the plate's frame.
+    fuller = [key for key in keys if _fills_a_gap(key, best)]
+    verdicts = (_tally(anchor, ballots, keys, strengths) for anchor in (best, *fuller[:1]))
+    return max(verdicts, key=lambda verdict: verdict.margin)
+
+
+def _fills_a_gap(key: str, other: str) -> bool:
+    return any(key[:at] + key[at + 1 :] == other for at in range(1, len(key) - 1))
+
+
+def _tally(
+    anchor: str, ballots: Sequence[Ballot], keys: Sequence[str], strengths: Sequence[float]
+) -> Verdict:
     places: list[dict[str, float]] = [defaultdict(float) for _ in anchor]
     spellings: list[dict[str, float]] = [defaultdict(float) for _ in anchor]
     extra: dict[int, float] = defaultdict(float)
