@@ -2,7 +2,8 @@
 
 import pytest
 
-from loadtest.harness import process
+from loadtest.clips import drive_by, pick, write_video
+from loadtest.harness import process, times_read
 from roadmesh.domain.plates import plate_key
 from tests.support import shared
 
@@ -58,3 +59,10 @@ def test_photographed_cars_that_drive_by_are_read_once_each(tmp_path, default_mo
     counts = times_read(vehicles, [sighting.plate for sighting in found])
     assert max(counts) == 1 and sum(counts) >= 10
     assert not any(sighting.mobile for sighting in found)
+
+
+def test_car_keeps_its_own_plate_though_its_box_holds_that_of_the_car_behind(tmp_path, default_models):
+    shared("plates")
+    (ahead, car) = ({photo.plate: photo for photo in pick()}[plate] for plate in ("WTC249", "RK735AS"))
+    found, _ = process(write_video(tmp_path / "a.mp4", drive_by([ahead, car])), default_models)
+    assert keys(found).count("RK735AS") == 1

@@ -185,6 +185,9 @@ def _is_one_visit(earlier: Visit, later: Visit) -> bool:
     first, second = earlier.evidence.plate, later.evidence.plate
     if not first or not second or later.first_ms - earlier.last_ms > SAME_VISIT_MS:
         return False
+    # A box can hold the plate of the vehicle behind, until its own comes into view.
+    if earlier.live_keys and later.live_keys and not (first.sure and second.sure):
+        return False
     a, b = plate_key(first.text), plate_key(second.text)
     # Fleets have consecutive plates, so a near miss counts only for a weak read of a track that is over.
     weak = not (first.sure or earlier.live_keys) or not (second.sure or later.live_keys)
