@@ -27,19 +27,26 @@ class _OnnxRuntime:
     batch_size = 1
 
     def __init__(self, path: Path) -> None:
-        self._session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
     def run(self, images: Sequence[Image]) -> list[tuple[Floats, ...]]:
         return [tuple(out[0] for out in self._session.run(None, {"images": image[None]})) for image in images]
 
 
 class Naive:
-    """It gets roadmesh's input size and duplicate suppression, both of which save it work."""
+    """It gets roadmesh's input size and duplicate suppression, a memory arena and no spinning threads.
+
+    Each saves it time. Without them it would take over half an hour on an older processor.
+    """
 
     def __init__(self) -> None:
         prepared = prepared_detector(DEFAULT_DETECTOR)
         self._detector = NeuralDetector(_OnnxRuntime(prepared.onnx), *prepared.read_manifest())
-        self._ocr = RapidOCR(params={"Global.log_level": "critical"})
+        self._ocr = RapidOCR(
+            params={"Global.log_level": "critical", "EngineConfig.onnxruntime.enable_cpu_mem_arena": True}
+        )
         self._detector.detect([np.zeros((720, 1280, 3), np.uint8)])
         self._ocr(np.zeros((200, 300, 3), np.uint8))
 

@@ -38,7 +38,7 @@ def same_plate(a: str, b: str) -> bool:
 def _aligned(anchor: str, key: str) -> Opcodes:
     """Two wrong characters cost as much as a dropped and an extra one, and are far more likely."""
     in_place = len(anchor) == len(key) and Hamming.distance(anchor, key) == Levenshtein.distance(anchor, key)
-    return (Hamming if in_place else Levenshtein).opcodes(anchor, key)
+    return Hamming.opcodes(anchor, key) if in_place else Levenshtein.opcodes(anchor, key)
 
 
 def vote(ballots: Sequence[Ballot]) -> Verdict:
