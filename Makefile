@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint protos constraints
+.PHONY: setup demo stack stack-down demo-mesh check-gpu test lint protos constraints
 
 setup: .venv/installed
 	$(BIN)/roadmesh models
@@ -17,6 +17,18 @@ demo: export CLIP := $(value VIDEO)
 demo: setup
 	$(BIN)/roadmesh demo $(if $(CLIP),--video "$$CLIP")
 
+stack: setup
+	$(BIN)/python -m stack up
+
+stack-down: .venv/installed
+	$(BIN)/python -m stack down
+
+demo-mesh: stack
+	$(BIN)/python -m stack demo
+
+check-gpu: setup
+	$(BIN)/python -m loadtest gpu
+
 test: setup lint
 	$(BIN)/pytest
 
@@ -27,8 +39,11 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
 
+PROTOC := $(BIN)/python -m grpc_tools.protoc -Iprotos
 protos: .venv/installed
-	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=services --pyi_out=services protos/roadmesh/v1/*.proto
+	$(PROTOC) --python_out=services --pyi_out=services protos/roadmesh/v1/*.proto
+	$(PROTOC) --grpc_python_out=services --plugin=$(BIN)/protoc-gen-mypy_grpc --mypy_grpc_out=quiet:services \
+		$$(grep -l '^service' protos/roadmesh/v1/*.proto)
 
 # Pins the newest versions that pyproject.toml allows.
 constraints: .venv/installed

@@ -89,7 +89,7 @@ def test_paths_are_taken_from_the_files_folder_or_from_home(load, tmp_path):
     [
         ("timzone: UTC", ": unknown key 'timzone'; did you mean timezone?"),
         ("cameras: {a: {lat: 1, lon: 2}}", ": cameras.a: unknown key 'lat'"),
-        ("kafka:", ": unknown key 'kafka'; the keys are data, timezone"),
+        ("zookeeper:", ": unknown key 'zookeeper'; the keys are data, timezone"),
         ("timezone: Berlin", ": timezone: 'Berlin' is not a time zone"),
         ("device: gpu", ": device: 'gpu' should be 'auto', 'cpu' or 'cuda'"),
         ("sample_fps: 0", ": sample_fps: '0' should be greater than or equal to 0.5"),

@@ -56,6 +56,7 @@ class Record(Generic[M]):
 
 HEARTBEAT = pb.Marker(kind=pb.Marker.KIND_HEARTBEAT)
 END_OF_STREAM = pb.Marker(kind=pb.Marker.KIND_END_OF_STREAM)
+CUT_SHORT = pb.Marker(kind=pb.Marker.KIND_END_OF_STREAM, status=pb.FRAME_STATUS_GAP)
 
 SEGMENTS = Topic("segments", pb.SegmentRecord, bulky=True)
 FRAMES = Topic("frames", pb.FrameRecord, framed=True, bulky=True)
@@ -64,3 +65,12 @@ DETECTIONS = Topic("dets", pb.ObjectDetectionRecord, framed=True)
 TRACKS = Topic("tracks", pb.TrackChangeRecord, framed=True)
 SIGHTINGS = Topic("sightings", pb.SightingRecord)
 DEAD_LETTERS = Topic("dead", pb.DeadLetterRecord)
+ALL_TOPICS: tuple[Topic[Any], ...] = (
+    SEGMENTS,
+    FRAMES,
+    FRAME_INFO,
+    DETECTIONS,
+    TRACKS,
+    SIGHTINGS,
+    DEAD_LETTERS,
+)

@@ -1,0 +1,21 @@
+"""The configuration file. It is validated here, once; docs/configuration.md describes it."""
+
+from roadmesh.config.root import (
+    BACKGROUND_DETECTOR,
+    DEFAULT_DETECTOR,
+    MAX_CONFIG_BYTES,
+    Camera,
+    Config,
+    Device,
+    Precision,
+)
+
+__all__ = [
+    "BACKGROUND_DETECTOR",
+    "DEFAULT_DETECTOR",
+    "MAX_CONFIG_BYTES",
+    "Camera",
+    "Config",
+    "Device",
+    "Precision",
+]

@@ -1,0 +1,7 @@
+"""The `triton` section."""
+
+from roadmesh.config.section import Address, Section
+
+
+class Triton(Section):
+    address: Address

@@ -1,0 +1,1 @@
+"""The registry of cameras, as a service."""

@@ -1,0 +1,267 @@
+"""Segments on disk, from when they arrive until the log has them or the pipeline is done with them."""
+
+import sqlite3
+import threading
+import time
+import uuid
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from filelock import FileLock, Timeout
+
+from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.runtime.topics import CUT_SHORT, END_OF_STREAM, HEARTBEAT, SEGMENTS
+from roadmesh.v1 import records_pb2 as pb
+from roadmesh.v1.mesh_pb2 import StreamRecord
+
+FORMAT_VERSION = 1
+_RECORDINGS_SILENCE_S = 3600
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE spool (id TEXT NOT NULL);
+INSERT INTO spool VALUES (lower(hex(randomblob(8))));
+CREATE TABLE streams (stream TEXT PRIMARY KEY, record BLOB NOT NULL, next_sequence INTEGER NOT NULL);
+CREATE TABLE segments (
+    number INTEGER PRIMARY KEY, stream TEXT NOT NULL, time_ms INTEGER NOT NULL, is_last INTEGER NOT NULL,
+    value BLOB NOT NULL);
+CREATE INDEX segments_by_stream ON segments (stream, number);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class SpoolFullError(UnavailableError):
+    """A live camera leaves a gap. A sender of recordings tries again later."""
+
+
+class StreamEndedError(UnavailableError):
+    """The stream was ended while its feed was silent. Open another."""
+
+
+class Spooled(NamedTuple):
+    number: int
+    """Rises across all streams, with holes."""
+    stream: str
+    time_ms: int
+    is_last: bool
+    value: bytes
+
+
+@dataclass
+class _Stream:
+    record: StreamRecord
+    next_sequence: int
+    heard_s: float
+
+
+class Spool:
+    """One process holds it, and any thread may call it."""
+
+    def __init__(self, data_dir: Path, limit_bytes: int) -> None:
+        self._path = data_dir / "spool.sqlite"
+        self._limit_bytes = limit_bytes
+        self._lock = threading.RLock()
+        self._owner = FileLock(self._path.with_suffix(".lock"), thread_local=False)
+        with self._guard():
+            try:
+                self._owner.acquire(blocking=False)
+            except Timeout:
+                raise InputError(f"another ingest uses {data_dir}; give each its own --data") from None
+            self._db = db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT_VERSION:
+                self.__exit__()
+                raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
+            db.executescript("PRAGMA journal_mode=WAL;" + ("" if version else _SCHEMA))
+            self.id: str = db.execute("SELECT id FROM spool").fetchone()[0]
+            query = "SELECT coalesce(max(number), 0), coalesce(sum(length(value)), 0) FROM segments"
+            self._number, self.used_bytes = db.execute(query).fetchone()
+            self._streams = {
+                stream: _Stream(StreamRecord.FromString(record), sequence, time.monotonic())
+                for stream, record, sequence in db.execute("SELECT * FROM streams ORDER BY rowid")
+            }
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._db.close()
+            self._owner.release()
+
+    def live(self, camera: str) -> "Feed":
+        """Continues the camera's open stream, so that a car in view at a reconnection is seen once."""
+        with self._lock:
+            found = (s for s in self._open() if s.record.camera == camera and not s.record.recordings)
+            return self._feed(next(found, None), StreamRecord(camera=camera))
+
+    def recordings(self, camera: str, recordings: Sequence[str], content: str) -> "Feed":
+        """Resumes an unfinished push of the same content. Another push of any of them is cut short."""
+        with self._lock:
+            same = None
+            for stream in self._open():
+                if (stream.record.camera, stream.record.content) == (camera, content):
+                    same = stream
+                elif not set(recordings).isdisjoint(stream.record.recordings):
+                    Feed(self, stream).end(cut_short=True)
+            return self._feed(same, StreamRecord(camera=camera, recordings=recordings, content=content))
+
+    def end_silent(self, silence_s: float) -> None:
+        """Ends the live streams that have had no video for this long, and pushes left for an hour."""
+        with self._lock:
+            for stream in self._open():
+                pushed = bool(stream.record.recordings)
+                if time.monotonic() - stream.heard_s > (_RECORDINGS_SILENCE_S if pushed else silence_s):
+                    Feed(self, stream).end(cut_short=pushed)
+
+    def streams(self) -> list[StreamRecord]:
+        """Those that are open or not yet forgotten, oldest first."""
+        with self._lock:
+            return [StreamRecord.FromString(s.record.SerializeToString()) for s in self._streams.values()]
+
+    def read(self, after: int, most_bytes: int, stream: str | None = None) -> list[Spooled]:
+        """The segments numbered above `after`, of one stream or all, until they come to `most_bytes`."""
+        where, values = ("AND stream = ?", [stream]) if stream else ("", [])
+        found = []
+        with self._guard():
+            query = f"SELECT * FROM segments WHERE number > ? {where} ORDER BY number"
+            for row in (rows := self._db.execute(query, (after, *values))):
+                found.append(Spooled(*row))
+                if (most_bytes := most_bytes - len(found[-1].value)) <= 0:
+                    break
+            rows.close()
+        return found
+
+    def trim(self, up_to: int, stream: str | None = None) -> None:
+        """Deletes segments, and forgets a stream with its last one."""
+        where, values = ("AND stream = ?", [stream]) if stream else ("", [])
+        with self._lock:
+            with self._transaction(durable=False) as db:
+                query = f"FROM segments WHERE number <= ? {where}"
+                gone = db.execute(f"SELECT stream, is_last, length(value) {query}", (up_to, *values))
+                ended, freed = [], 0
+                for name, is_last, size in gone.fetchall():
+                    ended, freed = [*ended, name] if is_last else ended, freed + size
+                db.execute(f"DELETE {query}", (up_to, *values))
+                db.executemany("DELETE FROM streams WHERE stream = ?", [(name,) for name in ended])
+            self.used_bytes -= freed
+            for name in ended:
+                del self._streams[name]
+
+    def rename(self, streams: Collection[str]) -> None:
+        """Makes what is left of each a new stream, which replaces no recording's sightings."""
+        with self._lock:
+            for old in streams:
+                stream = self._streams[old]
+                record = StreamRecord(stream=uuid.uuid4().hex, camera=stream.record.camera)
+                record.state, record.opened_ms = stream.record.state, _now_us() // 1000
+                record.reached_ms = stream.record.reached_ms
+                with self._transaction(durable=True) as db:
+                    db.execute("UPDATE segments SET stream = ? WHERE stream = ?", (record.stream, old))
+                    db.execute("DELETE FROM streams WHERE stream = ?", (old,))
+                    self._save(record, stream.next_sequence)
+                stream.record = record
+                self._streams[record.stream] = self._streams.pop(old)
+
+    def append(self, stream: _Stream, segment: pb.SegmentRecord, sequence: int | None) -> None:
+        """For `Feed`. A marker is taken even when the spool is full."""
+        value = segment.SerializeToString()
+        with self._lock:
+            if sequence is not None and sequence < stream.next_sequence:
+                return
+            if stream.record.state != StreamRecord.STATE_OPEN:
+                raise StreamEndedError(f"the stream of camera {stream.record.camera} has ended")
+            if segment.packets and self.used_bytes and self.used_bytes + len(value) > self._limit_bytes:
+                raise SpoolFullError(f"{self._path} is full ({self._limit_bytes / 1e6:g} MB)")
+            record = StreamRecord.FromString(stream.record.SerializeToString())
+            times_ms = (packet.time_us // 1000 for packet in segment.packets)
+            record.reached_ms = max(record.reached_ms, segment.time_ms, *times_ms)
+            is_last = segment.marker.kind == pb.Marker.KIND_END_OF_STREAM
+            if is_last:
+                whole = segment.marker == END_OF_STREAM
+                record.state = StreamRecord.STATE_ENDED if whole else StreamRecord.STATE_CUT_SHORT
+            next_sequence = stream.next_sequence if sequence is None else sequence + 1
+            # From the clock, so that numbers are not used again after a power cut has undone the last rows.
+            number = max(self._number + 1, _now_us())
+            with self._transaction(durable=sequence is not None or is_last) as db:
+                row = (number, record.stream, segment.time_ms, is_last, value)
+                db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", row)
+                self._save(record, next_sequence)
+            self._number, self.used_bytes = number, self.used_bytes + len(value)
+            stream.record, stream.next_sequence = record, next_sequence
+            self._streams[record.stream] = stream
+            if segment.packets:
+                stream.heard_s = time.monotonic()
+
+    def _open(self) -> list[_Stream]:
+        return [s for s in self._streams.values() if s.record.state == StreamRecord.STATE_OPEN]
+
+    def _feed(self, stream: _Stream | None, new: StreamRecord) -> "Feed":
+        """A new stream exists once it has a segment."""
+        new.stream, new.state, new.opened_ms = uuid.uuid4().hex, StreamRecord.STATE_OPEN, _now_us() // 1000
+        return Feed(self, stream or _Stream(new, 0, time.monotonic()))
+
+    def _save(self, record: StreamRecord, next_sequence: int) -> None:
+        self._db.execute(
+            "INSERT INTO streams VALUES (?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET record = excluded.record, next_sequence = excluded.next_sequence",
+            (record.stream, record.SerializeToString(), next_sequence),
+        )
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except (sqlite3.Error, OSError) as error:
+                raise UnavailableError(f"{self._path}: {error}") from error
+
+    @contextmanager
+    def _transaction(self, durable: bool) -> Iterator[sqlite3.Connection]:
+        """Every one outlives the process. A durable one also outlives a power cut, and waits for the disk."""
+        with self._guard(), self._db as db:
+            db.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+
+@dataclass(frozen=True)
+class Feed:
+    """Writes one stream to the spool. A camera should have one live feed at a time."""
+
+    _spool: Spool
+    _stream: _Stream
+
+    @property
+    def stream(self) -> str:
+        return self._stream.record.stream
+
+    @property
+    def reached_ms(self) -> int:
+        """The latest event time so far, or 0. What is added next must be later."""
+        return self._stream.record.reached_ms
+
+    @property
+    def next_sequence(self) -> int:
+        return self._stream.next_sequence
+
+    def add(self, segment: pb.SegmentRecord, sequence: int | None = None) -> None:
+        """With the sender's rising `sequence`, a repeat is ignored, and the segment is on disk on return."""
+        self._spool.append(self._stream, segment, sequence)
+
+    def heartbeat(self, time_ms: int) -> None:
+        """Says that there is no video up to this time, which is a gap. Go on with a key frame."""
+        if self.reached_ms and self._stream.record.state == StreamRecord.STATE_OPEN:
+            self.add(SEGMENTS.marker(max(time_ms, self.reached_ms + 1), HEARTBEAT).value)
+
+    def end(self, time_ms: int = 0, cut_short: bool = False) -> None:
+        if self.reached_ms and self._stream.record.state == StreamRecord.STATE_OPEN:
+            marker = CUT_SHORT if cut_short else END_OF_STREAM
+            self.add(SEGMENTS.marker(max(time_ms, self.reached_ms), marker).value)
+
+
+def _now_us() -> int:
+    return time.time_ns() // 1000

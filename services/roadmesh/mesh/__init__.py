@@ -1,0 +1,1 @@
+"""The services wired together, as `roadmesh serve` runs them."""

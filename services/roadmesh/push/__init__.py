@@ -1,0 +1,1 @@
+"""Sends a local camera, files or a watched folder to a mesh."""

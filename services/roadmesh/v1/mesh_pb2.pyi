@@ -1,0 +1,121 @@
+from roadmesh.v1 import records_pb2 as _records_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class CameraRecord(_message.Message):
+    __slots__ = ("id", "name", "url", "position", "nmea_url", "paused", "group", "partition")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    NMEA_URL_FIELD_NUMBER: _ClassVar[int]
+    PAUSED_FIELD_NUMBER: _ClassVar[int]
+    GROUP_FIELD_NUMBER: _ClassVar[int]
+    PARTITION_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    url: str
+    position: _records_pb2.Position
+    nmea_url: str
+    paused: bool
+    group: str
+    partition: int
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., url: _Optional[str] = ..., position: _Optional[_Union[_records_pb2.Position, _Mapping]] = ..., nmea_url: _Optional[str] = ..., paused: _Optional[bool] = ..., group: _Optional[str] = ..., partition: _Optional[int] = ...) -> None: ...
+
+class StreamRecord(_message.Message):
+    __slots__ = ("camera", "stream", "stages", "outputs", "state", "opened_ms", "written_ms", "recordings", "content", "reached_ms")
+    class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        STATE_UNSPECIFIED: _ClassVar[StreamRecord.State]
+        STATE_OPEN: _ClassVar[StreamRecord.State]
+        STATE_ENDED: _ClassVar[StreamRecord.State]
+        STATE_CUT_SHORT: _ClassVar[StreamRecord.State]
+    STATE_UNSPECIFIED: StreamRecord.State
+    STATE_OPEN: StreamRecord.State
+    STATE_ENDED: StreamRecord.State
+    STATE_CUT_SHORT: StreamRecord.State
+    class Output(_message.Message):
+        __slots__ = ("lineage", "first_offset")
+        LINEAGE_FIELD_NUMBER: _ClassVar[int]
+        FIRST_OFFSET_FIELD_NUMBER: _ClassVar[int]
+        lineage: str
+        first_offset: int
+        def __init__(self, lineage: _Optional[str] = ..., first_offset: _Optional[int] = ...) -> None: ...
+    class OutputsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: StreamRecord.Output
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[StreamRecord.Output, _Mapping]] = ...) -> None: ...
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    STREAM_FIELD_NUMBER: _ClassVar[int]
+    STAGES_FIELD_NUMBER: _ClassVar[int]
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    OPENED_MS_FIELD_NUMBER: _ClassVar[int]
+    WRITTEN_MS_FIELD_NUMBER: _ClassVar[int]
+    RECORDINGS_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    REACHED_MS_FIELD_NUMBER: _ClassVar[int]
+    camera: str
+    stream: str
+    stages: _containers.RepeatedScalarFieldContainer[str]
+    outputs: _containers.MessageMap[str, StreamRecord.Output]
+    state: StreamRecord.State
+    opened_ms: int
+    written_ms: int
+    recordings: _containers.RepeatedScalarFieldContainer[str]
+    content: str
+    reached_ms: int
+    def __init__(self, camera: _Optional[str] = ..., stream: _Optional[str] = ..., stages: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Mapping[str, StreamRecord.Output]] = ..., state: _Optional[_Union[StreamRecord.State, str]] = ..., opened_ms: _Optional[int] = ..., written_ms: _Optional[int] = ..., recordings: _Optional[_Iterable[str]] = ..., content: _Optional[str] = ..., reached_ms: _Optional[int] = ...) -> None: ...
+
+class CheckpointRecord(_message.Message):
+    __slots__ = ("format", "offsets", "replay", "snapshots", "versions", "finished")
+    class OffsetsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class ReplayEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class SnapshotsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    class VersionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    REPLAY_FIELD_NUMBER: _ClassVar[int]
+    SNAPSHOTS_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    FINISHED_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    offsets: _containers.ScalarMap[str, int]
+    replay: _containers.ScalarMap[str, int]
+    snapshots: _containers.ScalarMap[str, bytes]
+    versions: _containers.ScalarMap[str, int]
+    finished: bool
+    def __init__(self, format: _Optional[int] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., snapshots: _Optional[_Mapping[str, bytes]] = ..., versions: _Optional[_Mapping[str, int]] = ..., finished: _Optional[bool] = ...) -> None: ...
