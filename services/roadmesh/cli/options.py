@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from pydantic import ValidationError
 
 from roadmesh.config import Config, Device, Precision
+from roadmesh.config.rpc import Server
+from roadmesh.config.section import faults
 from roadmesh.domain.errors import InputError
 
 Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The data folder.")]
@@ -23,11 +26,22 @@ DetectorName = Annotated[
 ]
 DeviceName = Annotated[Device | None, typer.Option("--device", help="Where the detector runs.")]
 PrecisionName = Annotated[Precision | None, typer.Option("--precision", help="The detector's, on a CPU.")]
+ServerAddress = Annotated[
+    str | None,
+    typer.Option("--server", metavar="HOST:PORT", help="A running mesh. Its key goes in ROADMESH_API_KEY."),
+]
 
 
-def settings(config_file: Path | None, **options: Any) -> Config:
-    """The configuration, with the options that were given laid over it."""
-    return (Config.load(config_file) if config_file else Config()).overridden(**options)
+def settings(config_file: Path | None, server: str | None = None, **options: Any) -> Config:
+    """The configuration, with the options that were given laid over it. `server` keeps the key and TLS."""
+    config = (Config.load(config_file) if config_file else Config()).overridden(**options)
+    if server is None:
+        return config
+    try:
+        remote = Server.model_validate({**dict(config.server or {}), "address": server})
+    except ValidationError as error:
+        raise InputError(faults(error, lambda _: "--server: ")) from None
+    return config.model_copy(update={"server": remote})
 
 
 @contextmanager

@@ -1,1 +1,6 @@
-"""What every gRPC service shares."""
+"""What every gRPC service and client shares. `rpc.server` has the server."""
+
+from roadmesh.rpc.channels import channel, translated
+from roadmesh.rpc.limits import MAX_MESSAGE_BYTES
+
+__all__ = ["MAX_MESSAGE_BYTES", "channel", "translated"]

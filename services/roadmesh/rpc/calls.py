@@ -1,0 +1,138 @@
+"""What happens around every call: the key, the limits, the status and the metrics."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError
+from grpc import StatusCode as Code
+from prometheus_client import Counter, Gauge, Histogram
+
+from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.rpc.access import Callers
+from roadmesh.rpc.limits import MAX_CALLS
+
+_OPEN_TO_ALL = "/grpc.health.v1.Health/"
+_MAX_DETAILS_CHARS = 600  # They travel in a header, and clients drop a call whose headers pass 8 KB.
+_NO_KEY = (
+    "a valid API key is needed: set ROADMESH_API_KEY or server.api_key, "
+    "or send the header `authorization: Bearer KEY`"
+)
+
+_ENDED = Counter("roadmesh_rpc_calls", "gRPC calls that have ended.", ["method", "code"])
+_OPEN = Gauge("roadmesh_rpc_open_calls", "gRPC calls in progress.", ["method"])
+_SECONDS = Histogram(
+    "roadmesh_rpc_seconds",
+    "How long gRPC calls took.",
+    ["method"],
+    buckets=(0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, 600),
+)
+
+logger = logging.getLogger(__name__)
+
+
+class Calls(grpc.ServerInterceptor):
+    def __init__(self, callers: Callers) -> None:
+        self._callers = callers
+        self._changed = threading.Condition()
+        self._open = 0
+        self._draining = False
+
+    def drain(self, wait_s: float) -> None:
+        """Refuses new calls from now on, and waits for those in progress."""
+        with self._changed:
+            self._draining = True
+            self._changed.wait_for(lambda: not self._open, wait_s)
+
+    def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
+        handler, method = continuation(handler_call_details), handler_call_details.method
+        # An unknown method gets no metrics, so callers cannot make labels.
+        if handler is None or method.startswith(_OPEN_TO_ALL):
+            return handler
+        behavior = (
+            handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
+        )
+
+        def start(messages: Iterator[bytes], context: grpc.ServicerContext) -> Any:
+            requests = (_parsed(handler.request_deserializer, message) for message in messages)
+            return behavior(requests if handler.request_streaming else _first(requests), context)
+
+        def one(messages: Iterator[bytes], context: grpc.ServicerContext) -> Any:
+            with _reported(method, context), self._admitted(context):
+                return start(messages, context)
+
+        def many(messages: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[Any]:
+            with _reported(method, context), self._admitted(context):
+                yield from start(messages, context)
+
+        # Every request is taken as a stream of bytes. gRPC would otherwise read a whole request before the
+        # key is checked, and call one that it cannot parse an INTERNAL error.
+        if handler.response_streaming:
+            return grpc.stream_stream_rpc_method_handler(many, None, handler.response_serializer)
+        return grpc.stream_unary_rpc_method_handler(one, None, handler.response_serializer)
+
+    @contextmanager
+    def _admitted(self, context: grpc.ServicerContext) -> Iterator[None]:
+        if self._callers.identify(context) is None:
+            context.abort(Code.UNAUTHENTICATED, _NO_KEY)
+        with self._changed:
+            if self._draining:
+                raise UnavailableError("the server is shutting down")
+            if self._open >= MAX_CALLS:
+                raise UnavailableError(f"the server has {MAX_CALLS:,} calls open, which is its limit")
+            self._open += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._open -= 1
+                self._changed.notify_all()
+
+
+@contextmanager
+def _reported(method: str, context: Any) -> Iterator[None]:
+    """Turns an error into a status, and counts the call."""
+    name, began = method.lstrip("/"), time.monotonic()
+    try:
+        with _OPEN.labels(name).track_inprogress():
+            yield
+    except Exception as error:
+        if context.code() is not None:  # The servicer has aborted.
+            raise
+        if isinstance(error, InputError | UnavailableError):
+            code = Code.INVALID_ARGUMENT if isinstance(error, InputError) else Code.UNAVAILABLE
+            context.abort(code, _shortened(str(error)))
+        if context.is_active():
+            logger.exception("%s failed", name)
+        context.abort(Code.INTERNAL, "the server failed; its log has the cause")
+    finally:
+        code = context.code() or Code.OK
+        if not context.is_active():
+            # A caller's own clock ends the call a little before the server's would.
+            code = Code.DEADLINE_EXCEEDED if context.time_remaining() < 0.1 else Code.CANCELLED
+        _ENDED.labels(name, code.name).inc()
+        _SECONDS.labels(name).observe(time.monotonic() - began)
+
+
+def _parsed(parse: Callable[[bytes], Any], message: bytes) -> Any:
+    try:
+        return parse(message)
+    except DecodeError:
+        raise InputError("the request is not the protobuf message that this method takes") from None
+
+
+def _first(requests: Iterator[Any]) -> Any:
+    for request in requests:
+        return request
+    raise InputError("the call has no request")
+
+
+def _shortened(text: str) -> str:
+    """Keeps both ends, since a message quotes the input first and gives the cause last."""
+    half = _MAX_DETAILS_CHARS // 2
+    text = text if len(text) <= _MAX_DETAILS_CHARS else f"{text[:half]}…{text[-half:]}"
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,132 @@
+"""The gRPC server of one process."""
+
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Self
+
+import grpc
+import prometheus_client
+from grpc_health.v1 import health as standard_health
+from grpc_health.v1.health_pb2_grpc import add_HealthServicer_to_server
+from grpc_reflection.v1alpha import reflection
+
+from roadmesh.config.rpc import Serve
+from roadmesh.domain.errors import InputError
+from roadmesh.rpc import tls
+from roadmesh.rpc.access import Callers, grpc_socket, metrics_socket
+from roadmesh.rpc.calls import Calls
+from roadmesh.rpc.limits import MAX_CALLS, OPTIONS
+from roadmesh.rpc.status import HealthService, StatusService
+from roadmesh.runtime.health import Health
+
+_THREADS = MAX_CALLS + 100  # Made as needed. The spare ones answer health checks, and refuse calls.
+_REFRESH_S = 0.25
+_FLUSH_S = 2
+_OPTIONS = (
+    *OPTIONS,
+    # By default a second server on the same port would start, and take half of the connections.
+    ("grpc.so_reuseport", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+)
+
+
+class Server:
+    """Listens inside a `with` block, and drains on leaving it.
+
+    `names` are the roadmesh services in this process. Each servicer derives from a generated class of
+    roadmesh.v1, and may raise InputError or UnavailableError, or abort with any other status.
+    """
+
+    address: str
+    """With the port that was chosen for port 0."""
+    metrics_address: str | None = None
+
+    def __init__(
+        self, config: Serve, health: Health, names: Sequence[str], servicers: Sequence[object]
+    ) -> None:
+        self._config = config
+        self._socket, self._metrics_socket = grpc_socket(config), metrics_socket(config)
+        self._credentials = tls.for_server(config.tls) if config.tls else None
+        callers = Callers(config)
+        self._calls = Calls(callers)
+        self._pool = ThreadPoolExecutor(_THREADS, "rpc")
+        self._server = grpc.server(self._pool, None, [self._calls], _OPTIONS, _THREADS)
+        services = [_add(servicer, self._server) for servicer in (*servicers, StatusService(health, names))]
+        self._health = HealthService(health, [*names, *services], callers)
+        add_HealthServicer_to_server(self._health, self._server)
+        services += [standard_health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(services, self._server)
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            if self._metrics_socket:
+                self._serve_metrics(*self._metrics_socket, stack)
+            self._bind(*self._socket)
+            self._server.start()
+            stack.callback(self._drain)
+            stack.callback(_repeat(self._health.refresh))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def _bind(self, host: str, port: int) -> None:
+        address = _joined(host, port)
+        try:
+            if self._credentials:
+                port = self._server.add_secure_port(address, self._credentials)
+            else:
+                port = self._server.add_insecure_port(address)
+        except RuntimeError:
+            raise InputError(
+                f"cannot listen on {address}: the port is in use or reserved, or the address is not this "
+                "machine's. Pick another with --listen or serve.listen"
+            ) from None
+        self.address = _joined(host, port)
+
+    def _serve_metrics(self, host: str, port: int, stack: ExitStack) -> None:
+        try:
+            http, _ = prometheus_client.start_http_server(port, host)
+        except OSError as error:
+            raise InputError(
+                f"cannot serve metrics on {_joined(host, port)}: {error.strerror}. "
+                "Pick another with --metrics or serve.metrics"
+            ) from None
+        stack.callback(http.server_close)
+        stack.callback(http.shutdown)
+        self.metrics_address = _joined(host, http.server_port)
+
+    def _drain(self) -> None:
+        """The port stays open while calls finish, so that a liveness probe does not cut the drain short."""
+        self._health.drain()
+        self._calls.drain(self._config.drain_s)
+        self._server.stop(_FLUSH_S).wait()
+        self._calls.drain(_FLUSH_S)  # Cancelled calls let go of the store before it is closed.
+        self._pool.shutdown(wait=False)
+
+
+def _add(servicer: object, server: grpc.Server) -> str:
+    """Returns the service's full name."""
+    base = next(cls for cls in type(servicer).__mro__ if cls.__module__.endswith("_pb2_grpc"))
+    getattr(sys.modules[base.__module__], f"add_{base.__name__}_to_server")(servicer, server)
+    return f"roadmesh.v1.{base.__name__.removesuffix('Servicer')}"
+
+
+def _repeat(action: Callable[[], None]) -> Callable[[], None]:
+    """Returns what stops it."""
+    stop = threading.Event()
+
+    def run() -> None:
+        while not stop.wait(_REFRESH_S):
+            action()
+
+    threading.Thread(target=run, name="health", daemon=True).start()
+    return stop.set
+
+
+def _joined(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

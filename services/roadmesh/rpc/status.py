@@ -1,0 +1,68 @@
+"""A process's health, as the standard service and as roadmesh's own, which has words."""
+
+import string
+import threading
+from collections.abc import Sequence
+from importlib.metadata import version
+from urllib.parse import quote
+
+import grpc
+from grpc_health.v1 import health_pb2
+from grpc_health.v1.health import HealthServicer
+
+from roadmesh.rpc.access import Callers
+from roadmesh.runtime.health import Health
+from roadmesh.v1 import status_pb2, status_pb2_grpc
+
+LIVENESS = "liveness"
+FAULT_HEADER = "roadmesh-fault"
+_MAX_FAULTS, _MAX_FAULT_CHARS = 10, 500  # Clients drop a call whose headers pass 8 KB.
+_PLAIN = string.punctuation.replace("%", " ")
+_Reply = health_pb2.HealthCheckResponse
+
+
+class HealthService(HealthServicer):
+    def __init__(self, health: Health, names: Sequence[str], callers: Callers) -> None:
+        super().__init__()
+        self._health, self._names, self._callers = health, ("", *names), callers
+        self._refreshing = threading.Lock()
+        self._draining = False
+        self._serving: bool | None = None
+        self.set(LIVENESS, _Reply.SERVING)
+        self.refresh()
+
+    def drain(self) -> None:
+        self._draining = True
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Tells watchers of a change."""
+        with self._refreshing:
+            serving = not (self._draining or self._health.faults())
+            if serving != self._serving:
+                self._serving = serving
+                for name in self._names:
+                    self.set(name, _Reply.SERVING if serving else _Reply.NOT_SERVING)
+
+    def Check(self, request: health_pb2.HealthCheckRequest, context: grpc.ServicerContext) -> _Reply:
+        """The reply has no room for text, so faults go in trailers. Their reasons need a key."""
+        self.refresh()
+        known = self._callers.identify(context) is not None
+        faults = [f"{subject}: {why}" if known else subject for subject, why in self._health.faults().items()]
+        encoded = (
+            quote(fault, _PLAIN, errors="replace")[:_MAX_FAULT_CHARS] for fault in faults[:_MAX_FAULTS]
+        )
+        context.set_trailing_metadata(tuple((FAULT_HEADER, fault.strip()) for fault in encoded))
+        return super().Check(request, context)
+
+
+class StatusService(status_pb2_grpc.StatusServiceServicer):
+    def __init__(self, health: Health, names: Sequence[str]) -> None:
+        self._health, self._names = health, names
+
+    def GetStatus(
+        self, request: status_pb2.GetStatusRequest, context: grpc.ServicerContext
+    ) -> status_pb2.GetStatusResponse:
+        return status_pb2.GetStatusResponse(
+            version=version("roadmesh"), services=self._names, faults=self._health.faults()
+        )

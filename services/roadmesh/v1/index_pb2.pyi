@@ -1,0 +1,44 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ImportRequest(_message.Message):
+    __slots__ = ("rows", "source", "sha256")
+    class Row(_message.Message):
+        __slots__ = ("plate", "time_ms", "lat", "lon", "camera", "label", "color")
+        PLATE_FIELD_NUMBER: _ClassVar[int]
+        TIME_MS_FIELD_NUMBER: _ClassVar[int]
+        LAT_FIELD_NUMBER: _ClassVar[int]
+        LON_FIELD_NUMBER: _ClassVar[int]
+        CAMERA_FIELD_NUMBER: _ClassVar[int]
+        LABEL_FIELD_NUMBER: _ClassVar[int]
+        COLOR_FIELD_NUMBER: _ClassVar[int]
+        plate: str
+        time_ms: int
+        lat: float
+        lon: float
+        camera: str
+        label: str
+        color: str
+        def __init__(self, plate: _Optional[str] = ..., time_ms: _Optional[int] = ..., lat: _Optional[float] = ..., lon: _Optional[float] = ..., camera: _Optional[str] = ..., label: _Optional[str] = ..., color: _Optional[str] = ...) -> None: ...
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    SHA256_FIELD_NUMBER: _ClassVar[int]
+    rows: _containers.RepeatedCompositeFieldContainer[ImportRequest.Row]
+    source: str
+    sha256: str
+    def __init__(self, rows: _Optional[_Iterable[_Union[ImportRequest.Row, _Mapping]]] = ..., source: _Optional[str] = ..., sha256: _Optional[str] = ...) -> None: ...
+
+class ImportResponse(_message.Message):
+    __slots__ = ("imported", "duplicates", "not_vehicles")
+    IMPORTED_FIELD_NUMBER: _ClassVar[int]
+    DUPLICATES_FIELD_NUMBER: _ClassVar[int]
+    NOT_VEHICLES_FIELD_NUMBER: _ClassVar[int]
+    imported: int
+    duplicates: int
+    not_vehicles: int
+    def __init__(self, imported: _Optional[int] = ..., duplicates: _Optional[int] = ..., not_vehicles: _Optional[int] = ...) -> None: ...
