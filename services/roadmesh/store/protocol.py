@@ -59,7 +59,19 @@ class Store(Protocol):
     """Any thread may call it. It raises UnavailableError when it cannot be read or written.
 
     "Oldest first" is by `time_ms`, and then by id.
+    A write that fails, or whose process is killed, may be half done. Making the same call again completes it.
     """
+
+    @property
+    def name(self) -> str:
+        """For messages: the data folder, or `Cassandra at HOST:PORT/keyspace`."""
+
+    @property
+    def exists(self) -> bool:
+        """False for one that was opened without `create`, and has not been made."""
+
+    def check(self) -> None:
+        """One small read, for health checks."""
 
     def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
         """Stores each that is new, or that `Revision.replaces` the one with its id, and counts the new.
@@ -81,7 +93,7 @@ class Store(Protocol):
     def finish_run(
         self, recordings: Sequence[str], stream: str, lineage: str, settings: Mapping[str, str] = {}
     ) -> None:
-        """Marks the run finished and, all at once, deletes what other runs made of these recordings.
+        """Deletes what other runs made of these recordings, and then marks the run finished.
 
         `settings` are by recording.
         """

@@ -1,10 +1,6 @@
-"""The tables, and a sighting as a row. docs/store.md describes the format."""
+"""The tables. docs/store.md describes the format."""
 
-from collections.abc import Sequence
-from operator import attrgetter
-from typing import Any
-
-from roadmesh.domain.sighting import Sighting
+from roadmesh.store.rows import FIELDS
 
 APPLICATION_ID = int.from_bytes(b"RMst")
 FORMAT_VERSION = 1
@@ -50,17 +46,4 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 
-FIELDS = (
-    *("id", "track", "plate", "confidence", "time_ms", "last_seen_ms", "lat", "lon", "camera", "label"),
-    *("color", "direction", "heading", "mobile", "revision", "final", "stream", "lineage", "recording"),
-    *("source", "offset_ms"),
-)
 COLUMNS = ", ".join(f"sightings.{name}" for name in FIELDS)
-
-to_row = attrgetter(*FIELDS)
-
-
-def from_row(row: Sequence[Any]) -> Sighting:
-    values = dict(zip(FIELDS, row, strict=True))
-    values["mobile"], values["final"] = bool(values["mobile"]), bool(values["final"])
-    return Sighting(**values)

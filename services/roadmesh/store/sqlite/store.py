@@ -10,10 +10,11 @@ from typing import Any, Self
 from roadmesh.domain.geohash import Span
 from roadmesh.domain.sighting import Sighting
 from roadmesh.store.protocol import Count, KeyRange, Run
+from roadmesh.store.rows import from_row
 from roadmesh.store.search import Search
 from roadmesh.store.sqlite import writes
 from roadmesh.store.sqlite.database import Database
-from roadmesh.store.sqlite.schema import COLUMNS, HAS_PLATE, from_row
+from roadmesh.store.sqlite.schema import COLUMNS, HAS_PLATE
 
 _ROWS_PER_TRANSACTION = 10_000  # Other writers get their turn between transactions.
 _OLDEST_FIRST = "ORDER BY time_ms, sightings.id"
@@ -35,6 +36,7 @@ class SqliteStore:
     """
 
     def __init__(self, data_dir: Path, create: bool = True, wait_s: float = 60) -> None:
+        self.name = str(data_dir)
         self._database = Database(data_dir, create, wait_s)
 
     def __enter__(self) -> Self:
@@ -49,6 +51,9 @@ class SqliteStore:
     @property
     def exists(self) -> bool:
         return self._database.exists
+
+    def check(self) -> None:
+        self._all("SELECT 1 FROM runs LIMIT 1")
 
     def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
         remaining, new = iter(sightings), 0

@@ -10,7 +10,7 @@ from roadmesh.domain.geohash import encode
 from roadmesh.domain.sighting import Sighting
 from roadmesh.store.keys import bucket_of, cell_of, vehicle_key
 from roadmesh.store.protocol import Revision
-from roadmesh.store.sqlite.schema import FIELDS, to_row
+from roadmesh.store.rows import FIELDS, to_row
 
 _INSERT = f"""
     INSERT OR REPLACE INTO sightings (bucket, geohash, vehicle, stored_ms, {", ".join(FIELDS)})

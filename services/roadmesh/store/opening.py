@@ -1,0 +1,19 @@
+"""Picks the store that a configuration names."""
+
+from contextlib import AbstractContextManager
+
+from roadmesh.config import Config
+from roadmesh.store.protocol import Store
+from roadmesh.store.sqlite import SqliteStore
+
+
+def open_store(config: Config, create: bool = True) -> AbstractContextManager[Store]:
+    """Without `create`, a store that has not been made is left so, and reads as empty.
+
+    Cassandra need not be up: it is reached on first use, and again after each failure.
+    """
+    if config.cassandra is None:
+        return SqliteStore(config.data, create)
+    from roadmesh.store.cassandra import CassandraStore  # Its driver is slow to import.
+
+    return CassandraStore(config.cassandra, create)
