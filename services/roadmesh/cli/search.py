@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from roadmesh.cli.options import ConfigFile, Data, Json, Timezone, blame, settings
+from roadmesh.cli.options import ConfigFile, Data, Json, ServerAddress, Timezone, blame, settings
 from roadmesh.cli.output import SIGHTING_COLUMNS, Row, emit, printable, say, sighting_row
 from roadmesh.config import Config
 from roadmesh.domain.area import WORLD, Area, parse_area, parse_grid
 from roadmesh.domain.geo import distance_m
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.times import format_time, parse_time
-from roadmesh.query import queries
-from roadmesh.store import Store
+from roadmesh.query.local import LocalQueries
+from roadmesh.query.queries import GridCell
 from roadmesh.store.search import ALWAYS, Period
+
+if TYPE_CHECKING:
+    from roadmesh.query.remote import RemoteQueries
 
 _AREA = typer.Option("--area", metavar="S,W,N,E", help="South-west corner, then north-east; edges included.")
 AnyArea = Annotated[str | None, _AREA]
@@ -34,14 +37,15 @@ def sightings(
     present: Present = False,
     timezone: Timezone = None,
     data: Data = None,
+    server: ServerAddress = None,
     config_file: ConfigFile = None,
     as_json: Json = False,
 ) -> None:
     """Lists sightings, oldest first."""
-    config = settings(config_file, data=data, timezone=timezone)
+    config = settings(config_file, server, data=data, timezone=timezone)
     where, when = _area(area), _period(config, start, end, present)
-    with _store(config) as store:
-        found = queries.sightings(store, where, when, camera)
+    with _queries(config) as queries:
+        found = queries.sightings(where, when, camera)
         subject = "No sightings" if camera is None else f"No sightings from camera {camera!r}"
         emit(map(sighting_row, found), as_json, SIGHTING_COLUMNS, _nothing(subject, where, when))
 
@@ -54,17 +58,18 @@ def trajectory(
     present: Present = False,
     timezone: Timezone = None,
     data: Data = None,
+    server: ServerAddress = None,
     config_file: ConfigFile = None,
     as_json: Json = False,
 ) -> None:
     """Shows where a plate has been, oldest first."""
-    config = settings(config_file, data=data, timezone=timezone)
+    config = settings(config_file, server, data=data, timezone=timezone)
     where, when = _area(area), _period(config, start, end, present)
-    with _store(config) as store:
+    with _queries(config) as queries:
         # It is read twice, so that a long trajectory is never held in memory.
-        if not as_json and (summary := trajectory_summary(queries.trajectory(store, plate, where, when))):
+        if not as_json and (summary := trajectory_summary(queries.trajectory(plate, where, when))):
             print(printable(summary))
-        found = queries.trajectory(store, plate, where, when)
+        found = queries.trajectory(plate, where, when)
         nothing = _nothing(f"No sightings of {plate}", where, when)
         emit(map(sighting_row, found), as_json, SIGHTING_COLUMNS, nothing)
 
@@ -76,14 +81,15 @@ def count(
     present: Present = False,
     timezone: Timezone = None,
     data: Data = None,
+    server: ServerAddress = None,
     config_file: ConfigFile = None,
     as_json: Json = False,
 ) -> None:
     """Counts distinct vehicles."""
-    config = settings(config_file, data=data, timezone=timezone)
+    config = settings(config_file, server, data=data, timezone=timezone)
     where, when = _area(area), _period(config, start, end, present)
-    with _store(config) as store:
-        found = queries.count(store, where, when)
+    with _queries(config) as queries:
+        found = queries.count(where, when)
     row = {"vehicles": found.vehicles, "identified": found.identified, "unidentified": found.unidentified}
     emit([row], as_json, list(row))
     if not found.vehicles and not as_json:
@@ -98,16 +104,17 @@ def congestion(
     present: Present = False,
     timezone: Timezone = None,
     data: Data = None,
+    server: ServerAddress = None,
     config_file: ConfigFile = None,
     as_json: Json = False,
 ) -> None:
     """Counts distinct vehicles in each cell of a grid. Level 1 is the mean of the cells that have any."""
-    config = settings(config_file, data=data, timezone=timezone)
+    config = settings(config_file, server, data=data, timezone=timezone)
     where, when = _area(area), _period(config, start, end, present)
     with blame("--grid"):
         layout = parse_grid(grid, where)
 
-    def rows(cells: Iterable[queries.GridCell]) -> Iterator[Row]:
+    def rows(cells: Iterable[GridCell]) -> Iterator[Row]:
         empty = True
         for cell in cells:
             empty = empty and not cell.vehicles
@@ -120,9 +127,9 @@ def congestion(
         if empty and not as_json:
             say(_nothing("No vehicles", where, when))
 
-    with _store(config) as store:
+    with _queries(config) as queries:
         columns = ("row", "col", "vehicles", "level", "south", "west", "north", "east")
-        emit(rows(queries.congestion(store, layout, when)), as_json, columns)
+        emit(rows(queries.congestion(layout, when)), as_json, columns)
 
 
 def trajectory_summary(found: Iterable[Sighting]) -> str | None:
@@ -146,13 +153,20 @@ def trajectory_summary(found: Iterable[Sighting]) -> str | None:
 
 
 @contextmanager
-def _store(config: Config) -> Iterator[Store]:
+def _queries(config: Config) -> Iterator["LocalQueries | RemoteQueries"]:
+    if config.server:
+        from roadmesh.query.remote import RemoteQueries
+
+        with RemoteQueries(config.server) as remote:
+            yield remote
+        return
+    from roadmesh.store import open_store
     from roadmesh.store.sqlite import SqliteStore
 
-    with SqliteStore(config.data, create=False) as store:
-        if not store.exists:
+    with open_store(config, create=False) as store:
+        if isinstance(store, SqliteStore) and not store.exists:
             say(f"{config.data} holds no store yet. Run `roadmesh process` or `import`, or check --data.")
-        yield store
+        yield LocalQueries(store)
 
 
 def _area(text: str | None) -> Area:

@@ -1,15 +1,13 @@
 """Reads every plate in a still photograph."""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-from PIL import Image as pillow
-from PIL import ImageOps, UnidentifiedImageError
-
+from roadmesh.config import BACKGROUND_DETECTOR
 from roadmesh.domain.boxes import Detection, Image
 from roadmesh.domain.errors import InputError
+from roadmesh.inference.models import Models
+from roadmesh.inference.photo import decode_photo
 from roadmesh.recognize.reader import (
     GOOD_SCORE,
     VEHICLE_SIDES_PX,
@@ -25,22 +23,16 @@ _WHOLE_PHOTO_SIDES_PX = (768, 192)
 
 
 def load_photo(path: Path) -> Image:
-    """Upright, as its EXIF data says. Pillow refuses more than about 179 million pixels."""
     try:
-        with warnings.catch_warnings(action="ignore"), pillow.open(path) as photo:
-            upright = ImageOps.exif_transpose(photo)
-            if upright.mode.startswith("I;16"):  # Pillow would clip these to white.
-                upright = pillow.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-            return np.ascontiguousarray(np.asarray(upright.convert("RGB"))[..., ::-1])
-    except UnidentifiedImageError:
-        cause = (
-            "is not a picture; use JPEG, PNG, WebP, TIFF or BMP"
-            if path.stat().st_size
-            else "the file is empty"
-        )
-        raise InputError(f"{path}: {cause}") from None
-    except (OSError, pillow.DecompressionBombError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+        return decode_photo(path)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def plates_in(image: Image, models: Models, detector: str) -> list[PlateRead]:
+    # One picture has no background to subtract.
+    vehicles = [] if detector == BACKGROUND_DETECTOR else models.detector(detector).detect([image])[0]
+    return read_photo(PlateReader(models.text_finder, models.text_reader), image, vehicles)
 
 
 def read_photo(reader: PlateReader, image: Image, detections: Sequence[Detection]) -> list[PlateRead]:

@@ -2,5 +2,6 @@
 
 from roadmesh.rpc.channels import channel, translated
 from roadmesh.rpc.limits import MAX_MESSAGE_BYTES
+from roadmesh.rpc.uploads import upload
 
-__all__ = ["MAX_MESSAGE_BYTES", "channel", "translated"]
+__all__ = ["MAX_MESSAGE_BYTES", "channel", "translated", "upload"]

@@ -9,10 +9,12 @@ from queue import Empty, LifoQueue
 from filelock import FileLock
 
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.store.cancel import abandoned
 from roadmesh.store.sqlite.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 FILE_NAME = "store.sqlite"
 _CACHE_KIB = 32_768
+_STEPS_PER_CHECK = 200_000  # Of SQLite's virtual machine: some milliseconds.
 
 
 class Database:
@@ -46,6 +48,7 @@ class Database:
             except Empty:
                 db = self._connect()
             try:
+                db.set_progress_handler(abandoned.get(), _STEPS_PER_CHECK)
                 yield db
             finally:
                 self._idle.put(db)

@@ -1,0 +1,79 @@
+"""Between the client's values and the messages."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from roadmesh.client.values import Box, Camera, Cell, Row, Sighting
+from roadmesh.domain.area import Area
+from roadmesh.domain.errors import InputError
+from roadmesh.domain.times import to_ms
+from roadmesh.rpc.messages import from_area, from_sighting, to_area
+from roadmesh.v1 import control_pb2, index_pb2, query_pb2, records_pb2
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def aware(moment: datetime) -> datetime:
+    if moment.utcoffset() is None:
+        raise InputError(f"{moment.isoformat()} has no time zone; give it a tzinfo")
+    return moment
+
+
+def search(area: Area | None, start: datetime | None, end: datetime | None, present: bool) -> dict[str, Any]:
+    """The fields that the requests of all searches have."""
+    from_ms, to_ms_ = (None if moment is None else to_ms(aware(moment)) for moment in (start, end))
+    period = query_pb2.Period(from_ms=from_ms, to_ms=to_ms_, present=present)
+    return {"area": area and to_area(area), "period": period}
+
+
+def position(at: tuple[float, float] | None, bearing_deg: float | None) -> records_pb2.Position | None:
+    if at is None and bearing_deg is not None:
+        raise InputError("bearing_deg needs `at`")
+    return None if at is None else records_pb2.Position(lat=at[0], lon=at[1], bearing_deg=bearing_deg)
+
+
+def row(given: Row) -> index_pb2.ImportRequest.Row:
+    return index_pb2.ImportRequest.Row(
+        plate=given.plate,
+        time_ms=to_ms(aware(given.time)),
+        lat=given.lat,
+        lon=given.lon,
+        camera=given.camera,
+        label=given.label,
+        color=given.color,
+    )
+
+
+def sighting(message: query_pb2.Sighting) -> Sighting:
+    found = from_sighting(message)
+    same = ("id", "track", "plate", "confidence", "lat", "lon", "camera", "label", "color", "direction")
+    return Sighting(
+        **{name: getattr(found, name) for name in (*same, "heading", "final", "source")},
+        time=_EPOCH + timedelta(milliseconds=found.time_ms),
+        last_seen=_EPOCH + timedelta(milliseconds=found.last_seen_ms),
+        offset_s=None if found.offset_ms is None else found.offset_ms / 1000,
+    )
+
+
+def cell(found: query_pb2.CongestionResponse.Cell) -> Cell:
+    return Cell(
+        row=found.row, col=found.col, vehicles=found.vehicles, level=found.level, area=from_area(found.area)
+    )
+
+
+def box(rect: records_pb2.Rect) -> Box:
+    return rect.x, rect.y, rect.width, rect.height
+
+
+def camera(found: control_pb2.Camera) -> Camera:
+    place = found.position
+    return Camera(
+        id=found.id,
+        name=found.name or None,
+        url=found.url or None,
+        at=(place.lat, place.lon) if found.HasField("position") else None,
+        bearing_deg=place.bearing_deg if place.HasField("bearing_deg") else None,
+        nmea_url=found.nmea_url or None,
+        paused=found.paused,
+        group=found.group,
+    )

@@ -1,0 +1,49 @@
+"""Between the values that roadmesh works with and the messages of query.proto."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from itertools import islice
+from typing import TypeVar
+
+from roadmesh.domain.area import Area
+from roadmesh.domain.errors import InputError
+from roadmesh.domain.sighting import Sighting
+from roadmesh.v1 import query_pb2 as pb
+
+_T = TypeVar("_T")
+_PAGE = 500  # A message for each row would cost more than reading the row.
+_FIELDS = [field.name for field in fields(Sighting)]
+_OPTIONAL = {field.name for field in pb.Sighting.DESCRIPTOR.fields if field.has_presence}
+
+
+def pages(items: Iterable[_T]) -> Iterator[list[_T]]:
+    remaining = iter(items)
+    while page := list(islice(remaining, _PAGE)):
+        yield page
+
+
+def sendable(text: str) -> str:
+    """Protobuf takes only Unicode, and a command's arguments can hold any bytes."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{text!r} is not valid text") from None
+    return text
+
+
+def to_area(area: Area) -> pb.Area:
+    return pb.Area(south=area.south, west=area.west, north=area.north, east=area.east)
+
+
+def from_area(area: pb.Area) -> Area:
+    return Area(area.south, area.west, area.north, area.east)
+
+
+def to_sighting(sighting: Sighting) -> pb.Sighting:
+    return pb.Sighting(**{name: getattr(sighting, name) for name in _FIELDS})
+
+
+def from_sighting(message: pb.Sighting) -> Sighting:
+    values = {name: getattr(message, name) for name in _FIELDS}
+    values.update((name, None) for name in _OPTIONAL if not message.HasField(name))  # type: ignore[arg-type]
+    return Sighting(**values)
