@@ -46,7 +46,7 @@ def test_a_configurations_detectors_are_each_listed_once(tmp_path):
 
 
 def test_openvino_loads_no_telemetry(tmp_path):
-    code = "import roadmesh.inference.models, sys; print([n for n, m in sys.modules.items() if m])"
+    code = "import roadmesh.inference.openvino_cpu, sys; print([n for n, m in sys.modules.items() if m])"
     environment = os.environ | {"HOME": str(tmp_path)}
     modules = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
     assert "'openvino'" in modules and "openvino_telemetry" not in modules

@@ -1,12 +1,14 @@
 """`roadmesh models`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from roadmesh.cli import options as shared
 from roadmesh.cli.output import Row, emit
-from roadmesh.config import BACKGROUND_DETECTOR
+from roadmesh.config import BACKGROUND_DETECTOR, Config
+from roadmesh.domain.errors import InputError
 
 
 def models(
@@ -16,6 +18,10 @@ def models(
             metavar="[NAME_OR_FOLDER]", help="A Hugging Face detector; the configured one by default."
         ),
     ] = None,
+    repository: Annotated[
+        Path | None,
+        typer.Option("--repository", metavar="DIR", help="Write a Triton model repository there."),
+    ] = None,
     device: shared.DeviceName = None,
     precision: shared.PrecisionName = None,
     as_json: shared.Json = False,
@@ -23,25 +29,39 @@ def models(
     config: shared.ConfigFile = None,
 ) -> None:
     """Fetches, exports and quantises a detector, and says how each model runs on this machine."""
-    from roadmesh.inference.cache import prepared_detector
-    from roadmesh.inference.models import TEXT_FINDER, TEXT_READER, Models
-
     chosen = shared.settings(config, detector=name, device=device, precision=precision)
     names = [
         chosen.detector,
         *(camera.detector for camera in chosen.cameras.values() if camera.detector and not name),
     ]
-    loaded = Models(chosen)
+    if repository is None:
+        emit(_loaded(chosen, list(dict.fromkeys(names))), as_json, ("role", "model", "runs_on", "cached_in"))
+        return
+    if device or precision:
+        raise InputError("--repository takes no --device or --precision: Triton's configuration sets those")
+    from roadmesh.inference.triton.repository import fill
+
+    written = fill(repository, [name for name in names if name != BACKGROUND_DETECTOR])
+    rows: list[Row] = [{"role": role, "model": model, "folder": str(path)} for role, model, path in written]
+    emit(rows, as_json, ("role", "model", "folder"))
+
+
+def _loaded(config: Config, detectors: list[str]) -> list[Row]:
+    from roadmesh.inference.cache import prepared_detector
+    from roadmesh.inference.models import TEXT_FINDER, TEXT_READER, Models
+
+    loaded = Models(config)
     rows: list[Row] = []
-    for detector in dict.fromkeys(names):
+    for detector in detectors:
         if detector == BACKGROUND_DETECTOR:
             rows.append(_row("detector", detector, "OpenCV on the CPU, with no weights"))
         else:
             runs_on = loaded.detector(detector).network.description
-            rows.append(_row("detector", detector, runs_on, str(prepared_detector(detector).folder)))
+            folder = None if config.triton else str(prepared_detector(detector).folder)
+            rows.append(_row("detector", detector, runs_on, folder))
     rows.append(_row("text finder", TEXT_FINDER, loaded.text_finder.network.description))
     rows.append(_row("text reader", TEXT_READER, loaded.text_reader.network.description))
-    emit(rows, as_json, ("role", "model", "runs_on", "cached_in"))
+    return rows
 
 
 def _row(role: str, model: str, runs_on: str, folder: str | None = None) -> Row:

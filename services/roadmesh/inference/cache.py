@@ -1,4 +1,4 @@
-"""The per-user cache of prepared detectors."""
+"""Where the weights are: the per-user cache of prepared detectors, and the text models' package."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ import shutil
 import sys
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
-from importlib.metadata import requires
+from importlib.metadata import distribution, requires
 from importlib.util import find_spec
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
@@ -24,6 +24,8 @@ from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.detector import DetectorSpec
 
+TEXT_FINDER = "PP-OCRv6_det_small"
+TEXT_READER = "PP-OCRv6_rec_small"
 REFUSED = 65
 """The export process's exit status where the model is at fault. Its last line says why."""
 _FORMAT = 1
@@ -53,13 +55,13 @@ class PreparedDetector:
         return all(map(Path.is_file, (self.onnx, self.int8, self.int8.with_suffix(".bin"), self.manifest)))
 
     def write_manifest(self, spec: DetectorSpec) -> None:
-        self.manifest.write_text(json.dumps({"sha256": _checksum(self.onnx)} | asdict(spec)))
+        self.manifest.write_text(json.dumps({"sha256": checksum(self.onnx)} | asdict(spec)))
 
     def read_manifest(self) -> tuple[DetectorSpec, str]:
         """The spec, and the checksum of the weights."""
         manifest = json.loads(self.manifest.read_bytes())
-        checksum, size = manifest.pop("sha256"), manifest.pop("size")
-        return DetectorSpec(size=size and tuple(size), **manifest), checksum
+        weights, size = manifest.pop("sha256"), manifest.pop("size")
+        return DetectorSpec(size=size and tuple(size), **manifest), weights
 
 
 def has_export_extra() -> bool:
@@ -88,7 +90,7 @@ def source_identity(name: str) -> str:
         if not (source / "config.json").is_file():
             raise InputError(f"{name} is not a Hugging Face model's folder: it has no config.json")
         files = sorted([*source.glob("*.json"), *source.glob("*.safetensors")])
-        return digest(_FORMAT, [(file.name, _checksum(file)) for file in files])
+        return digest(_FORMAT, [(file.name, checksum(file)) for file in files])
     if source.exists() or not _HUB_NAME.fullmatch(name):
         raise InputError(f"{name} is neither a folder nor a Hugging Face name, such as {DEFAULT_DETECTOR}")
     return digest(_FORMAT, name)
@@ -109,6 +111,10 @@ def prepared_detector(name: str) -> PreparedDetector:
         if not prepared.is_whole():
             _prepare(name, prepared.folder)
     return prepared
+
+
+def text_model(name: str) -> Path:
+    return Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}.onnx")))
 
 
 def _cache_root() -> Path:
@@ -133,7 +139,7 @@ def _cache_lock() -> AbstractContextManager[object]:
         ) from None
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

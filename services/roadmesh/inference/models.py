@@ -2,54 +2,102 @@
 
 import logging
 import shutil
-from functools import cached_property
-from importlib.metadata import distribution
-from pathlib import Path
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
+from roadmesh.inference.batching import Batching
 from roadmesh.inference.cache import (
+    TEXT_FINDER,
+    TEXT_READER,
     has_export_extra,
     install_export_extra,
     prepared_detector,
     source_identity,
+    text_model,
 )
 from roadmesh.inference.detector import NeuralDetector
-from roadmesh.inference.openvino_cpu import detector_network, text_network
+from roadmesh.inference.network import Network
 from roadmesh.inference.text import TextFinder, TextReader
 
-TEXT_FINDER = "PP-OCRv6_det_small"
-TEXT_READER = "PP-OCRv6_rec_small"
+if TYPE_CHECKING:
+    from roadmesh.inference.triton.models import TritonModels
+
+__all__ = ["TEXT_FINDER", "TEXT_READER", "Models"]
+_T = TypeVar("_T")
 
 logger = logging.getLogger(__name__)
 
 
 class Models:
-    def __init__(self, config: Config) -> None:
+    """One serves all the threads of a process. Only the back end in use is imported."""
+
+    def __init__(self, config: Config, stop: threading.Event | None = None) -> None:
+        """Setting `stop` ends any wait for Triton to come back."""
         self._config = config
-        self._detectors: dict[str, NeuralDetector] = {}
+        self._loaded: dict[tuple[str, str], Future[Any]] = {}
+        self._lock = threading.Lock()
+        self._triton: TritonModels | None = None
+        if config.triton:
+            from roadmesh.inference.triton import models
+
+            self._triton = models.TritonModels(config.triton, stop or threading.Event())
 
     def detector(self, name: str) -> NeuralDetector:
-        if name not in self._detectors:
-            self._detectors[name] = loaded = self._load(name)
+        def load() -> NeuralDetector:
+            loaded = self._load(name)
             logger.info("Detector: %s, run by %s", name, loaded.network.description)
-        return self._detectors[name]
+            return loaded
 
-    @cached_property
+        return self._once(("detector", name), load)
+
+    @property
     def text_finder(self) -> TextFinder:
-        return TextFinder(text_network(_text_model(TEXT_FINDER))[0])
+        return self._once(("text", TEXT_FINDER), lambda: TextFinder(self._text_network(TEXT_FINDER)[0]))
 
-    @cached_property
+    @property
     def text_reader(self) -> TextReader:
-        return TextReader(*text_network(_text_model(TEXT_READER)))
+        return self._once(("text", TEXT_READER), lambda: TextReader(*self._text_network(TEXT_READER)))
+
+    def check(self) -> None:
+        """Raises UnavailableError unless Triton, if there is one, serves every model loaded so far."""
+        if self._triton:
+            self._triton.check()
+
+    def _once(self, key: tuple[str, str], load: Callable[[], _T]) -> _T:
+        """Callers that meet share one attempt, and its failure. The next caller tries again."""
+        mine: Future[_T] = Future()
+        with self._lock:
+            loading: Future[_T] = self._loaded.setdefault(key, mine)
+        if loading is mine:
+            try:
+                mine.set_result(load())
+            except BaseException as error:
+                del self._loaded[key]
+                mine.set_exception(error)
+        return loading.result()
+
+    def _text_network(self, name: str) -> tuple[Network, list[str]]:
+        if self._triton:
+            return self._triton.text_network(name)
+        from roadmesh.inference.openvino_cpu import text_network
+
+        return text_network(text_model(name))
 
     def _load(self, name: str) -> NeuralDetector:
+        if self._triton:
+            return self._triton.detector(name, self._config.precision)
         if self._use_cuda():
             from roadmesh.inference.pretrained import PretrainedDetector
             from roadmesh.inference.torch_cuda import TorchCudaNetwork
 
             module = PretrainedDetector(name)
-            return NeuralDetector(TorchCudaNetwork(module), module.spec, source_identity(name))
+            return NeuralDetector(Batching(TorchCudaNetwork(module)), module.spec, source_identity(name))
+        from roadmesh.inference.openvino_cpu import detector_network
+
         prepared = prepared_detector(name)
         return NeuralDetector(detector_network(prepared, self._config.precision), *prepared.read_manifest())
 
@@ -73,7 +121,3 @@ def _has_cuda() -> bool:
     import torch
 
     return bool(torch.cuda.is_available())
-
-
-def _text_model(name: str) -> Path:
-    return Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}.onnx")))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
+
 from roadmesh.domain.boxes import Floats, Image
 
 
@@ -15,5 +17,13 @@ class Network(Protocol):
     """How many pictures at once keep the device busy."""
 
     def run(self, images: Sequence[Image]) -> list[tuple[Floats, ...]]:
-        """Each picture's outputs, with no batch axis. Sizes may differ. Raises UnavailableError."""
+        """Each picture's outputs, with no batch axis. Sizes may differ. Raises UnavailableError.
+
+        The networks that `Models` gives out may be called from many threads at once.
+        """
         ...
+
+
+def on_host(image: Image) -> Image:
+    """The picture in one block of the host's memory. It may be a CuPy array."""
+    return np.ascontiguousarray(image if isinstance(image, np.ndarray) else image.get())

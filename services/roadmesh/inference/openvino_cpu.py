@@ -1,23 +1,30 @@
 """Networks on a CPU, through OpenVINO."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
-import numpy as np
 import openvino as ov
 
 from roadmesh.config import Precision
 from roadmesh.domain.boxes import Floats, Image
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.cache import PreparedDetector
+from roadmesh.inference.network import on_host
+
+_CORES_PER_TEXT_STREAM = 4
 
 
 class OpenVinoNetwork:
-    """Runs pictures side by side, one to a core, so that a result never depends on its batch."""
+    """Runs pictures side by side, one to a stream, so that a result never depends on its batch.
 
-    def __init__(self, model: Any, precision: str, hint: str) -> None:
+    All callers queue for the same few requests, which hold the memory.
+    """
+
+    def __init__(self, model: Any, precision: str, hint: str, streams: int | None = None) -> None:
         compiled = _core().compile_model(
             model,
             "CPU",
@@ -26,22 +33,30 @@ class OpenVinoNetwork:
                 "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32",
                 # Several networks and the decoder share the cores.
                 "ENABLE_CPU_PINNING": False,
-            },
+            }
+            | ({"NUM_STREAMS": str(streams)} if streams else {}),
         )
+        count = compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
         self.description = f"OpenVINO on the CPU, {precision}"
-        self._queue = ov.AsyncInferQueue(compiled)
-        self._queue.set_callback(_keep_outputs)
-        self.batch_size = 2 * len(self._queue)
+        self.batch_size = 2 * count
+        self._callers = ThreadPoolExecutor(count, "openvino")
+        self._idle: SimpleQueue[Any] = SimpleQueue()
+        for _ in range(count):
+            self._idle.put(compiled.create_infer_request())
 
     def run(self, images: Sequence[Image]) -> list[tuple[Floats, ...]]:
-        results: list[list[Floats]] = [[] for _ in images]
+        return list(self._callers.map(self._run_one, [on_host(image) for image in images]))
+
+    def _run_one(self, image: Image) -> tuple[Floats, ...]:
+        request = self._idle.get()
         try:
-            for image, result in zip(images, results, strict=True):
-                self._queue.start_async(np.ascontiguousarray(image[None]), result)
-            self._queue.wait_all()
+            request.start_async(image[None])
+            request.wait()
+            return tuple(tensor.data[0].copy() for tensor in request.output_tensors)
         except RuntimeError as error:
             raise UnavailableError(f"OpenVINO failed: {error}") from error
-        return [tuple(result) for result in results]
+        finally:
+            self._idle.put(request)
 
 
 def detector_network(prepared: PreparedDetector, precision: Precision) -> OpenVinoNetwork:
@@ -67,13 +82,11 @@ def text_network(path: Path) -> tuple[OpenVinoNetwork, list[str]]:
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))
     steps.input().preprocess().convert_element_type(ov.Type.f32).mean(127.5).scale(127.5)
-    return OpenVinoNetwork(steps.build(), "f32", "LATENCY"), characters
+    # One camera wants each answer soon, and many cameras must not all queue for one stream.
+    streams = max(_core().get_property("CPU", "RANGE_FOR_STREAMS")[1] // _CORES_PER_TEXT_STREAM, 1)
+    return OpenVinoNetwork(steps.build(), "f32", "LATENCY", streams), characters
 
 
 @cache
 def _core() -> Any:
     return ov.Core()
-
-
-def _keep_outputs(request: Any, result: list[Floats]) -> None:
-    result.extend(tensor.data[0].copy() for tensor in request.output_tensors)

@@ -1,0 +1,1 @@
+"""Networks on a Triton server: its model repository, and the client."""

@@ -1,0 +1,93 @@
+"""Fills a Triton model repository: the configurations in models/, with weights."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+from google.protobuf import text_format
+from tritonclient.grpc.model_config_pb2 import ModelConfig
+
+from roadmesh.domain.errors import InputError
+from roadmesh.inference.cache import TEXT_FINDER, TEXT_READER, checksum, prepared_detector, text_model
+from roadmesh.inference.openvino_cpu import detector_network
+from roadmesh.inference.triton import graphs
+from roadmesh.inference.triton.label import (
+    DETECTOR,
+    FINDER,
+    PARAMETER,
+    READER,
+    Label,
+    detector_model,
+    detector_title,
+)
+
+# A wheel carries models/ beside this file. A checkout has it at the top.
+_PACKED = Path(__file__).with_name("models")
+TEMPLATES = _PACKED if _PACKED.is_dir() else Path(__file__).parents[4] / "models"
+_CONFIG = "config.pbtxt"
+
+
+def fill(repository: Path, detectors: Sequence[str]) -> Iterator[tuple[str, str, Path]]:
+    """Gives the role, the name and the folder of each model, once it is written."""
+    folders = {name: repository / detector_model(name) for name in detectors}
+    for name, folder in folders.items():
+        if other := next((n for n in folders if n != name and folders[n] == folder), None):
+            raise InputError(f"{name} and {other} would both be served as {folder.name}; rename one")
+    for folder in (*folders.values(), repository / FINDER, repository / READER):
+        if (folder / _CONFIG).exists() and f'"{PARAMETER}"'.encode() not in (folder / _CONFIG).read_bytes():
+            raise InputError(
+                f"{folder / _CONFIG} was not written by this command, and would be lost; name another folder"
+            )
+    repository.mkdir(parents=True, exist_ok=True)
+    for name, folder in folders.items():
+        _write(folder, DETECTOR, *_detector(name))
+        yield "detector", name, folder
+    finder, reader = text_model(TEXT_FINDER), text_model(TEXT_READER)
+    label = Label(title=TEXT_FINDER, weights=checksum(finder))
+    _write(repository / FINDER, FINDER, graphs.finder_graph(finder), label)
+    yield "text finder", TEXT_FINDER, repository / FINDER
+    model, characters = graphs.reader_graph(reader)
+    label = Label(title=TEXT_READER, weights=checksum(reader), characters=characters)
+    _write(repository / READER, READER, model, label)
+    yield "text reader", TEXT_READER, repository / READER
+
+
+def _detector(name: str) -> tuple[onnx.ModelProto, Label]:
+    prepared = prepared_detector(name)
+    spec, weights = prepared.read_manifest()
+    width, height = spec.input_size(1280, 720)
+    # The export leaves the number of queries open.
+    ((scores, _),) = detector_network(prepared, "f32").run([np.zeros((height, width, 3), np.uint8)])
+    label = Label(title=detector_title(name), weights=weights, spec=spec)
+    return graphs.detector_graph(prepared.onnx, *scores.shape), label
+
+
+def _write(folder: Path, template: str, model: onnx.ModelProto, label: Label) -> None:
+    """Weights first, so that a configuration never names a version that is not there."""
+    _replace(folder / str(label.version) / "model.onnx", model.SerializeToString())
+    for path in (TEMPLATES / template).rglob("*.pbtxt"):
+        config = text_format.Parse(path.read_text(), ModelConfig())
+        _complete(config, model, label)
+        text = text_format.MessageToString(config, use_short_repeated_primitives=True, as_utf8=True)
+        _replace(folder / path.relative_to(TEMPLATES / template), text.encode())
+
+
+def _complete(config: ModelConfig, model: onnx.ModelProto, label: Label) -> None:
+    shapes = {t.name: graphs.dimensions(t)[1:] for t in (*model.graph.input, *model.graph.output)}
+    for tensor in (*config.input, *config.output):
+        tensor.dims[:] = shapes[tensor.name]
+    for sample in config.model_warmup:
+        for name, given in sample.inputs.items():
+            sizes = zip(shapes[name], given.dims, strict=True)
+            given.dims[:] = [fixed if fixed > 0 else wanted for fixed, wanted in sizes]
+    config.version_policy.specific.versions[:] = [label.version]
+    config.parameters[PARAMETER].string_value = label.model_dump_json()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """A server that polls the repository never reads half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
