@@ -8,3 +8,5 @@ from roadmesh.config.section import Section
 class Ingest(Section):
     spool_mb: float = Field(default=2000, gt=0)
     silence_s: float = Field(default=60, ge=5)
+    stall_s: float = Field(default=5, ge=1)
+    stale_fix_s: float = Field(default=60, ge=1)

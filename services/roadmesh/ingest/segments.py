@@ -62,7 +62,7 @@ def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:
                 codec_tag=codec.codec_tag if codec.codec_tag.isprintable() else "",
                 origin=pb.Origin(recording=recording.id, name=name),
             )
-            for packets in _cut(_packets(container, stream, recording)):
+            for packets in cut(_packets(container, stream, recording)):
                 segment = pb.SegmentRecord(packets=packets, time_ms=packets[0].time_us // 1000)
                 segment.MergeFrom(template)
                 segment.origin.offset_ms = segment.time_ms - recording.start_ms
@@ -84,7 +84,7 @@ def _packets(container: InputContainer, stream: VideoStream, recording: Recordin
         )
 
 
-def _cut(packets: Iterable[pb.Packet]) -> Iterator[list[pb.Packet]]:
+def cut(packets: Iterable[pb.Packet]) -> Iterator[list[pb.Packet]]:
     """A segment that holds a key frame starts with one, so decoding can resume from it."""
     segment: list[pb.Packet] = []
     earliest_us = latest_us = 0

@@ -1,1 +1,5 @@
-"""Sends a local camera, files or a watched folder to a mesh."""
+"""Sends video to a mesh: recordings, a watched folder or a local camera."""
+
+from roadmesh.push.recordings import content_of, send_recordings
+
+__all__ = ["content_of", "send_recordings"]

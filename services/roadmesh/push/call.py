@@ -1,0 +1,51 @@
+"""One call of PushVideo."""
+
+import threading
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+
+from roadmesh import rpc
+from roadmesh.config.rpc import Server
+from roadmesh.v1 import records_pb2 as pb
+from roadmesh.v1.ingest_pb2 import PushVideoRequest, PushVideoResponse
+from roadmesh.v1.ingest_pb2_grpc import IngestServiceStub
+
+Header = PushVideoRequest.Header
+Numbered = Generator[tuple[int, pb.SegmentRecord], None, None]
+
+
+def push_video(
+    server: Server, header: Header, segments: Callable[[PushVideoResponse, threading.Event], Numbered]
+) -> Generator[PushVideoResponse, None, None]:
+    """The answer to the header, and then to each segment.
+
+    `segments` is given that first answer, and an event that is set when the call is over. It is read on
+    another thread.
+    """
+    answered, over = threading.Event(), threading.Event()
+    first: PushVideoResponse | None = None
+    failure: Exception | None = None
+
+    def requests() -> Iterator[PushVideoRequest]:
+        nonlocal failure
+        yield PushVideoRequest(header=header)
+        answered.wait()
+        try:
+            if first is not None:
+                with closing(segments(first, over)) as numbered:
+                    for sequence, segment in numbered:
+                        yield PushVideoRequest(sequence=sequence, segment=segment)
+        except Exception as error:
+            failure = error  # gRPC would log it, and report only UNKNOWN.
+
+    try:
+        with rpc.channel(server) as channel, rpc.translated(server.address):
+            for answer in IngestServiceStub(channel).PushVideo(requests()):
+                first = answer if first is None else first
+                yield answer
+                answered.set()
+    finally:
+        over.set()
+        answered.set()
+    if failure:
+        raise failure
