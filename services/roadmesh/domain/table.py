@@ -21,12 +21,17 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
 def read_table(
-    path: Path, required: Columns, optional: Columns, reject: Callable[[int, str], None] | None = None
+    path: Path,
+    required: Columns,
+    optional: Columns,
+    reject: Callable[[int, str], None] | None = None,
+    one_of: Sequence[Sequence[str]] = ((),),
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number, and its stripped cells by column name. An absent column has no key.
 
     Headings match whatever their case, spaces and punctuation. A row that does not fit the header goes
-    to `reject` with its line and the reason; without `reject` it is an InputError.
+    to `reject` with its line and the reason; without `reject` it is an InputError. `one_of` lists sets of
+    optional columns, of which the header must have one whole.
     """
 
     def refuse(line: int, reason: str) -> None:
@@ -34,7 +39,8 @@ def read_table(
 
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            yield from _rows(_lines(file), required, optional, reject or refuse)
+            choices = [{**required, **{name: optional[name] for name in names}} for names in one_of]
+            yield from _rows(_lines(file), choices, {**required, **optional}, reject or refuse)
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as CSV with the UTF-8 encoding") from None
     except OSError as error:
@@ -59,10 +65,10 @@ def _lines(file: TextIO) -> Iterator[str]:
 
 
 def _rows(
-    lines: Iterator[str], required: Columns, optional: Columns, reject: Callable[[int, str], None]
+    lines: Iterator[str], choices: Sequence[Columns], columns: Columns, reject: Callable[[int, str], None]
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    header_line, separator, header = _find_header(lines, required)
-    places = _places(header, {**required, **optional})
+    header_line, separator, header = _find_header(lines, choices)
+    places = _places(header, columns)
     for name, place in places.items():
         if [_plain(heading) for heading in header].count(_plain(header[place])) > 1:
             raise InputError(f"line {header_line}: there are two columns for {name}; remove or rename one")
@@ -87,9 +93,9 @@ def _rows(
         yield line, {name: cells[place] for name, place in places.items()}
 
 
-def _find_header(lines: Iterator[str], required: Columns) -> tuple[int, str, list[str]]:
+def _find_header(lines: Iterator[str], choices: Sequence[Columns]) -> tuple[int, str, list[str]]:
     """Its line number, its separator and its headings."""
-    missing, empty = list(required), True
+    missing, empty = list(choices[0]), True
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     for number, line in islice(filled, MAX_TITLE_LINES + 1):
         empty = False
@@ -98,13 +104,17 @@ def _find_header(lines: Iterator[str], required: Columns) -> tuple[int, str, lis
                 header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             except csv.Error:
                 continue
-            found = _places(header, required)
-            missing = min(missing, [name for name in required if name not in found], key=len)
-            if not missing:
-                return number, separator, [heading.strip() for heading in header]
+            for required in choices:
+                found = _places(header, required)
+                lacking = [name for name in required if name not in found]
+                if not lacking:
+                    return number, separator, [heading.strip() for heading in header]
+                if found:
+                    missing = min(missing, lacking, key=len)
     if empty:
         raise InputError("the file is empty")
-    raise InputError(f"no column for {', '.join(missing)}; the header must name {', '.join(required)}")
+    needed = "; or ".join(", ".join(required) for required in choices)
+    raise InputError(f"no column for {', '.join(missing)}; the header must name {needed}")
 
 
 def _places(header: Sequence[str], columns: Columns) -> dict[str, int]:
