@@ -7,7 +7,7 @@ import sys
 
 from roadmesh.domain.errors import InputError
 
-BENCHMARKS = ("pipeline", "memory", "plates", "driveby", "detector", "tracking")
+BENCHMARKS = ("pipeline", "memory", "plates", "driveby", "detector", "tracking", "mesh", "chaos", "gpu")
 
 parser = argparse.ArgumentParser(prog="python -m loadtest", description=__doc__)
 parser.add_argument("name", choices=BENCHMARKS)

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -37,3 +38,12 @@ def refusal(*args, **options):
     assert result.returncode != 0, result.stdout
     assert "Traceback" not in result.stderr, result.stderr
     return result.stderr
+
+
+def eventually(condition, deadline_s=90):
+    """The first true value. The deadline only keeps a broken test from hanging."""
+    end = time.monotonic() + deadline_s
+    while not (value := condition()):
+        assert time.monotonic() < end, "it never happened"
+        time.sleep(0.05)
+    return value

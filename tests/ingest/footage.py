@@ -8,6 +8,8 @@ from operator import xor
 import av
 import numpy as np
 
+from roadmesh.v1 import records_pb2 as pb
+
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 NOON_MS = int(NOON.timestamp()) * 1000
 
@@ -72,3 +74,8 @@ def srt(*bodies):
     return "".join(
         f"{i + 1}\n00:00:{i:02},000 --> 00:00:{i + 1:02},000\n{body}\n\n" for i, body in enumerate(bodies)
     )
+
+
+def segment(time_ms, size=10):
+    """One packet that does not decode."""
+    return pb.SegmentRecord(time_ms=time_ms, packets=[pb.Packet(data=bytes(size), time_us=time_ms * 1000)])

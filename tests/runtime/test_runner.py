@@ -33,6 +33,7 @@ from tests.runtime.toys import (
     Pair,
     Sum,
     everything,
+    failing_at,
     frame,
     fused,
     numbers,
@@ -45,14 +46,6 @@ from tests.runtime.toys import (
 
 placements = pytest.mark.parametrize("place", [fused, split])
 ENDLESS = 10**9
-
-
-def failing_at(number, error):
-    def before(batch):
-        if number in batch:
-            raise error
-
-    return before
 
 
 def letters(log):
@@ -194,6 +187,21 @@ def test_replay_reaches_only_the_stage_that_asked_and_publishes_nothing_twice(tm
         run_groups(resumed, RUN, place(Counter(40), Forgetful(), Pair()), checkpoint_s=0)
         assert pairs(resumed) == right_pairs(40)
         assert everything(resumed) == everything(log)
+
+
+def test_stage_whose_state_has_another_format_goes_on_without_it(log):
+    class Newer(Sum):
+        version = 2
+
+        def restore(self, snapshot):
+            raise AssertionError
+
+    saved = Checkpoint(
+        {"numbers": 2}, {"numbers": 0}, {"sum": b"old"}, formats={"sum": Sum().snapshot_format()}
+    )
+    log.checkpoint = lambda *_: saved  # As Kafka's log gives it, after an upgrade.
+    run_groups(log, RUN, fused(Counter(3), Newer(), Pair()))
+    assert pairs(log) == [(2, 2), (3, 5), (-1, 2)]
 
 
 def test_extended_run_does_only_the_new_work_and_equals_one_run(tmp_path, log):

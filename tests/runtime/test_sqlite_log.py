@@ -5,24 +5,14 @@ from contextlib import closing
 import pytest
 
 from roadmesh.domain.errors import InputError, UnavailableError
-from roadmesh.runtime import wire
 from roadmesh.runtime.log import Checkpoint, Entry
-from roadmesh.runtime.source import committed
 from roadmesh.runtime.sqlite_log import FORMAT_VERSION, SqliteLog
-from tests.runtime.toys import NUMBERS, RUN, SUMS, point, run_of
+from tests.runtime.toys import NUMBERS, RUN, SUMS, entries, held, run_of
 
 OTHER = run_of("tuesday")
 SAVED = Checkpoint({"numbers": 9}, {"numbers": 4}, {"sum": b"\x00\xff"})
 FINISHED = Checkpoint({"numbers": 10}, finished=True)
 TABLES = ("runs", "partitions", "records", "checkpoints", "snapshots")
-
-
-def entries(*values, topic=SUMS):
-    return [wire.encode(point(topic, x, x)) for x in values]
-
-
-def held(log, run=RUN, topic=SUMS):
-    return [record.value.point.x for record in committed(log, run, topic)]
 
 
 def sql(folder, statement):
@@ -32,24 +22,6 @@ def sql(folder, statement):
 
 def rows_in(folder):
     return sum(sql(folder, f"SELECT count(*) FROM {table}")[0][0] for table in TABLES)
-
-
-def test_records_and_checkpoint_outlive_the_process(tmp_path):
-    with SqliteLog(tmp_path / "new") as log:
-        log.commit(RUN, "all", entries(1, 2), Checkpoint({"numbers": 1}))
-        log.commit(RUN, "all", entries(*range(3, 1200)), SAVED)
-    with SqliteLog(tmp_path / "new") as log:
-        assert held(log) == list(range(1, 1200))
-        assert [(e.offset, e.key) for e in log.fetch(RUN, SUMS, 1197)] == [(1197, "1198_0"), (1198, "1199_0")]
-        assert log.checkpoint(RUN, "all") == SAVED
-
-
-def test_runs_topics_and_groups_are_kept_apart(log):
-    log.commit(RUN, "all", entries(1) + entries(2, topic=NUMBERS), SAVED)
-    log.commit(OTHER, "all", entries(3), FINISHED)
-    assert (held(log), held(log, topic=NUMBERS), held(log, OTHER)) == ([1], [2], [3])
-    assert (log.checkpoint(RUN, "all"), log.checkpoint(OTHER, "all")) == (SAVED, FINISHED)
-    assert log.checkpoint(RUN, "index") is None
 
 
 @pytest.mark.parametrize(
@@ -102,6 +74,14 @@ def test_run_expires_by_when_it_was_last_written(tmp_path, log, checkpoint):
     log.commit(OTHER, "all", entries(2), checkpoint)
     log.expire(86_400)
     assert (held(log), log.checkpoint(RUN, "all"), held(log, OTHER)) == ([], None, [1, 2])
+
+
+def test_run_that_goes_on_loses_its_old_records_but_not_unread_ones(tmp_path, log):
+    log.commit(RUN, "all", entries(1, 2, 3) + entries(1, 2, topic=NUMBERS), SAVED)
+    sql(tmp_path, "UPDATE records SET written_s = written_s - 90000")
+    log.commit(RUN, "all", entries(4) + entries(3, topic=NUMBERS), SAVED)
+    log.trim(RUN, 86_400, unread={SUMS: 2})
+    assert (held(log), held(log, topic=NUMBERS), log.checkpoint(RUN, "all")) == ([3, 4], [3], SAVED)
 
 
 def test_zero_retention_spares_a_run_that_another_process_is_working_on(tmp_path, log):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from roadmesh.runtime import wire
 from roadmesh.runtime.log import Run
 from roadmesh.runtime.runner import Group
 from roadmesh.runtime.source import committed
@@ -107,6 +108,22 @@ def fused(source, first, second):
 
 def split(source, first, second):
     return [Group("source", [], source), Group("first", [first]), Group("second", [second])]
+
+
+def failing_at(number, error):
+    def before(batch):
+        if number in batch:
+            raise error
+
+    return before
+
+
+def entries(*values, topic=SUMS):
+    return [wire.encode(point(topic, x, x)) for x in values]
+
+
+def held(log, run=RUN, topic=SUMS):
+    return [record.value.point.x for record in committed(log, run, topic)]
 
 
 def pairs(log, run=RUN):

@@ -14,6 +14,7 @@ import typer
 
 from roadmesh.cli.options import ConfigFile, Data, Json, blame, settings
 from roadmesh.cli.output import SIGHTING_COLUMNS, Row, emit, printable, say, sighting_row
+from roadmesh.cli.search import open_queries
 from roadmesh.config import BACKGROUND_DETECTOR, Config
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.times import format_time
@@ -38,16 +39,20 @@ def demo(
 ) -> None:
     """Runs the pipeline on a small town drawn to video, or on your clip, and shows where a car has been."""
     base = settings(config_file)
+    if video and (base.is_mesh or base.cassandra):
+        raise InputError(
+            "--video: the demo keeps your clip to its own folder; for a mesh, use `roadmesh process`"
+        )
     if video:
         # A shell leaves the ~ in VIDEO="~/my clip.mp4", and Path.expanduser raises on a name like ~a.mp4.
         clip = Path(os.path.expanduser(video))  # noqa: PTH111
         failed = _show_clip(clip, out, data, base, as_json)
     else:
-        failed = _show_town(out, data, base, as_json)
+        failed = _show_town(out, data, base, config_file, as_json)
     raise typer.Exit(int(failed))
 
 
-def _show_town(out: Path, data: Path | None, base: Config, as_json: bool) -> bool:
+def _show_town(out: Path, data: Path | None, base: Config, base_file: Path | None, as_json: bool) -> bool:
     from roadmesh.cli.footage import process_paths
     from roadmesh.demo import film, town
     from roadmesh.demo.folder import DemoFolder
@@ -81,14 +86,15 @@ def _show_town(out: Path, data: Path | None, base: Config, as_json: bool) -> boo
     _print_route(plate, route)
     print("\nThe dashcam gives a sighting every 50 m. The drone cannot see plates from overhead.")
     print(_report(recovery, film.LEGIBLE_PX))
-    _print_next_steps(
-        folder.config_file,
-        ("sightings",),
-        ("trajectory", town.VEHICLES[0].plate),
-        ("count",),
-        ("congestion", "--area", town.area(), "--grid", "2x3"),
-        ("process", str(folder.footage), "--annotate", str(folder.annotated)),
-    )
+    searches: list[Sequence[str]] = [("sightings",), ("trajectory", town.VEHICLES[0].plate), ("count",)]
+    searches.append(("congestion", "--area", town.area(), "--grid", "2x3"))
+    if base_file and (base.server or base.cassandra):
+        _print_next_steps(base_file, *searches)
+    else:
+        drawing = (
+            [] if base.kafka else [("process", str(folder.footage), "--annotate", str(folder.annotated))]
+        )
+        _print_next_steps(folder.config_file, *searches, *drawing)
     return outcome.failed
 
 
@@ -140,11 +146,8 @@ def _show_clip(path: Path, out: Path, data: Path | None, base: Config, as_json: 
 
 
 def _route(config: Config, plate: str) -> list[Row]:
-    from roadmesh.query.queries import trajectory
-    from roadmesh.store.sqlite import SqliteStore
-
-    with SqliteStore(config.data, create=False) as store:
-        return [sighting_row(sighting) for sighting in trajectory(store, plate)]
+    with open_queries(config) as queries:
+        return [sighting_row(sighting) for sighting in queries.trajectory(plate)]
 
 
 def _print_route(plate: str, route: Sequence[Row]) -> None:

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from roadmesh.cli.output import emit, say
 from roadmesh.cli.progress import VideoProgress, clock
@@ -17,7 +18,10 @@ from roadmesh.ingest.plan import Plan, PlanOptions, plan_recordings
 from roadmesh.ingest.probe import is_annotated
 from roadmesh.ingest.recording import Recording
 from roadmesh.runtime.topics import TRACKS, Record
-from roadmesh.store.sqlite import SqliteStore
+from roadmesh.store import Store, open_store
+
+if TYPE_CHECKING:
+    from roadmesh.query.remote import RemoteQueries
 
 _PREVIEW_COLUMNS = (
     "file",
@@ -34,7 +38,7 @@ _PREVIEW_COLUMNS = (
 
 @dataclass
 class Outcome:
-    data: Path
+    config: Config
     faults: list[Fault]
     recordings: list[Recording] = field(default_factory=list)
     elapsed_s: float = 0
@@ -45,16 +49,27 @@ class Outcome:
 
     def sightings(self) -> Iterator[Sighting]:
         if self.recordings:
-            with SqliteStore(self.data, create=False) as store:
-                yield from store.of_recordings([recording.id for recording in self.recordings])
+            with self._source() as source:
+                yield from source.of_recordings([recording.id for recording in self.recordings])
+
+    def _source(self) -> "AbstractContextManager[Store | RemoteQueries]":
+        if self.config.server is None:
+            return open_store(self.config, create=False)
+        from roadmesh.query.remote import RemoteQueries
+
+        return RemoteQueries(self.config.server)
 
     def report(self) -> None:
         if self.recordings:
             plates = [sighting.plate is not None for sighting in self.sightings()]
             video_s = sum(recording.duration_ms for recording in self.recordings) / 1000
+            config = self.config
+            where = (
+                config.server.address if config.server else "Cassandra" if config.cassandra else config.data
+            )
             say(
                 f"{clock(video_s)} of video in {clock(self.elapsed_s)}. "
-                f"Sightings: {len(plates)}, {sum(plates)} with a plate. Stored in {self.data}"
+                f"Sightings: {len(plates)}, {sum(plates)} with a plate. Stored in {where}"
             )
         _list_faults(self.faults)
 
@@ -73,18 +88,28 @@ def preview(paths: Sequence[Path], options: PlanOptions, as_json: bool) -> bool:
 
 
 def process_paths(
-    paths: Sequence[Path], config: Config, options: PlanOptions, annotated: Path | None = None
+    paths: Sequence[Path],
+    config: Config,
+    options: PlanOptions,
+    annotated: Path | None = None,
+    again: bool = False,
 ) -> Outcome:
     if annotated:
         _check_writable(annotated)
     plan = _plan(paths, options)
-    outcome = Outcome(config.data, _unreadable(plan))
-    if plan.streams:
-        _process(plan, config, annotated, outcome)
+    outcome = Outcome(config, _unreadable(plan))
+    if plan.streams and config.is_mesh:
+        from roadmesh.cli.sending import send_and_wait
+
+        began = time.monotonic()
+        send_and_wait(plan.streams, config, again)
+        outcome.recordings, outcome.elapsed_s = [r for s in plan.streams for r in s], time.monotonic() - began
+    elif plan.streams:
+        _process(plan, config, annotated, again, outcome)
     return outcome
 
 
-def _process(plan: Plan, config: Config, annotated: Path | None, outcome: Outcome) -> None:
+def _process(plan: Plan, config: Config, annotated: Path | None, again: bool, outcome: Outcome) -> None:
     from roadmesh.embedded.annotate import annotate
     from roadmesh.embedded.pipeline import open_pipeline
     from roadmesh.inference.models import Models
@@ -103,6 +128,8 @@ def _process(plan: Plan, config: Config, annotated: Path | None, outcome: Outcom
                     if records and records[-1].topic is TRACKS:
                         progress.reach((records[-1].time_ms - start_ms) / 1000)
 
+                if again:
+                    pipeline.store.begin_run([recording.id for recording in stream], "", "")
                 run = pipeline.process(stream, observe, need_log=annotated is not None)
                 runs.append((run, stream))
                 outcome.recordings += stream

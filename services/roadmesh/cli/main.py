@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from roadmesh.cli import cameras, topics
 from roadmesh.cli.demo import demo
 from roadmesh.cli.gps import gps
 from roadmesh.cli.importing import import_
@@ -12,7 +13,9 @@ from roadmesh.cli.models import models
 from roadmesh.cli.output import say
 from roadmesh.cli.plates import plates
 from roadmesh.cli.process import process
+from roadmesh.cli.push import push
 from roadmesh.cli.search import congestion, count, sightings, trajectory
+from roadmesh.cli.serve import serve
 from roadmesh.cli.track import track
 from roadmesh.domain.errors import InputError, UnavailableError
 
@@ -23,13 +26,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _panel, _commands in {
-    "Take in": (process, import_),
+    "Take in": (process, import_, push),
     "Search": (trajectory, sightings, count, congestion),
     "Try one step": (plates, track, gps),
+    "Run as services": (serve,),
     "Set up": (models, demo),
 }.items():
     for _command in _commands:
         app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
+app.add_typer(cameras.app, name="cameras", rich_help_panel="Run as services")
+app.add_typer(topics.app, name="topics", rich_help_panel="Run as services")
 
 
 class _Messages(logging.Handler):

@@ -48,7 +48,9 @@ def process(
     detector: shared.DetectorName = None,
     device: shared.DeviceName = None,
     precision: shared.PrecisionName = None,
+    again: Annotated[bool, typer.Option("--again", help="Also process what is already processed.")] = False,
     as_json: shared.Json = False,
+    server: shared.ServerAddress = None,
     data: shared.Data = None,
     config: shared.ConfigFile = None,
 ) -> None:
@@ -58,6 +60,7 @@ def process(
 
     chosen = settings(
         config,
+        server,
         data=data,
         timezone=timezone,
         sample_fps=sample_fps,
@@ -65,6 +68,10 @@ def process(
         device=device,
         precision=precision,
     )
+    local = {"annotate": annotate, "sample-fps": sample_fps, "detector": detector}
+    local |= {"device": device, "precision": precision}
+    if chosen.is_mesh and (given := [name for name, value in local.items() if value is not None]):
+        raise InputError(f"--{given[0]} is not for a mesh, whose services go by their own configuration")
     with blame("--at"):
         position = None if at is None else parse_position(at)
     with blame("--start"):
@@ -76,7 +83,7 @@ def process(
     options = PlanOptions(camera, position, gps, start_ms, chosen.zone, name_pattern, bearing, chosen.cameras)
     if dry_run:
         raise typer.Exit(0 if preview(paths, options, as_json) else 1)
-    outcome = process_paths(paths, chosen, options, annotate)
+    outcome = process_paths(paths, chosen, options, annotate, again)
     emit(map(sighting_row, outcome.sightings()), as_json, SIGHTING_COLUMNS)
     outcome.report()
     raise typer.Exit(int(outcome.failed))

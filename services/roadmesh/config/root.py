@@ -66,6 +66,7 @@ class Config(_Detecting):
     detector: str = DEFAULT_DETECTOR
     device: Device = "auto"
     precision: Precision = "auto"
+    decoder: Literal["pyav", "dali"] = "pyav"
     sample_fps: float = Field(default=5, ge=0.5, le=60)
     log_retention_days: float = Field(default=7, ge=0)
     cameras: dict[str, Camera] = {}
@@ -88,17 +89,13 @@ class Config(_Detecting):
         return name
 
     @property
+    def is_mesh(self) -> bool:
+        """Recordings go to services, and not through a pipeline of the command's own."""
+        return bool(self.server or self.kafka)
+
+    @property
     def zone(self) -> tzinfo | None:
         return parse_zone(self.timezone) if self.timezone else None
-
-    def overridden(self, **options: Any) -> Self:
-        """A copy with the command's options that are not None laid over it."""
-        given = {name: value for name, value in options.items() if value is not None}
-        try:
-            checked = self.model_validate(given)
-        except ValidationError as error:
-            raise InputError(faults(error, lambda key: f"--{key.replace('_', '-')}: ")) from None
-        return self.model_copy(update={name: getattr(checked, name) for name in given})
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -40,6 +40,15 @@ class Section(BaseModel):
                 raise ValueError(f"unknown key {key!r}; {hint}")
         return {key: value for key, value in (values or {}).items() if value is not None}
 
+    def overridden(self, **options: Any) -> Self:
+        """A copy with the command's options that are not None laid over it."""
+        given = {name: value for name, value in options.items() if value is not None}
+        try:
+            checked = self.model_validate(given)
+        except ValidationError as error:
+            raise InputError(faults(error, lambda key: f"--{key.replace('_', '-')}: ")) from None
+        return self.model_copy(update={name: getattr(checked, name) for name in given})
+
 
 def located(path: Path, info: ValidationInfo) -> Path:
     try:

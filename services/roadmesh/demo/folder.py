@@ -11,7 +11,8 @@ from roadmesh.demo.town import Camera, position
 from roadmesh.domain.errors import InputError
 
 _SIGNATURE = "# Written by `roadmesh demo`, which writes it again on every run.\n"
-_KEPT_SETTINGS = {"detector", "device", "precision", "sample_fps"}
+_KEPT_SETTINGS = {"detector", "device", "precision", "decoder", "sample_fps"}
+_COMPONENTS = ("kafka", "cassandra", "triton", "server")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,10 @@ class DemoFolder:
         return self.root / "annotated.mp4"
 
     def prepare(self, base: Config, cameras: Sequence[Camera] = (), data: Path | None = None) -> Config:
-        """Writes the demo's configuration, with the model settings of `base`, and returns it."""
+        """Writes the demo's configuration, with the model settings of `base`, and returns it.
+
+        The components that `base` names are used too, but not written, since they may have passwords.
+        """
         self._refuse_others_files()
         self.root.mkdir(parents=True, exist_ok=True)
         values = {
@@ -42,7 +46,9 @@ class DemoFolder:
         }
         text = yaml.safe_dump(values, sort_keys=False, default_flow_style=None)
         self.config_file.write_text(_SIGNATURE + text, encoding="utf-8")
-        return Config.load(self.config_file)
+        return Config.load(self.config_file).model_copy(
+            update={key: getattr(base, key) for key in _COMPONENTS}
+        )
 
     def _refuse_others_files(self) -> None:
         if self.root.exists() and not self.root.is_dir():

@@ -8,25 +8,19 @@ from itertools import takewhile
 
 from filelock import FileLock, Timeout
 
-from roadmesh.config import BACKGROUND_DETECTOR, Camera, Config
-from roadmesh.decode.stage import DecodeStage
-from roadmesh.detect.background import BackgroundDetector
-from roadmesh.detect.stage import DetectStage
+from roadmesh.config import Config
 from roadmesh.domain.digest import digest
+from roadmesh.embedded.stages import vision_stages
 from roadmesh.index.stage import IndexStage
-from roadmesh.inference.models import TEXT_FINDER, TEXT_READER, Models
+from roadmesh.inference.models import Models
 from roadmesh.ingest.recording import Recording
 from roadmesh.ingest.segments import RecordingSource
-from roadmesh.recognize.reader import PlateReader
-from roadmesh.recognize.stage import RecognizeStage
 from roadmesh.runtime.log import Run
 from roadmesh.runtime.runner import Group, Observer, run_groups
 from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.stage import Stage
 from roadmesh.runtime.topics import SEGMENTS, SIGHTINGS
-from roadmesh.store import protocol
-from roadmesh.store.sqlite import SqliteStore
-from roadmesh.track.stage import TrackStage
+from roadmesh.store import Store, open_store, protocol
 
 _VISION, _INDEX = "vision", "index"
 _DAY_S = 86_400
@@ -35,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 
 class Pipeline:
-    def __init__(self, config: Config, models: Models, log: SqliteLog, store: SqliteStore) -> None:
+    def __init__(self, config: Config, models: Models, log: SqliteLog, store: Store) -> None:
         self._config = config
         self._models = models
         self.log = log
@@ -43,22 +37,7 @@ class Pipeline:
 
     def stages(self, camera: str) -> list[Stage]:
         """From segments to sightings, with no state yet."""
-        name = self._config.cameras.get(camera, Camera()).detector or self._config.detector
-        if name == BACKGROUND_DETECTOR:
-            detect, clear_confidence = DetectStage(BackgroundDetector(), name), 0.0
-        else:
-            detector = self._models.detector(name)
-            detect, clear_confidence = (
-                DetectStage(detector, detector.identity),
-                detector.spec.clear_confidence,
-            )
-        reader = PlateReader(self._models.text_finder, self._models.text_reader)
-        return [
-            DecodeStage(self._config.sample_fps),
-            detect,
-            TrackStage(),
-            RecognizeStage(reader, f"{TEXT_FINDER}, {TEXT_READER}", clear_confidence),
-        ]
+        return vision_stages(self._config, self._models, camera)
 
     def process(
         self, recordings: Sequence[Recording], observe: Observer = lambda _: None, need_log: bool = False
@@ -121,7 +100,7 @@ class Pipeline:
 
 @contextmanager
 def open_pipeline(config: Config, models: Models) -> Iterator[Pipeline]:
-    with SqliteStore(config.data) as store, SqliteLog(config.data) as log:
+    with open_store(config) as store, SqliteLog(config.data) as log:
         log.expire(config.log_retention_days * _DAY_S)
         yield Pipeline(config, models, log, store)
 

@@ -1,6 +1,6 @@
 """Writes one stream's sightings to the store."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from roadmesh.domain.geo import check_position
@@ -23,7 +23,11 @@ class IndexStage(Stage):
     outputs = ()
     batch_size = 256
 
-    def __init__(self, store: Store, camera: str, stream: str, lineage: str) -> None:
+    def __init__(
+        self, store: Store, camera: str, stream: str, lineage: str, settings: Mapping[str, str] = {}
+    ) -> None:
+        """With `settings`, by recording, the end of a whole stream replaces what other runs made of those."""
+        self._settings = settings
         self._store = store
         self._camera = camera
         self._stream = stream
@@ -45,6 +49,8 @@ class IndexStage(Stage):
         # Retractions go first, so that what they withdraw is never searchable for a moment.
         self._store.retract(retracted)
         self._store.put(standing, crops)
+        if self._settings and moments[-1].is_last and moments[-1].status != pb.FRAME_STATUS_GAP:
+            self._store.finish_run(list(self._settings), self._stream, self._lineage, self._settings)
         return ()
 
     def _sighting(self, record: pb.SightingRecord) -> Sighting:

@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 
 from filelock import FileLock, Timeout
 
+from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.runtime.topics import CUT_SHORT, END_OF_STREAM, HEARTBEAT, SEGMENTS
 from roadmesh.v1 import records_pb2 as pb
@@ -19,6 +20,7 @@ from roadmesh.v1.mesh_pb2 import StreamRecord
 
 FORMAT_VERSION = 1
 _RECORDINGS_SILENCE_S = 3600
+_SENDER_MEMORY_MS = 90 * 86_400_000
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE spool (id TEXT NOT NULL);
@@ -27,6 +29,9 @@ CREATE TABLE streams (stream TEXT PRIMARY KEY, record BLOB NOT NULL, next_sequen
 CREATE TABLE segments (
     number INTEGER PRIMARY KEY, stream TEXT NOT NULL, time_ms INTEGER NOT NULL, is_last INTEGER NOT NULL,
     value BLOB NOT NULL);
+CREATE TABLE senders (
+    camera TEXT, content TEXT, next_sequence INTEGER NOT NULL, opened_ms INTEGER NOT NULL,
+    PRIMARY KEY (camera, content));
 CREATE INDEX segments_by_stream ON segments (stream, number);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -76,6 +81,7 @@ class Spool:
                 self.__exit__()
                 raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
             db.executescript("PRAGMA journal_mode=WAL;" + ("" if version else _SCHEMA))
+            db.execute("DELETE FROM senders WHERE opened_ms < ?", (_now_us() // 1000 - _SENDER_MEMORY_MS,))
             self.id: str = db.execute("SELECT id FROM spool").fetchone()[0]
             query = "SELECT coalesce(max(number), 0), coalesce(sum(length(value)), 0) FROM segments"
             self._number, self.used_bytes = db.execute(query).fetchone()
@@ -95,7 +101,7 @@ class Spool:
     def live(self, camera: str) -> "Feed":
         """Continues the camera's open stream, so that a car in view at a reconnection is seen once."""
         with self._lock:
-            found = (s for s in self._open() if s.record.camera == camera and not s.record.recordings)
+            found = (s for s in self._open() if s.record.camera == camera and not s.record.content)
             return self._feed(next(found, None), StreamRecord(camera=camera))
 
     def recordings(self, camera: str, recordings: Sequence[str], content: str) -> "Feed":
@@ -109,11 +115,20 @@ class Spool:
                     Feed(self, stream).end(cut_short=True)
             return self._feed(same, StreamRecord(camera=camera, recordings=recordings, content=content))
 
+    def sender(self, camera: str, content: str) -> "Feed":
+        """For live video from a sender that buffers. Its sequence outlives the stream, to catch repeats."""
+        with self._guard():
+            feed = self.recordings(camera, (), content)
+            query = "SELECT next_sequence FROM senders WHERE camera = ? AND content = ?"
+            if not feed.reached_ms and (row := self._db.execute(query, (camera, content)).fetchone()):
+                feed._stream.next_sequence = row[0]
+            return feed
+
     def end_silent(self, silence_s: float) -> None:
         """Ends the live streams that have had no video for this long, and pushes left for an hour."""
         with self._lock:
             for stream in self._open():
-                pushed = bool(stream.record.recordings)
+                pushed = bool(stream.record.content)
                 if time.monotonic() - stream.heard_s > (_RECORDINGS_SILENCE_S if pushed else silence_s):
                     Feed(self, stream).end(cut_short=pushed)
 
@@ -210,6 +225,9 @@ class Spool:
             " ON CONFLICT DO UPDATE SET record = excluded.record, next_sequence = excluded.next_sequence",
             (record.stream, record.SerializeToString(), next_sequence),
         )
+        if record.content and not record.recordings:
+            row = (record.camera, record.content, next_sequence, record.opened_ms)
+            self._db.execute("INSERT OR REPLACE INTO senders VALUES (?, ?, ?, ?)", row)
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
@@ -261,6 +279,10 @@ class Feed:
         if self.reached_ms and self._stream.record.state == StreamRecord.STATE_OPEN:
             marker = CUT_SHORT if cut_short else END_OF_STREAM
             self.add(SEGMENTS.marker(max(time_ms, self.reached_ms), marker).value)
+
+
+def lineage_of(stream: StreamRecord) -> str:
+    return digest("ingest", 1, stream.content)
 
 
 def _now_us() -> int:

@@ -55,6 +55,8 @@ class Checkpoint:
     """Where reading resumes, if that is earlier."""
     snapshots: dict[str, bytes] = field(default_factory=dict)
     finished: bool = False
+    formats: dict[str, str] = field(default_factory=dict, compare=False)
+    """Of the snapshots. Only a log that lets a stream outlive its settings needs to keep them."""
 
 
 class Log(Protocol):

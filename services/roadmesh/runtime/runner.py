@@ -5,6 +5,7 @@ Every few seconds the reader sends a barrier after them, to which each stage add
 then commits the output before the barrier, the snapshots and the input offsets in one transaction.
 """
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -18,11 +19,13 @@ from roadmesh.runtime.join import Join
 from roadmesh.runtime.log import Checkpoint, Entry, Log, Run
 from roadmesh.runtime.source import LogSource, Source
 from roadmesh.runtime.stage import Stage
-from roadmesh.runtime.threads import POLL_S, Channel, StoppedError, run_together
+from roadmesh.runtime.threads import POLL_S, Channel, Stop, StoppedError, run_together
 from roadmesh.runtime.topics import DEAD_LETTERS, Record, Topic
 from roadmesh.runtime.worker import Worker
 
 _QUEUE_SIZE = 4
+
+logger = logging.getLogger(__name__)
 
 _Item = Sequence[Record[Any]] | Checkpoint
 Observer = Callable[[Sequence[Record[Any]]], None]
@@ -36,6 +39,9 @@ class Group:
     stages: Sequence[Stage]
     source: Source | None = None
     """Makes one of the inputs here. The others come from the log."""
+    exported: Collection[Topic[Any]] = ()
+    """Bulky outputs that another process reads."""
+    on_commit: Callable[[Checkpoint], None] = lambda _: None
 
     @property
     def made(self) -> set[Topic[Any]]:
@@ -50,21 +56,38 @@ class Group:
 
 
 def run_groups(
-    log: Log, run: Run, groups: Sequence[Group], checkpoint_s: float = 2.0, observe: Observer = lambda _: None
+    log: Log,
+    run: Run,
+    groups: Sequence[Group],
+    checkpoint_s: float = 2.0,
+    observe: Observer = lambda _: None,
+    until: threading.Event | None = None,
 ) -> None:
     """Takes each group from its last checkpoint to the end of the stream.
 
     `observe` sees what is published, before it is committed. A run must resume with the groups it began with.
+    Setting `until` raises StoppedError.
     """
-    stop = threading.Event()
-    shared = {topic for group in groups for topic in group.needed}
+    stop = Stop(until)
+    shared = {topic for group in groups for topic in (*group.needed, *group.exported)}
     tasks: list[Callable[[], None]] = []
     for group in groups:
-        start = log.checkpoint(run, group.name) or Checkpoint()
+        start = _usable(log.checkpoint(run, group.name) or Checkpoint(), group, run)
         if not start.finished:
             published = {topic for topic in group.made if topic in shared or not topic.bulky} | {DEAD_LETTERS}
             tasks += _Chain(log, run, group, start, published, stop).tasks(checkpoint_s, observe)
     run_together(tasks, stop)
+
+
+def _usable(saved: Checkpoint, group: Group, run: Run) -> Checkpoint:
+    """Without the snapshots that their stages can no longer read."""
+    for stage in group.stages:
+        if saved.formats.get(stage.name) not in (None, stage.snapshot_format()):
+            logger.warning("Camera %s: %s has changed, and goes on without its state", run.camera, stage.name)
+            snapshots = {name: state for name, state in saved.snapshots.items() if name != stage.name}
+            replay = {} if stage is group.stages[0] else saved.replay
+            saved = replace(saved, snapshots=snapshots, replay=replay)
+    return saved
 
 
 @dataclass(frozen=True)
@@ -124,7 +147,7 @@ class _Chain:
         stage = self.group.stages[index]
         if stage.name in self.start.snapshots:
             stage.restore(self.start.snapshots[stage.name])
-        worker = Worker(stage)
+        worker, formats = Worker(stage), {stage.name: stage.snapshot_format()}
         wanted = {*self.published, *(t for later in self.group.stages[index + 1 :] for t in later.inputs)}
 
         def send(records: Sequence[Record[Any]]) -> None:
@@ -143,7 +166,8 @@ class _Chain:
                 return out.put(item)
             if (offset := stage.replay_from()) is not None:
                 item = replace(item, replay={stage.inputs[0].data_name: offset})
-            out.put(replace(item, snapshots=item.snapshots | {stage.name: worker.snapshot()}))
+            snapshots = item.snapshots | {stage.name: worker.snapshot()}
+            out.put(replace(item, snapshots=snapshots, formats=item.formats | formats))
 
     def _write(self, source: Channel[_Item], observe: Observer) -> None:
         entries: list[Entry] = []
@@ -151,6 +175,7 @@ class _Chain:
             item = source.get()
             if isinstance(item, Checkpoint):
                 self.log.commit(self.run, self.group.name, entries, item)
+                self.group.on_commit(item)
                 if item.finished:
                     return
                 entries = []

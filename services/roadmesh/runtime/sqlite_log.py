@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -30,7 +30,8 @@ CREATE TABLE IF NOT EXISTS partitions (
     lineage TEXT, length INTEGER NOT NULL, length_before_end INTEGER NOT NULL, UNIQUE (run, topic));
 CREATE TABLE IF NOT EXISTS records (
     part INTEGER NOT NULL REFERENCES partitions ON DELETE CASCADE, position INTEGER NOT NULL,
-    key TEXT NOT NULL, value BLOB NOT NULL, PRIMARY KEY (part, position)) WITHOUT ROWID;
+    key TEXT NOT NULL, value BLOB NOT NULL, written_s INTEGER NOT NULL,
+    PRIMARY KEY (part, position)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS checkpoints (
     id INTEGER PRIMARY KEY, run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, name TEXT NOT NULL,
     offsets TEXT NOT NULL, replay TEXT NOT NULL, finished INTEGER NOT NULL, UNIQUE (run, name, finished));
@@ -157,6 +158,19 @@ class SqliteLog:
                 (now_s - age_s, now_s - _IN_USE_S),
             )
 
+    def trim(self, run: Run, age_s: float, unread: Mapping[Topic[Any], int]) -> None:
+        """Drops the old records of a run that goes on, except from each offset in `unread`."""
+        kept = {_name(run, topic): offset for topic, offset in unread.items()}
+        with self._transaction() as db:
+            query = "SELECT id, topic, length FROM partitions WHERE run = ?"
+            for part, topic, length in db.execute(query, (run.id,)).fetchall():
+                young = db.execute(
+                    "SELECT position FROM records WHERE part = ? AND written_s > ? ORDER BY position LIMIT 1",
+                    (part, time.time() - age_s),
+                ).fetchone()
+                before = min(young[0] if young else length, kept.get(topic, length))
+                db.execute("DELETE FROM records WHERE part = ? AND position < ?", (part, before))
+
     def _append(self, run: Run, topic: Topic[Any], entries: Sequence[Entry], is_end: bool) -> None:
         count = len(entries)
         ((part, length),) = self._db.execute(
@@ -165,8 +179,9 @@ class SqliteLog:
             " RETURNING id, length",
             (run.id, _name(run, topic), run.lineages.get(topic.data_name), count, 0 if is_end else count),
         )
-        rows = ((part, position, e.key, e.value) for position, e in enumerate(entries, length - count))
-        self._db.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", rows)
+        now_s = int(time.time())
+        rows = ((part, position, e.key, e.value, now_s) for position, e in enumerate(entries, length - count))
+        self._db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?)", rows)
 
     @contextmanager
     def _guard(self) -> Iterator[None]:

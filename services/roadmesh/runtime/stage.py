@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from roadmesh.domain.digest import digest
 from roadmesh.runtime.topics import M, Record, Topic
 from roadmesh.v1 import records_pb2 as pb
 
@@ -75,6 +76,10 @@ class Stage(ABC):
     def snapshot(self) -> bytes:
         """Called between batches. It is committed together with all output so far."""
         return b""
+
+    def snapshot_format(self) -> str:
+        """A live stream can outlast an upgrade or a new setting. A snapshot of another format is dropped."""
+        return digest(self.version, dict(self.parameters()))
 
     def restore(self, snapshot: bytes) -> None:  # noqa: B027
         """Called once, before any moment, when a stream resumes."""

@@ -1,7 +1,9 @@
 """Threads that stop together, and the bounded queues between them."""
 
+import math
 import queue
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -13,6 +15,23 @@ POLL_S = 0.05
 
 class StoppedError(Exception):
     """Another thread has failed, or the user has interrupted."""
+
+
+class Stop(threading.Event):
+    """It counts as set when its parent is, and setting it leaves the parent alone."""
+
+    def __init__(self, parent: threading.Event | None = None) -> None:
+        super().__init__()
+        self._parent = parent
+
+    def is_set(self) -> bool:
+        return super().is_set() or (self._parent is not None and self._parent.is_set())
+
+    def wait(self, timeout: float | None = None) -> bool:
+        end = math.inf if timeout is None else time.monotonic() + timeout
+        while not self.is_set() and (left := end - time.monotonic()) > 0:
+            super().wait(min(left, 5 * POLL_S))
+        return self.is_set()
 
 
 class Channel(Generic[T]):
@@ -42,5 +61,5 @@ def run_together(tasks: Sequence[Callable[[], None]], stop: threading.Event) -> 
             done, _ = wait([pool.submit(task) for task in tasks], return_when=FIRST_EXCEPTION)
         finally:
             stop.set()
-    for future in done:
+    for future in sorted(done, key=lambda future: isinstance(future.exception(), StoppedError)):
         future.result()

@@ -4,12 +4,20 @@ import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from prometheus_client import Counter, Histogram
+
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.runtime import wire
 from roadmesh.runtime.join import Join
 from roadmesh.runtime.stage import Moment, Stage
 from roadmesh.runtime.topics import Record
 from roadmesh.v1 import records_pb2 as pb
+
+_MOMENTS = Counter("roadmesh_stage_moments", "Segments, frames or records that a stage took.", ["stage"])
+_BATCH_SECONDS = Histogram(
+    "roadmesh_stage_batch_seconds", "The time that a stage took for a batch.", ["stage"]
+)
+_FAILED = Counter("roadmesh_stage_failures", "Moments that a stage gave up as dead letters.", ["stage"])
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +42,9 @@ class Worker:
         batch, self._batch = self._batch, []
         if not batch:
             return []
-        output = self._process(batch)
+        with _BATCH_SECONDS.labels(self.stage.name).time():
+            output = self._process(batch)
+        _MOMENTS.labels(self.stage.name).inc(len(batch))
         last = batch[-1]
         if last.marker is not None and last.is_signal:
             output += [topic.marker(last.time_ms, last.marker) for topic in self.stage.outputs]
@@ -60,6 +70,7 @@ class Worker:
     def _give_up(self, moment: Moment, reason: str) -> list[Record[Any]]:
         """Dead letters, and a gap in place of the frame, so that later joins do not wait for it."""
         logger.debug("%s failed at %d", self.stage.name, moment.time_ms, exc_info=True)
+        _FAILED.labels(self.stage.name).inc()
         output: list[Record[Any]] = [
             wire.dead_letter(wire.encode(record), self.stage.name, reason, moment.time_ms)
             for record in moment.records

@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CameraRecord(_message.Message):
-    __slots__ = ("id", "name", "url", "position", "nmea_url", "paused", "group", "partition")
+    __slots__ = ("id", "name", "url", "position", "nmea_url", "paused", "group", "partition", "removed")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
@@ -18,6 +18,7 @@ class CameraRecord(_message.Message):
     PAUSED_FIELD_NUMBER: _ClassVar[int]
     GROUP_FIELD_NUMBER: _ClassVar[int]
     PARTITION_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     url: str
@@ -26,10 +27,11 @@ class CameraRecord(_message.Message):
     paused: bool
     group: str
     partition: int
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., url: _Optional[str] = ..., position: _Optional[_Union[_records_pb2.Position, _Mapping]] = ..., nmea_url: _Optional[str] = ..., paused: _Optional[bool] = ..., group: _Optional[str] = ..., partition: _Optional[int] = ...) -> None: ...
+    removed: bool
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., url: _Optional[str] = ..., position: _Optional[_Union[_records_pb2.Position, _Mapping]] = ..., nmea_url: _Optional[str] = ..., paused: _Optional[bool] = ..., group: _Optional[str] = ..., partition: _Optional[int] = ..., removed: _Optional[bool] = ...) -> None: ...
 
 class StreamRecord(_message.Message):
-    __slots__ = ("camera", "stream", "stages", "outputs", "state", "opened_ms", "written_ms", "recordings", "content", "reached_ms")
+    __slots__ = ("camera", "stream", "stages", "outputs", "state", "opened_ms", "written_ms", "recordings", "content", "reached_ms", "spool")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[StreamRecord.State]
@@ -64,6 +66,7 @@ class StreamRecord(_message.Message):
     RECORDINGS_FIELD_NUMBER: _ClassVar[int]
     CONTENT_FIELD_NUMBER: _ClassVar[int]
     REACHED_MS_FIELD_NUMBER: _ClassVar[int]
+    SPOOL_FIELD_NUMBER: _ClassVar[int]
     camera: str
     stream: str
     stages: _containers.RepeatedScalarFieldContainer[str]
@@ -74,10 +77,11 @@ class StreamRecord(_message.Message):
     recordings: _containers.RepeatedScalarFieldContainer[str]
     content: str
     reached_ms: int
-    def __init__(self, camera: _Optional[str] = ..., stream: _Optional[str] = ..., stages: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Mapping[str, StreamRecord.Output]] = ..., state: _Optional[_Union[StreamRecord.State, str]] = ..., opened_ms: _Optional[int] = ..., written_ms: _Optional[int] = ..., recordings: _Optional[_Iterable[str]] = ..., content: _Optional[str] = ..., reached_ms: _Optional[int] = ...) -> None: ...
+    spool: str
+    def __init__(self, camera: _Optional[str] = ..., stream: _Optional[str] = ..., stages: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Mapping[str, StreamRecord.Output]] = ..., state: _Optional[_Union[StreamRecord.State, str]] = ..., opened_ms: _Optional[int] = ..., written_ms: _Optional[int] = ..., recordings: _Optional[_Iterable[str]] = ..., content: _Optional[str] = ..., reached_ms: _Optional[int] = ..., spool: _Optional[str] = ...) -> None: ...
 
 class CheckpointRecord(_message.Message):
-    __slots__ = ("format", "offsets", "replay", "snapshots", "versions", "finished")
+    __slots__ = ("format", "offsets", "replay", "snapshots", "formats", "finished")
     class OffsetsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -99,23 +103,23 @@ class CheckpointRecord(_message.Message):
         key: str
         value: bytes
         def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
-    class VersionsEntry(_message.Message):
+    class FormatsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
         key: str
-        value: int
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     OFFSETS_FIELD_NUMBER: _ClassVar[int]
     REPLAY_FIELD_NUMBER: _ClassVar[int]
     SNAPSHOTS_FIELD_NUMBER: _ClassVar[int]
-    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    FORMATS_FIELD_NUMBER: _ClassVar[int]
     FINISHED_FIELD_NUMBER: _ClassVar[int]
     format: int
     offsets: _containers.ScalarMap[str, int]
     replay: _containers.ScalarMap[str, int]
     snapshots: _containers.ScalarMap[str, bytes]
-    versions: _containers.ScalarMap[str, int]
+    formats: _containers.ScalarMap[str, str]
     finished: bool
-    def __init__(self, format: _Optional[int] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., snapshots: _Optional[_Mapping[str, bytes]] = ..., versions: _Optional[_Mapping[str, int]] = ..., finished: _Optional[bool] = ...) -> None: ...
+    def __init__(self, format: _Optional[int] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., snapshots: _Optional[_Mapping[str, bytes]] = ..., formats: _Optional[_Mapping[str, str]] = ..., finished: _Optional[bool] = ...) -> None: ...

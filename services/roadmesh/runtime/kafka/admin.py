@@ -49,6 +49,17 @@ class Admin:
         found = self._ask(lambda admin, _: admin.describe_topics())
         return {t["topic"]: len(t["partitions"]) for t in found if t["topic"].startswith(f"{self.domain}.")}
 
+    def check(self) -> None:
+        self._ask(lambda admin, _: admin.describe_topics([]))
+
+    def consumer_group(self, service: str) -> str:
+        return f"{self.domain}.{service}"
+
+    def replicas(self, service: str) -> int:
+        """How many share the service's work, of which some may have died in the last few seconds."""
+        (answer,) = self._ask(lambda admin, _: admin.describe_consumer_groups([self.consumer_group(service)]))
+        return len(answer.to_object()["groups"][0]["members"])
+
     def end_offsets(self, topics: Sequence[str], partition: int) -> dict[str, int]:
         """Past all that has been written, committed or not."""
         places = [TopicPartition(topic, partition) for topic in topics]
@@ -68,9 +79,13 @@ class Admin:
         return partitions
 
     def create_state(self, group: str, stage: str) -> None:
+        self.create_beside(group, self.state_topic(group, stage), _expiring(2 * self.streams_ms))
+
+    def create_beside(self, group: str, name: str, settings: Mapping[str, str]) -> None:
+        """One more topic for a group that exists."""
         if (partitions := self.topics().get(self.streams_topic(group))) is None:
             raise UnavailableError(f"{self.cluster.name}: the group {group} has no topics")
-        self.create({self.state_topic(group, stage): _expiring(2 * self.streams_ms)}, partitions)
+        self.create({name: settings}, partitions)
 
     def delete_group(self, group: str) -> None:
         if names := [name for name in self.topics() if name.startswith(self._prefix(group))]:

@@ -17,6 +17,8 @@ class Message:
     """None deletes the key from a compacted topic."""
     headers: Mapping[str, str] = field(default_factory=dict)
     offset: int = -1
+    timestamp_ms: int | None = None
+    """By default the time of sending, which is what brokers should expire it by."""
 
     @classmethod
     def received(cls, record: Any) -> "Message":

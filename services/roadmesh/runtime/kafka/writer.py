@@ -47,7 +47,7 @@ class Writer:
             headers = [(name, value.encode()) for name, value in part.headers.items()]
             sent.append(
                 await self._producer.send(
-                    part.topic, part.value, part.key.encode(), part.partition, headers=headers
+                    part.topic, part.value, part.key.encode(), part.partition, part.timestamp_ms, headers
                 )
             )
         # aiokafka would commit a transaction of which the broker has refused a part.

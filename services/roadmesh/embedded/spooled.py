@@ -1,0 +1,96 @@
+"""Takes live and pushed streams from ingest's spool to the store, in one process and with no Kafka."""
+
+import threading
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from roadmesh.config import Config
+from roadmesh.embedded.stages import index_stage, vision_stages
+from roadmesh.inference.models import Models
+from roadmesh.ingest.spool import Spool, lineage_of
+from roadmesh.runtime import wire
+from roadmesh.runtime.crew import Crew
+from roadmesh.runtime.health import Health
+from roadmesh.runtime.log import Checkpoint, Entry, Run
+from roadmesh.runtime.role import due
+from roadmesh.runtime.runner import Group, run_groups
+from roadmesh.runtime.sqlite_log import SqliteLog
+from roadmesh.runtime.topics import SEGMENTS, SIGHTINGS, Record
+from roadmesh.store import Store
+from roadmesh.v1.mesh_pb2 import StreamRecord
+
+_POLL_S = 0.1
+_READ_BYTES = 2**20
+_EXPIRE_EVERY_S = 600
+_DAY_S = 86_400
+_LAST = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class _SpoolSource:
+    spool: Spool
+    stream: str
+    topic = SEGMENTS
+
+    def read(self, offset: int) -> Generator[Record[Any] | None, None, None]:
+        while True:
+            rows = self.spool.read(offset - 1, _READ_BYTES, self.stream)
+            if not rows:
+                yield None
+            for row in rows:
+                offset = row.number + 1
+                yield wire.decode(Entry(SEGMENTS, str(row.time_ms), row.value, row.number))
+
+
+@dataclass(frozen=True)
+class SpooledPipeline:
+    """A segment stays in the spool until no restart could need it."""
+
+    config: Config
+    models: Models
+    spool: Spool
+    log: SqliteLog
+    store: Store
+    health: Health
+
+    def run(self, stop: threading.Event, working: Callable[[], None]) -> None:
+        expire_at = 0.0
+        with Crew[str](self.health, stop) as crew:
+            while not stop.wait(_POLL_S):
+                running = crew.running()  # First, so that a stream that has just finished is not listed.
+                for stream in due(self.spool.streams(), running):
+                    crew.start(stream.stream, _subject(stream), partial(self._follow, stream))
+                if time.monotonic() >= expire_at:
+                    self.log.expire(self.config.log_retention_days * _DAY_S)
+                    expire_at = time.monotonic() + _EXPIRE_EVERY_S
+                working()
+
+    def _follow(self, stream: StreamRecord, stop: threading.Event) -> None:
+        stages = vision_stages(self.config, self.models, stream.camera)
+        run = Run.of(stream.camera, stream.stream, {SEGMENTS: lineage_of(stream)}, stages)
+        trim_at = time.monotonic() + _EXPIRE_EVERY_S
+
+        def seen(checkpoint: Checkpoint) -> None:
+            if not checkpoint.finished:
+                needed = (checkpoint.offsets | checkpoint.replay)[SEGMENTS.data_name]
+                self.spool.trim(needed - 1, stream.stream)
+
+        def indexed(checkpoint: Checkpoint) -> None:
+            nonlocal trim_at
+            if time.monotonic() >= trim_at:
+                unread = {SIGHTINGS: checkpoint.offsets[SIGHTINGS.data_name]}
+                self.log.trim(run, self.config.log_retention_days * _DAY_S, unread)
+                trim_at = time.monotonic() + _EXPIRE_EVERY_S
+            self.health.clear(_subject(stream))
+
+        vision = Group("vision", stages, _SpoolSource(self.spool, stream.stream), on_commit=seen)
+        index = Group("index", [index_stage(self.store, stream, run.lineages)], on_commit=indexed)
+        run_groups(self.log, run, [vision, index], until=stop)
+        self.spool.trim(_LAST, stream.stream)
+
+
+def _subject(stream: StreamRecord) -> str:
+    return f"the pipeline of camera {stream.camera!r}, stream {stream.stream[:8]}"

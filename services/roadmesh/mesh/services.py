@@ -1,0 +1,135 @@
+"""Starts the services of one process. Each imports only what it needs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+from roadmesh.domain.errors import UnavailableError
+from roadmesh.ingest.forwarder import Forwarder
+from roadmesh.mesh.parts import Parts
+from roadmesh.mesh.placement import VISION, fused
+from roadmesh.runtime.crew import Crew
+from roadmesh.runtime.kafka.directory import INGEST, Place
+from roadmesh.runtime.kafka.host import Host
+from roadmesh.runtime.role import Role
+from roadmesh.runtime.sqlite_log import SqliteLog
+from roadmesh.runtime.stage import Stage
+from roadmesh.runtime.topics import FRAMES
+from roadmesh.v1.mesh_pb2 import StreamRecord
+
+_CAMERAS_EVERY_S = 0.25
+
+
+def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
+    """Decode and track answer only health checks and reflection."""
+    if "ingest" in names:
+        from roadmesh.ingest.service import IngestServicer
+
+        yield IngestServicer(parts.spool, parts.registry, parts.closing)
+    if "detect" in names:
+        from roadmesh.detect.service import DetectService
+
+        yield DetectService(parts.models, parts.config.detector)
+    if "recognize" in names:
+        from roadmesh.recognize.service import RecognizeService
+
+        yield RecognizeService(parts.models, parts.config.detector)
+    if "index" in names:
+        from roadmesh.index.service import IndexService
+
+        yield IndexService(parts.store)
+    if "query" in names:
+        from roadmesh.query.service import QueryService
+
+        yield QueryService(parts.store)
+    if "control" in names:
+        from roadmesh.control.service import ControlServicer
+
+        yield ControlServicer(parts.registry)
+
+
+def load_models(parts: Parts, names: Sequence[str]) -> None:
+    """Before any work is taken on, so that a missing GPU or model stops the command."""
+    if set(names).isdisjoint(VISION):
+        return
+    from roadmesh.embedded import stages
+
+    kinds = [kind for kind in stages.VISION if kind.name in names]
+    with suppress(UnavailableError):  # Triton may come later, and the health check names it.
+        if parts.config.triton and {"detect", "recognize"} & set(names):
+            parts.repeat("Triton", parts.models.check)
+            parts.models.check()
+        for camera in ("", *parts.config.cameras):
+            stages.vision_stages(parts.config, parts.models, camera, kinds)
+
+
+def start_work(parts: Parts, names: Sequence[str]) -> None:
+    if "ingest" in names:
+        _start_ingest(parts)
+    if parts.config.kafka:
+        start_stages(parts, names)
+    elif "ingest" in names:
+        from roadmesh.embedded.spooled import SpooledPipeline
+
+        log = parts.open.enter_context(SqliteLog(parts.config.data))
+        pipeline = SpooledPipeline(parts.config, parts.models, parts.spool, log, parts.store, parts.health)
+        parts.start("the pipeline", pipeline.run)
+    if "control" in names:
+        # Any change also finishes the making or deleting of topics that a crash left undone.
+        registry = parts.registry
+        parts.start("the registry", lambda *_: registry.change(lambda _: None))
+
+
+def start_stages(parts: Parts, names: Sequence[str]) -> None:
+    """On Kafka."""
+    for role in _roles(parts, names):
+        host = Host(parts.admin, role, parts.health)
+        parts.start("+".join(role.names), partial(host.run, parts.membership(host.name)))
+
+
+def start_forwarder(parts: Parts) -> None:
+    forwarder = Forwarder(parts.spool, parts.admin, parts.registry, parts.config.ingest.silence_s)
+    parts.start("sending the spool", forwarder.run)
+
+
+def _roles(parts: Parts, names: Sequence[str]) -> Iterator[Role]:
+    if set(names).isdisjoint({*VISION, "index"}):
+        return
+    from roadmesh.embedded import stages
+
+    models = parts.models
+
+    def vision(kinds: Sequence[type[Stage]], stream: StreamRecord, _: object) -> list[Stage]:
+        return stages.vision_stages(parts.config, models, stream.camera, kinds)
+
+    for run in fused(names):
+        kinds = [kind for kind in stages.VISION if kind.name in run]
+        exported = () if {"detect", "recognize"} <= set(run) else (FRAMES,)
+        yield Role(kinds, partial(vision, kinds), exported)
+    if "index" in names:
+        from roadmesh.index.stage import IndexStage
+
+        store = parts.store
+        yield Role([IndexStage], lambda stream, lineages: [stages.index_stage(store, stream, lineages)])
+
+
+def _start_ingest(parts: Parts) -> None:
+    from roadmesh.ingest.live.cameras import LiveCameras
+    from roadmesh.ingest.orphans import end_orphans
+
+    settings, spool, registry = parts.config.ingest, parts.spool, parts.registry
+    membership = parts.membership(INGEST) if parts.config.kafka else None
+    if membership:
+        start_forwarder(parts)
+        orphans = partial(end_orphans, parts.admin, lambda: membership.places, settings.silence_s)
+        parts.start("ending orphaned streams", orphans)
+    live = LiveCameras(spool, parts.health, settings)
+    parts.intake.callback(live.close)
+
+    def follow_registry() -> None:
+        spool.end_silent(settings.silence_s)
+        cameras = registry.cameras().items()
+        live.set({name: c for name, c in cameras if not membership or Place.of(c) in membership.places})
+
+    crew = parts.intake.enter_context(Crew[str](parts.health))
+    parts.repeat("the list of cameras", follow_registry, _CAMERAS_EVERY_S, crew)
