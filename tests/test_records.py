@@ -17,16 +17,24 @@ every_topic = pytest.mark.parametrize("topic", TOPICS, ids=lambda topic: topic.d
 
 
 def test_generated_code_matches_the_protos(tmp_path):
+    def protoc(*arguments):
+        subprocess.run(
+            [sys.executable, "-m", "grpc_tools.protoc", "-Iprotos", *arguments], cwd=ROOT, check=True
+        )
+
     protos = [path.relative_to(ROOT) for path in ROOT.glob("protos/roadmesh/v1/*.proto")]
-    outputs = [f"--python_out={tmp_path}", f"--pyi_out={tmp_path}"]
-    subprocess.run(
-        [sys.executable, "-m", "grpc_tools.protoc", "-Iprotos", *outputs, *protos], cwd=ROOT, check=True
+    protoc(f"--python_out={tmp_path}", f"--pyi_out={tmp_path}", *protos)
+    protoc(
+        f"--grpc_python_out={tmp_path}",
+        f"--plugin={Path(sys.executable).with_name('protoc-gen-mypy_grpc')}",
+        f"--mypy_grpc_out=quiet:{tmp_path}",
+        *(path for path in protos if "\nservice " in (ROOT / path).read_text()),
     )
     fresh, kept = (
-        {p.name: p.read_text() for p in folder.glob("roadmesh/v1/*_pb2.py*")}
+        {p.name: p.read_text() for p in folder.glob("roadmesh/v1/*_pb2*")}
         for folder in (tmp_path, ROOT / "services")
     )
-    assert "records_pb2.py" in fresh
+    assert fresh.keys() >= {"records_pb2.py", "query_pb2_grpc.py", "query_pb2_grpc.pyi"}
     assert kept == fresh, "run `make protos`"
 
 

@@ -44,7 +44,7 @@ def sightings(
     """Lists sightings, oldest first."""
     config = settings(config_file, server, data=data, timezone=timezone)
     where, when = _area(area), _period(config, start, end, present)
-    with _queries(config) as queries:
+    with open_queries(config) as queries:
         found = queries.sightings(where, when, camera)
         subject = "No sightings" if camera is None else f"No sightings from camera {camera!r}"
         emit(map(sighting_row, found), as_json, SIGHTING_COLUMNS, _nothing(subject, where, when))
@@ -65,7 +65,7 @@ def trajectory(
     """Shows where a plate has been, oldest first."""
     config = settings(config_file, server, data=data, timezone=timezone)
     where, when = _area(area), _period(config, start, end, present)
-    with _queries(config) as queries:
+    with open_queries(config) as queries:
         # It is read twice, so that a long trajectory is never held in memory.
         if not as_json and (summary := trajectory_summary(queries.trajectory(plate, where, when))):
             print(printable(summary))
@@ -88,7 +88,7 @@ def count(
     """Counts distinct vehicles."""
     config = settings(config_file, server, data=data, timezone=timezone)
     where, when = _area(area), _period(config, start, end, present)
-    with _queries(config) as queries:
+    with open_queries(config) as queries:
         found = queries.count(where, when)
     row = {"vehicles": found.vehicles, "identified": found.identified, "unidentified": found.unidentified}
     emit([row], as_json, list(row))
@@ -127,7 +127,7 @@ def congestion(
         if empty and not as_json:
             say(_nothing("No vehicles", where, when))
 
-    with _queries(config) as queries:
+    with open_queries(config) as queries:
         columns = ("row", "col", "vehicles", "level", "south", "west", "north", "east")
         emit(rows(queries.congestion(layout, when)), as_json, columns)
 
@@ -153,7 +153,7 @@ def trajectory_summary(found: Iterable[Sighting]) -> str | None:
 
 
 @contextmanager
-def _queries(config: Config) -> Iterator["LocalQueries | RemoteQueries"]:
+def open_queries(config: Config) -> Iterator["LocalQueries | RemoteQueries"]:
     if config.server:
         from roadmesh.query.remote import RemoteQueries
 
