@@ -27,6 +27,7 @@ demo-mesh: stack
 	$(BIN)/python -m stack demo
 
 check-gpu: setup
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable '.[gpu]'
 	$(BIN)/python -m loadtest gpu
 
 test: setup lint
@@ -48,4 +49,4 @@ protos: .venv/installed
 # Pins the newest versions that pyproject.toml allows.
 constraints: .venv/installed
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --upgrade --no-header --no-annotate \
-		--extra export --group dev --output-file constraints.txt pyproject.toml
+		--all-extras --group dev --output-file constraints.txt pyproject.toml

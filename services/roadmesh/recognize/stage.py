@@ -63,6 +63,10 @@ class RecognizeStage(Stage):
     def snapshot(self) -> bytes:
         return self._scene.dump()
 
+    def snapshot_format(self) -> str:
+        """Vehicles in view outlast a change of models."""
+        return str(self.version)
+
     def restore(self, snapshot: bytes) -> None:
         self._scene = _Scene.load(snapshot)
 
