@@ -1,0 +1,231 @@
+"""The Store protocol on Cassandra. Text that users give is in keys only as its digest."""
+
+import json
+import math
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, Self
+
+from roadmesh.config.cassandra import Cassandra
+from roadmesh.domain.digest import digest
+from roadmesh.domain.geohash import Span
+from roadmesh.domain.sighting import Sighting
+from roadmesh.store.cassandra import changes, directories
+from roadmesh.store.cassandra.cluster import Cluster
+from roadmesh.store.cassandra.directories import ERA_SHIFT, ZONE_SHIFT
+from roadmesh.store.cassandra.session import Request, chunks
+from roadmesh.store.cassandra.sorting import sorted_distinct
+from roadmesh.store.cassandra.versions import (
+    camera_text,
+    parse_sighting,
+    read_versions,
+    sighting_text,
+    standing,
+)
+from roadmesh.store.cassandra.writer import Writer, run_key
+from roadmesh.store.keys import BUCKET_MS, NO_PLATE, bucket_of, cell_of
+from roadmesh.store.protocol import Count, KeyRange, Revision, Run
+from roadmesh.store.search import ALWAYS, Search
+
+_IDS_AT_ONCE = 1000
+# The filtering is of one range of one partition.
+_IN_CELL = """
+    SELECT last_seen_ms, lat, lon, camera, %s FROM {keyspace}.by_cell
+    WHERE cell = ? AND bucket = ? AND shard = ? AND geohash >= ? AND geohash <= ?
+    AND time_ms >= ? AND time_ms < ? ALLOW FILTERING"""
+_OF_PLATE = """
+    SELECT sighting FROM {keyspace}.by_plate
+    WHERE plate = ? AND era = ? AND shard = ? AND time_ms >= ? AND time_ms < ?"""
+_OF_RECORDING = "SELECT id FROM {keyspace}.by_recording WHERE recording = ? AND run = ? AND shard = ?"
+_CROP = "SELECT crop FROM {keyspace}.by_id WHERE id = ? LIMIT 1"
+_RUNS = "SELECT recording, run, writetime(run) FROM {keyspace}.runs WHERE recording IN ?"
+_NOTE_RUN = "INSERT INTO {keyspace}.runs (recording, run) VALUES (?, ?) USING TIMESTAMP ? AND TTL ?"
+
+
+class CassandraStore:
+    """It connects on first use. Without `create`, a keyspace that has not been made reads as empty."""
+
+    def __init__(self, config: Cassandra, create: bool = True) -> None:
+        self._retention_s = config.retention_days * 86_400
+        self._cluster = Cluster(config, create)
+        self._writer = Writer(self._cluster, self._retention_s)
+        self.name = self._cluster.name
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._cluster.close()
+
+    @property
+    def exists(self) -> bool:
+        with self._cluster.session() as session:
+            return session.exists
+
+    def check(self) -> None:
+        self.run_of("")
+
+    def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
+        return sum(
+            self._writer.apply({digest(id): partial(changes.put, its, crops.get(id)) for id, its in batch})
+            for batch in _by_id(sightings)
+        )
+
+    def retract(self, sightings: Iterable[Sighting]) -> None:
+        for batch in _by_id(sightings):
+            self._writer.apply({digest(id): partial(changes.retract, its) for id, its in batch})
+
+    def crop(self, sighting_id: str) -> bytes | None:
+        rows = list(self._read([(_CROP, [digest(sighting_id)])]))
+        return rows[0][0] if rows else None
+
+    def first_stored_ms(self, sighting_id: str) -> int | None:
+        id = digest(sighting_id)
+        with self._cluster.session() as session:
+            version = standing(read_versions(session, [id])[id])
+        return version.stored_ms if version and version.sighting else None
+
+    def begin_run(self, recordings: Sequence[str], stream: str, lineage: str) -> None:
+        self._note({digest(recording): Run(stream, lineage, False) for recording in recordings})
+
+    def finish_run(
+        self, recordings: Sequence[str], stream: str, lineage: str, settings: Mapping[str, str] = {}
+    ) -> None:
+        run = Revision(0, stream, lineage)
+        for recording in recordings:
+            for ids in self._ids_of(recording, but_run=run_key(run)):
+                self._writer.apply(dict.fromkeys(ids, partial(changes.drop_other_runs, recording, run)))
+        self._note({digest(r): Run(stream, lineage, True, settings.get(r, "")) for r in recordings})
+
+    def run_of(self, recording: str) -> Run | None:
+        rows = list(self._read([(_RUNS, [[digest(recording)]])]))
+        return Run(*json.loads(rows[0][1])) if rows else None
+
+    def of_recordings(self, recordings: Sequence[str]) -> Iterator[Sighting]:
+        def found() -> Iterator[Sighting]:
+            for recording in recordings:
+                for ids in self._ids_of(recording):
+                    with self._cluster.session() as session:
+                        versions = map(standing, read_versions(session, ids).values())
+                    yield from (v.sighting for v in versions if v and v.sighting and v.recording == recording)
+
+        return _oldest_first(found())
+
+    def cells(self, first: int, last: int, camera: str | None) -> Mapping[int, int]:
+        zones = self._items([directories.zones(camera).select(first >> ZONE_SHIFT, last >> ZONE_SHIFT)])
+        entries = self._read(directories.cells(camera, zone).select(first, last) for zone in zones)
+        return {cell: (reach + 1) * BUCKET_MS for cell, _, reach in sorted(entries)}
+
+    def buckets(self, cell: int, first: int, last: int, seen_from_ms: int) -> Sequence[int]:
+        eras = self._items([directories.eras(cell).select(first >> ERA_SHIFT, last >> ERA_SHIFT)])
+        entries = self._read(directories.buckets(cell, era).select(first, last) for era in eras)
+        return sorted({bucket for bucket, _, reach in entries if bucket + reach >= bucket_of(seen_from_ms)})
+
+    def in_bucket(self, bucket: int, spans: Sequence[Span], search: Search) -> Iterator[Sighting]:
+        rows = self._in_ranges([KeyRange(*span, [bucket]) for span in spans], search, "sighting")
+        return _oldest_first(parse_sighting(text) for text, _, _ in rows)
+
+    def count(self, ranges: Sequence[KeyRange], search: Search) -> Count:
+        identified = unidentified = 0
+        for vehicle, _ in groupby(self.positions(ranges, search), itemgetter(0)):
+            if vehicle.startswith(NO_PLATE):
+                unidentified += 1
+            else:
+                identified += 1
+        return Count(identified, unidentified)
+
+    def positions(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[tuple[str, float, float]]:
+        return sorted_distinct(self._in_ranges(ranges, search, "vehicle"))
+
+    def of_plate(self, key: str, search: Search) -> Iterator[Sighting]:
+        plate, times = digest(key), _first_seen(search)
+        eras = (bucket_of(time_ms) >> ERA_SHIFT for time_ms in times)
+        shards = sorted({entry[:2] for entry in self._read([directories.plate_eras(plate).select(*eras)])})
+        for _, of_era in groupby(shards, itemgetter(0)):
+            rows = self._read((_OF_PLATE, (plate, *shard, *times)) for shard in of_era)
+            found = (parse_sighting(text) for (text,) in rows if text)
+            yield from _oldest_first(
+                s
+                for s in found
+                if search.camera in (None, s.camera) and _meets(search, s.last_seen_ms, s.lat, s.lon)
+            )
+
+    def _read(self, requests: Iterable[Request]) -> Iterator[Any]:
+        with self._cluster.session() as session:
+            yield from session.read(requests)
+
+    def _items(self, requests: Iterable[Request]) -> set[int]:
+        return {item for item, _, _ in self._read(requests)}
+
+    def _ids_of(self, recording: str, but_run: int | None = None) -> Iterator[list[str]]:
+        """Every id that has ever been stored under it."""
+        key = digest(recording)
+        shards = {entry[:2] for entry in self._read([directories.runs(key).select()]) if entry[0] != but_run}
+        rows = self._read((_OF_RECORDING, (key, *shard)) for shard in shards)
+        return chunks((id for (id,) in rows), _IDS_AT_ONCE)
+
+    def _in_ranges(
+        self, ranges: Sequence[KeyRange], search: Search, column: str
+    ) -> Iterator[tuple[str, float, float]]:
+        """The column, latitude and longitude of each match."""
+        spans = defaultdict(list)
+        for first, last, buckets in ranges:
+            spans[cell_of(first)].append((first, last, set(buckets)))
+        cql, times, wanted = _IN_CELL % column, _first_seen(search), camera_text(search.camera)
+
+        def requests() -> Iterator[Request]:
+            for cell, its in spans.items():
+                all_buckets = set().union(*(buckets for _, _, buckets in its))
+                for bucket, shard in self._shards(cell, all_buckets):
+                    for first, last, buckets in its:
+                        if bucket in buckets:
+                            yield cql, (cell, bucket, shard, first, last, *times)
+
+        for last_seen_ms, lat, lon, camera, value in self._read(requests()):
+            if (search.camera is None or camera == wanted) and _meets(search, last_seen_ms, lat, lon):
+                yield value, lat, lon
+
+    def _shards(self, cell: int, buckets: set[int]) -> set[tuple[int, int]]:
+        eras, ends = {bucket >> ERA_SHIFT for bucket in buckets}, (min(buckets), max(buckets))
+        entries = self._read(directories.buckets(cell, era).select(*ends) for era in eras)
+        return {(bucket, shard) for bucket, shard, _ in entries}
+
+    def _note(self, runs: Mapping[str, Run]) -> None:
+        with self._writer.session() as session:
+            written_us = (written_us + 1 for _, _, written_us in session.read_keys(_RUNS, runs))
+            using = max([time.time_ns() // 1000, *written_us]), math.ceil(self._retention_s)
+            session.write((_NOTE_RUN, (key, json.dumps(astuple(run)), *using)) for key, run in runs.items())
+
+
+def _by_id(sightings: Iterable[Sighting]) -> Iterator[Iterable[tuple[str, list[Sighting]]]]:
+    for chunk in chunks(sightings, _IDS_AT_ONCE):
+        revisions = defaultdict(list)
+        for sighting in chunk:
+            revisions[sighting.id].append(sighting)
+        yield revisions.items()
+
+
+def _first_seen(search: Search) -> tuple[int, int]:
+    """The part of the exact test that the server makes."""
+    return ALWAYS.from_ms if search.period.present else search.period.from_ms, search.period.to_ms
+
+
+def _meets(search: Search, last_seen_ms: int, lat: float, lon: float) -> bool:
+    area, period = search.area, search.period
+    if period.present and last_seen_ms < period.from_ms:
+        return False
+    in_lon = area.west <= lon <= area.east if area.west <= area.east else not area.east < lon < area.west
+    return in_lon and area.south <= lat <= area.north
+
+
+def _oldest_first(sightings: Iterable[Sighting]) -> Iterator[Sighting]:
+    rows = sorted_distinct((s.time_ms, s.id, sighting_text(s)) for s in sightings)
+    return (parse_sighting(text) for _, _, text in rows)
