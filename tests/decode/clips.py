@@ -155,7 +155,7 @@ def frames(records, topic=FRAMES):
 
 def shown(records):
     """(milliseconds after noon, the number in the picture) of each analysed frame."""
-    return [(r.time_ms - NOON_MS, number_of(r.pixels)) for r in frames(records) if r.pixels is not None]
+    return [(r.time_ms - NOON_MS, number_of(r.pixels[:])) for r in frames(records) if r.pixels is not None]
 
 
 def gaps(records):

@@ -1,57 +1,25 @@
 """One recording's segments to pictures, with PyAV."""
 
+import os
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import chain
 from math import inf
 from typing import Any, NamedTuple, cast
 
 import av
-import numpy as np
+from av.codec import Capabilities
 from av.video.codeccontext import VideoCodecContext
-from av.video.frame import VideoFrame
-from av.video.reformatter import VideoReformatter
 
-from roadmesh.domain.boxes import Image
+from roadmesh.decode.picture import Converter, CorruptSegmentError, Picture, continues, origin_at
 from roadmesh.v1 import records_pb2 as pb
+
+__all__ = ["Converter", "Decoder", "Picture"]
 
 # Far more than a decoder holds back. It bounds memory where nothing decodes.
 _MOST_WAITING = 256
-
-
-@dataclass(frozen=True)
-class Picture:
-    """A decoded frame that has not been converted yet, which is half the cost."""
-
-    frame: VideoFrame
-    time_ms: int
-    position: pb.Position
-    origin: pb.Origin
-    rotation_deg: int
-    lost_ms: int | None = None
-    """The time of the first frame since the previous picture that could not be decoded."""
-
-    @property
-    def size(self) -> tuple[int, int]:
-        """(columns, rows), upright."""
-        size = self.frame.width, self.frame.height
-        return size[::-1] if self.rotation_deg % 180 else size
-
-
-class Converter:
-    """Pictures to upright arrays of one kind. It keeps FFmpeg's scaler, which is slow to set up."""
-
-    def __init__(self, pixel_format: str, longest_side: int | None = None) -> None:
-        self._format = pixel_format
-        self._longest_side = longest_side
-        self._scaler = VideoReformatter()
-
-    def __call__(self, picture: Picture) -> Image:
-        frame = picture.frame
-        scale = self._longest_side / max(picture.size) if self._longest_side else 1
-        width, height = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
-        converted = self._scaler.reformat(frame, width, height, self._format, interpolation="AREA")
-        return np.ascontiguousarray(np.rot90(converted.to_ndarray(), picture.rotation_deg // 90))
+# Each further thread holds back a frame. One decodes 1080p ten times as fast as a live camera makes it.
+_MOST_THREADS, _ONE_THREAD_PIXELS = 4, 1920 * 1200
 
 
 class _Sent(NamedTuple):
@@ -61,7 +29,8 @@ class _Sent(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, first: pb.SegmentRecord) -> None:
+    def __init__(self, first: pb.SegmentRecord, headers_only: bool = False) -> None:
+        """With `headers_only`, it serves just to find corrupt segments."""
         self._first = first
         self._codec = cast(VideoCodecContext, av.CodecContext.create(first.codec, "r"))
         self._codec.extradata = first.extradata or None
@@ -71,31 +40,54 @@ class Decoder:
             self._codec.pix_fmt = first.pixel_format
         if len(first.codec_tag) == 4:
             self._codec.codec_tag = first.codec_tag
-        self._codec.thread_type = "AUTO"
+        alone = not first.origin.recording and first.columns * first.rows <= _ONE_THREAD_PIXELS
+        threads = 1 if alone or headers_only else min((os.cpu_count() or 1) + 1, _MOST_THREADS)
+        self._codec.thread_type, self._codec.thread_count = "AUTO", threads
+        if headers_only:
+            self._codec.skip_frame = "ALL"
+        # How many packets later the codec tells of a fault.
+        self._delay = threads - 1 if self._codec.codec.capabilities & Capabilities.frame_threads else 0
+        self._sent, self._refused = 0, False
+        self._ready: list[Picture] = []
         self._waiting: dict[int, _Sent] = {}
         self._lost_us: int | None = None
 
     def continues_with(self, segment: pb.SegmentRecord) -> bool:
-        first = self._first
-        same_codec = (segment.codec, segment.extradata) == (first.codec, first.extradata)
-        return same_codec and segment.origin.recording == first.origin.recording
+        return continues(self._first, segment)
 
     def decode(self, segment: pb.SegmentRecord) -> Iterator[Picture]:
-        """The pictures that are ready, in the order shown. The last few come with later segments."""
-        for packet in segment.packets:
-            self._waiting[packet.time_us] = _Sent(packet.position, packet.key_frame, packet.hidden)
-            if len(self._waiting) > _MOST_WAITING:
-                self._give_up_before(min(self._waiting) + 1)
+        """The pictures that are ready, in the order shown. The last few come with later segments.
+
+        If the codec takes none of the packets, this call raises, and earlier pictures wait for `flush`.
+        """
+        packets, before = iter(segment.packets), self._sent
+        for packet in packets:
+            self._ready += self._send(packet)
+            if self._sent - before > self._delay and not self._refused:
+                break
+        else:
+            if self._sent - before > self._delay:
+                raise CorruptSegmentError(f"none of its packets is {segment.codec} video")
+        ready, self._ready = self._ready, []
+        return chain(ready, chain.from_iterable(map(self._send, packets)))
+
+    def flush(self) -> Iterator[Picture]:
+        return chain(self._ready, self._pictures(None))
+
+    def _send(self, packet: pb.Packet) -> Iterator[Picture]:
+        self._waiting[packet.time_us] = _Sent(packet.position, packet.key_frame, packet.hidden)
+        if len(self._waiting) > _MOST_WAITING:
+            self._give_up_before(min(self._waiting) + 1)
+        if self._sent or packet.key_frame:
+            self._sent += 1
             # FFmpeg reads past the end, so it must own the padded buffer.
             data: av.Packet[Any] = av.Packet(len(packet.data))
             data.update(packet.data)
             data.pts, data.is_keyframe = packet.time_us, packet.key_frame
             yield from self._pictures(data)
 
-    def flush(self) -> Iterator[Picture]:
-        return self._pictures(None)
-
     def _pictures(self, packet: "av.Packet[Any] | None") -> Iterator[Picture]:
+        self._refused = True
         try:
             frames = self._codec.decode(packet)
         except av.BlockingIOError:
@@ -104,6 +96,7 @@ class Decoder:
             return
         except av.FFmpegError:
             return  # Damage comes with any error code. The frames that it costs show as a gap.
+        self._refused = False
         first = self._first
         for frame in frames:
             time_us = frame.pts
@@ -114,11 +107,7 @@ class Decoder:
             self._give_up_before(time_us)
             lost_ms, self._lost_us = None if self._lost_us is None else self._lost_us // 1000, None
             time_ms = time_us // 1000
-            origin = pb.Origin(
-                recording=first.origin.recording,
-                name=first.origin.name,
-                offset_ms=first.origin.offset_ms + time_ms - first.time_ms,
-            )
+            origin = origin_at(first, time_ms)
             yield Picture(frame, time_ms, sent.position, origin, first.rotation_deg, lost_ms)
 
     def _next_in_turn_us(self, packet_us: int) -> int | None:

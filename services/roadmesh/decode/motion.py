@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from roadmesh.domain.arrays import namespace
 from roadmesh.domain.boxes import Floats, Image
 
 THUMBNAIL_SIDE = 320
@@ -19,9 +20,25 @@ _MOVING_SHARE, _MOVING_SPAN = 0.5, 0.7
 _STILL_SHARE, _STILL_HEIGHT = 0.15, 0.55
 
 
+def to_grey(bgr: Image) -> Image:
+    blue, green, red = bgr.astype(np.uint16).transpose(2, 0, 1)
+    grey: Image = ((29 * blue + 150 * green + 77 * red + 128) >> 8).astype(np.uint8)
+    return grey
+
+
 def has_changed(before: Image, after: Image) -> bool:
-    difference = cv2.absdiff(cv2.blur(before, (2, 2)), cv2.blur(after, (2, 2)))
-    return int(np.count_nonzero(difference > _CHANGED_LEVELS)) >= _CHANGED_PIXELS
+    """Both are NumPy's or both CuPy's."""
+    changed = abs(_blurred(before) - _blurred(after)) > _CHANGED_LEVELS
+    return int(namespace(changed).count_nonzero(changed)) >= _CHANGED_PIXELS
+
+
+def _blurred(grey: Image) -> Image:
+    """Each pixel's mean with those above it and to its left, mirrored at the edges."""
+    xp, sums = namespace(grey), grey.astype(np.int16)
+    sums += xp.concatenate([sums[:2][-1:], sums[:-1]])
+    sums += xp.concatenate([sums[:, :2][:, -1:], sums[:, :-1]], axis=1)
+    blurred: Image = (sums + 3) >> 2
+    return blurred
 
 
 def view_change(before: Image, after: Image) -> tuple[bool, Floats | None]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from roadmesh.domain.arrays import DeviceFrame, on_host
 from roadmesh.domain.boxes import Detection, Floats, Image, areas, as_boxes, intersections
 
 CONFIDENCE = 0.9
@@ -107,6 +108,8 @@ def _update(
 def _reduce(image: Image) -> Image:
     scale = _LONG_SIDE_PX / max(image.shape[:2])
     width, height = (max(1, round(side * scale)) for side in image.shape[1::-1])
+    if isinstance(image, DeviceFrame):
+        return on_host(image.resized((width, height)))
     # Averaging every pixel of a 4K frame would cost more than all the rest.
     picked = cv2.resize(image, (3 * width, 3 * height), interpolation=cv2.INTER_LINEAR)
     small = cv2.resize(picked, (width, height), interpolation=cv2.INTER_AREA)

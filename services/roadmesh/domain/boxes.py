@@ -1,4 +1,4 @@
-"""Boxes as arrays: (N, 4) xyxy, in pixels."""
+"""Boxes as arrays: (N, 4) xyxy, in pixels. They may be CuPy's."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from roadmesh.domain.arrays import namespace
 from roadmesh.v1 import records_pb2 as pb
 
 Floats = NDArray[np.floating[Any]]
 Image = NDArray[Any]
-"""uint8 pixels: (H, W, 3) BGR, or (H, W) grey."""
+"""uint8 pixels: (H, W, 3) BGR, or (H, W) grey. A whole frame may be a DeviceFrame, which only slices."""
 Box = tuple[float, float, float, float]
 """One xyxy box."""
 
@@ -32,15 +33,16 @@ def areas(boxes: Floats) -> Floats:
 
 def intersections(a: Floats, b: Floats) -> Floats:
     """(N, M) areas that each box of `a` shares with each box of `b`."""
-    sides = np.minimum(a[:, None, 2:], b[None, :, 2:]) - np.maximum(a[:, None, :2], b[None, :, :2])
-    shared: Floats = sides.clip(min=0).prod(axis=2)
+    xp = namespace(a)
+    sides = xp.minimum(a[:, None, 2:], b[None, :, 2:]) - xp.maximum(a[:, None, :2], b[None, :, :2])
+    shared: Floats = xp.maximum(sides, 0).prod(axis=2)
     return shared
 
 
 def iou(a: Floats, b: Floats) -> Floats:
     """(N, M) intersection over union."""
     shared = intersections(a, b)
-    ratio: Floats = shared / np.maximum(areas(a)[:, None] + areas(b)[None, :] - shared, 1e-9)
+    ratio: Floats = shared / namespace(a).maximum(areas(a)[:, None] + areas(b)[None, :] - shared, 1e-9)
     return ratio
 
 

@@ -8,6 +8,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
+from roadmesh.domain.arrays import DeviceFrame, gpu_faults, namespace, on_host
 from roadmesh.domain.boxes import Detection, Floats, Image, areas, intersections, iou
 from roadmesh.inference.network import Network
 
@@ -77,34 +78,39 @@ class NeuralDetector:
 
     def prepare(self, image: Image) -> Image:
         size = self.spec.input_size(image.shape[1], image.shape[0])
+        if isinstance(image, DeviceFrame):
+            return image.resized(size)
         # Halving and then interpolating is as smooth as INTER_AREA at an uneven ratio, and much quicker.
         while image.shape[1] >= 2 * size[0] and image.shape[0] >= 1.8 * size[1]:
             image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
 
+    @gpu_faults()
     def _detections(self, scores: Floats, centred: Floats, columns: int, rows: int) -> list[Detection]:
-        by_label = np.stack([scores[:, which].sum(axis=1) for which in self._columns], axis=1)
-        label = by_label.argmax(axis=1)
-        family = self._family[label].argmax(axis=1)
-        confidence = (by_label @ self._family)[np.arange(len(label)), family].clip(max=1)
-        corners = np.hstack([centred[:, :2] - centred[:, 2:] / 2, centred[:, :2] + centred[:, 2:] / 2])
-        boxes = corners.clip(0, 1) * [columns, rows, columns, rows]
-        order = np.argsort(-confidence, kind="stable")
-        order = order[(confidence[order] >= MIN_CONFIDENCE) & (areas(boxes[order]) >= 4)]
-        kept = order[_distinct(boxes[order], family[order])]
+        """On CuPy if the network's outputs are. Only the likely boxes come to the host."""
+        xp = namespace(scores)
+        by_label = xp.stack([scores[:, which].sum(axis=1) for which in self._columns], axis=1)
+        label, family_of = by_label.argmax(axis=1), xp.asarray(self._family)
+        family = family_of[label].argmax(axis=1)
+        confidence = xp.minimum((by_label @ family_of)[xp.arange(len(label)), family], 1)
+        corners = xp.hstack([centred[:, :2] - centred[:, 2:] / 2, centred[:, :2] + centred[:, 2:] / 2])
+        boxes = corners.clip(0, 1) * xp.asarray([columns, rows, columns, rows])
+        likely = xp.flatnonzero((confidence >= MIN_CONFIDENCE) & (areas(boxes) >= 4))
+        repeats = on_host(_repeats(boxes[likely], family[likely]))
+        label, confidence, boxes = (on_host(values[likely]) for values in (label, confidence, boxes))
+        kept: list[int] = []
+        for index in np.argsort(-confidence, kind="stable"):
+            if not repeats[index, kept].any():
+                kept.append(index)
         return [
             Detection(self._labels[label[i]], float(confidence[i]), tuple(boxes[i].tolist())) for i in kept
         ]
 
 
-def _distinct(boxes: Floats, family: Floats) -> list[int]:
-    """Which of the boxes, strongest first, are not a second box on the same object."""
+def _repeats(boxes: Floats, family: Floats) -> Floats:
+    """(N, N): whether each box would be a second one on the object of each other."""
     size = areas(boxes)
     inside = intersections(boxes, boxes) > _PART_INSIDE * size[:, None]
     part = inside & (size[:, None] > _PART_SIZE * size[None, :])
-    repeats = ((iou(boxes, boxes) > _SAME_OBJECT_IOU) | part) & (family[:, None] == family[None, :])
-    kept: list[int] = []
-    for index in range(len(boxes)):
-        if not repeats[index, kept].any():
-            kept.append(index)
-    return kept
+    repeats: Floats = ((iou(boxes, boxes) > _SAME_OBJECT_IOU) | part) & (family[:, None] == family[None, :])
+    return repeats

@@ -7,6 +7,7 @@ import numpy as np
 
 from roadmesh.domain.boxes import Floats, Image
 from roadmesh.inference.text import Line, TextFinder
+from roadmesh.recognize.crops import levelled
 from roadmesh.recognize.lines import join_pieces
 
 _COLUMNS, _ROWS = 256, 128
@@ -51,7 +52,7 @@ class CloseUp:
     def _framed(cls, image: Image, rough: Line, finder: TextFinder) -> "CloseUp":
         width = max(rough.width, 1.8 * rough.height) / _TEXT_SHARE
         window = replace(rough, width=width, height=width * _ROWS / _COLUMNS)
-        pixels = cv2.resize(window.cut(image, _ROWS), (_COLUMNS, _ROWS))
+        pixels = cv2.resize(levelled(image, window, _ROWS), (_COLUMNS, _ROWS))
         pixels = stretch_contrast(pixels, pixels[_ROWS // 3 : -_ROWS // 3, _COLUMNS // 4 : -_COLUMNS // 4])
         centre, zoom = np.array([_COLUMNS, _ROWS]) / 2, _COLUMNS / width
         lines = join_pieces(finder.find(pixels, (0, 0, _COLUMNS, _ROWS), 1, [_THRESHOLD]))

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from roadmesh.domain.boxes import Box, Floats, Image
+from roadmesh.recognize.crops import grid
 
 MIN_SIDE_PX = 12
 _GRID = 24
@@ -149,8 +150,7 @@ def _road(frame: Image, box: Box) -> Floats:
 
 def _sample(frame: Image, box: Box) -> Floats:
     """(_GRID², 3) BGR. It reads the same number of pixels from a box of any size."""
-    left, top, right, bottom = map(int, box)
-    picked = cv2.resize(frame[top:bottom, left:right], (2 * _GRID,) * 2, interpolation=cv2.INTER_NEAREST)
+    picked = grid(frame, box, 2 * _GRID)
     return cv2.resize(picked, (_GRID,) * 2, interpolation=cv2.INTER_AREA).reshape(-1, 3).astype(np.float64)
 
 

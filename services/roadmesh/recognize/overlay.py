@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from roadmesh.domain.boxes import Box, Floats, Image
+from roadmesh.recognize.crops import around
 from roadmesh.runtime.state import State
 
 _COLUMNS, _ROWS = 64, 16  # Of the text. As many rows again are kept above it, and below.
@@ -51,7 +52,7 @@ class Imprint(State):
 def _patch(frame: Image, box: Box) -> Image:
     left, top, right, bottom = box
     size = (max(round(right - left), 1), 3 * max(round(bottom - top), 1))
-    pixels = cv2.getRectSubPix(frame, size, ((left + right) / 2, (top + bottom) / 2))
+    pixels = around(frame, size, ((left + right) / 2, (top + bottom) / 2))
     return cv2.resize(
         cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), (_COLUMNS, 3 * _ROWS), interpolation=cv2.INTER_AREA
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from roadmesh.domain.boxes import Box, Image
 from roadmesh.inference.text import Line
+from roadmesh.recognize.crops import around
 from roadmesh.runtime.state import State
 
 _COLUMNS = 32
@@ -27,7 +28,7 @@ class Trace(State):
     def of(cls, frame: Image, line: Line) -> Self:
         left, top, right, bottom = line.box
         columns, rows = (max(round(_MARGIN * side), 1) for side in (right - left, bottom - top))
-        pixels = cv2.getRectSubPix(frame, (columns, rows), line.centre.tolist())
+        pixels = around(frame, (columns, rows), line.centre.tolist())
         small = _shrunk(pixels, _COLUMNS, round(rows * _COLUMNS / columns))
         along, size = tuple(line.along.tolist()), (line.width, line.height)
         return cls(patch=small.tobytes(), scale=_COLUMNS / columns, along=along, size=size)

@@ -16,7 +16,7 @@ _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95]
 def encode(record: Record[Any]) -> Entry:
     value = record.value
     if record.pixels is not None:
-        jpeg = cv2.imencode(".jpg", record.pixels, _JPEG)[1].tobytes()
+        jpeg = cv2.imencode(".jpg", record.pixels[:], _JPEG)[1].tobytes()  # A DeviceFrame's slice is a copy.
         value = pb.FrameRecord(jpeg=jpeg, time_ms=value.time_ms, marker=value.marker)
     return Entry(record.topic, record.key, value.SerializeToString(), record.offset)
 

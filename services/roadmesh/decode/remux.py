@@ -1,0 +1,38 @@
+"""Packets to a video file in memory, which is all that DALI reads."""
+
+import io
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import av
+from av.container import OutputContainer
+
+from roadmesh.v1 import records_pb2 as pb
+
+
+def remux(first: pb.SegmentRecord, packets: Sequence[pb.Packet]) -> bytes:
+    """Matroska. Of their times it keeps only the order, so that no timestamp can upset the muxer."""
+    turns = {time_us: turn for turn, time_us in enumerate(sorted(packet.time_us for packet in packets))}
+    file = io.BytesIO()
+    with av.open(file, "w", "matroska") as container:
+        stream = _stream(container, first)
+        for index, packet in enumerate(packets):
+            data: av.Packet[Any] = av.Packet(len(packet.data))
+            data.update(packet.data)
+            data.stream, data.time_base, data.is_keyframe = stream, Fraction(1, 25), packet.key_frame
+            data.dts, data.pts = index, len(packets) + turns[packet.time_us]
+            container.mux(data)
+    return file.getvalue()
+
+
+def _stream(container: OutputContainer, first: pb.SegmentRecord) -> Any:
+    if not first.extradata:  # PyAV then takes it from the first packet.
+        return container.add_mux_stream(first.codec, 25, width=first.columns, height=first.rows)
+    # Only a stream with a codec context takes extradata, and only a copy's encoder is not opened over it.
+    with av.open(io.BytesIO(), "w", "null") as scratch:
+        template: Any = scratch.add_stream(first.codec, 25)
+        template.width, template.height = first.columns, first.rows
+        stream = container.add_stream_from_template(template)
+    stream.codec_context.extradata = first.extradata
+    return stream
