@@ -9,6 +9,7 @@ import math
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -19,7 +20,8 @@ import av
 import cv2
 import numpy as np
 
-from roadmesh.decode.decoder import Converter, Decoder, Picture
+from roadmesh.decode.decoder import Decoder
+from roadmesh.decode.picture import Converter, CorruptSegmentError, Picture
 from roadmesh.domain.boxes import Box, Image, areas, as_boxes, from_rect, intersections
 from roadmesh.domain.labels import LABEL_OF_TYPE, is_vehicle
 from roadmesh.ingest.probe import ANNOTATED
@@ -219,7 +221,8 @@ def _pictures(recordings: Sequence[Recording]) -> Iterator[Picture]:
         for record in RecordingSource([recording]).read(0):
             if record and record.marker is None:
                 decoder = decoder or Decoder(record.value)
-                yield from decoder.decode(record.value)
+                with suppress(CorruptSegmentError):
+                    yield from decoder.decode(record.value)
         yield from decoder.flush() if decoder else ()
 
 

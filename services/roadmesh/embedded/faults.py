@@ -13,6 +13,7 @@ from roadmesh.runtime.topics import DEAD_LETTERS, FRAME_INFO
 
 # Joined files may overlap by 3 s, and the slowest sampling is every 2 s.
 _MISSING_MS = 5000
+_DAMAGE = "CorruptSegmentError: none of its packets"
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,16 @@ def faults_of(log: Log, run: Run, recordings: Sequence[Recording]) -> Iterator[F
             yield Fault(recording.path, "none of its frames could be decoded")
     counts: Counter[tuple[str, Path]] = Counter()
     firsts: dict[tuple[str, Path], str] = {}
+    failed: set[tuple[str, Path]] = set()
     for letter in (record.value for record in committed(log, run, DEAD_LETTERS)):
         holder = next((r for r in recordings if letter.time_ms < r.end_ms), recordings[-1])
         counts[letter.stage, holder.path] += 1
+        if not letter.reason.startswith(_DAMAGE):
+            failed.add((letter.stage, holder.path))
         firsts.setdefault((letter.stage, holder.path), f"{format_time(letter.time_ms)}: {letter.reason}")
     for (stage, path), count in counts.items():
-        yield Fault(path, f"{stage} gave up on {count} of its records, first at {firsts[stage, path]}")
+        reason = f"{stage} gave up on {count} of its records, first at {firsts[stage, path]}"
+        yield Fault(path, reason, partial=(stage, path) not in failed)
 
 
 def _missing(recording: Recording, from_ms: int, to_ms: int) -> Iterator[Fault]:

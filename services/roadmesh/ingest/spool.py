@@ -155,14 +155,14 @@ class Spool:
         where, values = ("AND stream = ?", [stream]) if stream else ("", [])
         with self._lock:
             with self._transaction(durable=False) as db:
-                query = f"FROM segments WHERE number <= ? {where}"
-                gone = db.execute(f"SELECT stream, is_last, length(value) {query}", (up_to, *values))
-                ended, freed = [], 0
-                for name, is_last, size in gone.fetchall():
-                    ended, freed = [*ended, name] if is_last else ended, freed + size
-                db.execute(f"DELETE {query}", (up_to, *values))
+                gone = db.execute(
+                    f"DELETE FROM segments WHERE number <= ? {where}"
+                    " RETURNING stream, is_last, length(value)",
+                    (up_to, *values),
+                ).fetchall()
+                ended = [name for name, is_last, _ in gone if is_last]
                 db.executemany("DELETE FROM streams WHERE stream = ?", [(name,) for name in ended])
-            self.used_bytes -= freed
+            self.used_bytes -= sum(size for *_, size in gone)
             for name in ended:
                 del self._streams[name]
 
