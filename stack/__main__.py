@@ -21,13 +21,17 @@ Their logs and data are in {folder}. Try:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m stack", description=__doc__)
-    parser.add_argument("action", choices=("up", "down", "status"))
+    parser.add_argument("action", choices=("up", "down", "status", "demo"))
     parser.add_argument("names", nargs="*", metavar="NAME", help="only these components")
     parser.add_argument("--folder", type=Path, default=DEFAULT_FOLDER, help="for their data, logs and ports")
     arguments = parser.parse_intermixed_args()
     stack = Stack(arguments.folder)
     if unknown := [name for name in arguments.names if name not in stack.components]:
         parser.error(f"there is no {unknown[0]!r}; the components are {', '.join(stack.components)}")
+    if arguments.action == "demo":
+        from stack.demo import demo
+
+        sys.exit(demo(stack))
     named = [stack.components[name] for name in arguments.names]
     config = stack.folder / "roadmesh.yaml"
     if arguments.action == "up":

@@ -1,0 +1,39 @@
+# docker build --target cpu --tag roadmesh .
+# docker build --target gpu --tag roadmesh:gpu .
+
+FROM python:3.11-slim-bookworm AS base
+RUN useradd --uid 10001 --create-home roadmesh \
+    && install --directory --owner roadmesh /data /models /repository
+ENV PATH=/opt/roadmesh/bin:$PATH ROADMESH_MODELS=/models XDG_DATA_HOME=/data
+WORKDIR /data
+EXPOSE 50051
+ENTRYPOINT ["roadmesh"]
+CMD ["--help"]
+
+FROM base AS plain
+RUN pip install --no-cache-dir uv && python -m venv /opt/roadmesh
+ENV VIRTUAL_ENV=/opt/roadmesh UV_CONSTRAINT=constraints.txt UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
+WORKDIR /source
+COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY models models
+COPY services services
+RUN uv pip install .
+
+# Preparing the default detector takes torch. Running it on a CPU does not.
+FROM plain AS exporting
+RUN uv pip install ".[export]" && roadmesh models --device cpu
+
+FROM exporting AS cuda
+RUN uv pip install ".[export,gpu]"
+
+# CUDA's libraries come in wheels. The container toolkit adds the driver's, with `video` for NVDEC.
+FROM base AS gpu
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility,video
+COPY --from=cuda /opt/roadmesh /opt/roadmesh
+COPY --from=exporting --chown=roadmesh /models /models
+USER 10001
+
+FROM base AS cpu
+COPY --from=plain /opt/roadmesh /opt/roadmesh
+COPY --from=exporting --chown=roadmesh /models /models
+USER 10001
