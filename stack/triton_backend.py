@@ -15,6 +15,8 @@ class TritonPythonModel:
         options = ort.SessionOptions()
         # Threads that spin between calls would take the cores from the services.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        if args["model_name"].startswith("text_"):
+            options.intra_op_num_threads = 1  # So small that waking a second thread costs what it gains.
         path = Path(args["model_repository"], args["model_version"], "model.onnx")
         self._session = ort.InferenceSession(path, options, ["CPUExecutionProvider"])
         _compare(config["input"] + config["output"], self._session.get_inputs() + self._session.get_outputs())
@@ -22,14 +24,13 @@ class TritonPythonModel:
         self._outputs = [output["name"] for output in config["output"]]
 
     def execute(self, requests: list[Any]) -> list[Any]:
-        """Triton's batcher brings together only requests of one shape."""
-        parts = [triton.get_input_tensor_by_name(request, self._input).as_numpy() for request in requests]
-        outputs = self._session.run(self._outputs, {self._input: np.concatenate(parts)})
-        cuts = np.cumsum([len(part) for part in parts])[:-1]
-        return [
-            triton.InferenceResponse(list(map(triton.Tensor, self._outputs, arrays)))
-            for arrays in zip(*(np.split(output, cuts) for output in outputs), strict=True)
-        ]
+        return [self._answer(triton.get_input_tensor_by_name(r, self._input).as_numpy()) for r in requests]
+
+    def _answer(self, pictures: Any) -> Any:
+        """A CPU is quicker one picture at a time, which fits its caches."""
+        results = [self._session.run(self._outputs, {self._input: picture[None]}) for picture in pictures]
+        outputs = map(np.concatenate, zip(*results, strict=True))
+        return triton.InferenceResponse(list(map(triton.Tensor, self._outputs, outputs)))
 
 
 def _compare(configured: list[dict[str, Any]], found: list[Any]) -> None:

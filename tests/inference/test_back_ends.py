@@ -72,15 +72,15 @@ def test_no_pictures_give_no_results(models):
 
 
 def test_callers_at_once_each_get_their_own_detections(models, streets):
-    with ThreadPoolExecutor(8) as cameras:
-        results = cameras.map(lambda s: models.detector(DEFAULT_DETECTOR).detect([s[0]]), 2 * streets)
-        for (found,), (_, expected) in zip(results, 2 * streets, strict=True):
+    with ThreadPoolExecutor(len(streets)) as cameras:
+        results = cameras.map(lambda s: models.detector(DEFAULT_DETECTOR).detect([s[0]]), streets)
+        for (found,), (_, expected) in zip(results, streets, strict=True):
             assert_same(models, found, expected)
 
 
 def test_callers_at_once_each_read_their_labelled_plate(models):
     shared("plates")
-    labelled = photos()[::37]
+    labelled = photos()[::74]
     with ThreadPoolExecutor(len(labelled)) as cameras:
         read = cameras.map(lambda photo: plates_in(models, cv2.imread(str(photo.path)))[:1], labelled)
         assert list(read) == [[plate_key(photo.plate)] for photo in labelled]

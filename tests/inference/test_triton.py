@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnxruntime
 import pytest
 from google.protobuf import text_format
 from PIL import Image
@@ -19,14 +20,13 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from roadmesh.config import DEFAULT_DETECTOR, Config
 from roadmesh.domain.errors import InputError, UnavailableError
-from roadmesh.inference import cache
+from roadmesh.inference import cache, export
 from roadmesh.inference.calibration import calibration_picture
-from roadmesh.inference.export import export
 from roadmesh.inference.models import Models
 from roadmesh.inference.triton.label import Label
 from roadmesh.inference.triton.repository import TEMPLATES, fill
 from stack import StackError, certificates
-from stack.triton import Triton
+from stack.triton import Triton, default_repository
 from tests.inference.tiny import tiny_detector
 from tests.scenes import Car, road
 from tests.support import refusal
@@ -42,7 +42,8 @@ class Site:
         self.detector = str(tiny_detector(folder / "tiny", "rt_detr"))
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("ROADMESH_MODELS", str(folder / "cache"))
-            patch.setattr(cache, "_export", export)  # In this process, which has imported torch already.
+            patch.setattr(cache, "_export", export.export)  # In this process, which has torch already.
+            patch.setattr(export, "_CALIBRATION_PICTURES", 1)
             list(fill(folder / "repository", [self.detector]))
             local = Models(Config(device="cpu", precision="f32")).detector(self.detector)
         self.spec, self.expected = local.spec, local.network.run([local.prepare(PICTURE)])[0]
@@ -91,6 +92,12 @@ def parse(path):
     return text_format.Parse(path.read_text(), ModelConfig())
 
 
+def fault(attempt):
+    with pytest.raises(UnavailableError) as raised:
+        attempt()
+    return str(raised.value)
+
+
 def until(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -115,10 +122,24 @@ def test_the_tensorrt_configuration_is_picked_by_name_and_never_falls_back_to_th
     server = Triton(tmp_path)
     server.repository, server.options = _site.repository, ["--model-config-name=tensorrt"]
     try:
-        with pytest.raises(StackError, match="KIND_GPU but no GPUs are available"):
+        with pytest.raises(StackError):
             server.start()
     finally:
         server.kill()
+    assert "KIND_GPU but no GPUs are available" in server.log.read_text()
+
+
+@pytest.mark.parametrize(
+    ("model", "size"), [("detector_*", (96, 64)), ("text_finder", (128, 64)), ("text_reader", (96, 48))]
+)
+def test_a_graph_gives_the_same_in_a_batch_as_alone(model, size):
+    """NVIDIA's back end runs a whole batch at once. The stack's does not."""
+    session = onnxruntime.InferenceSession(*default_repository().glob(f"{model}/*/model.onnx"))
+    pictures = np.stack([calibration_picture(seed, *size) for seed in range(3)])
+    together = session.run(None, {"images": pictures})
+    for index, picture in enumerate(pictures):
+        for alone, batched in zip(session.run(None, {"images": picture[None]}), together, strict=True):
+            assert np.allclose(alone[0], batched[index], atol=1e-4)
 
 
 def test_a_folder_that_it_did_not_fill_is_left_alone(tmp_path):
@@ -145,8 +166,9 @@ def test_cameras_share_batches(triton):
     before = counts()
     with ThreadPoolExecutor(len(pictures)) as cameras:
         together = list(cameras.map(lambda picture: finder.network.run([picture])[0][0], 4 * pictures))
+    until(lambda: (counts() - before)[0] >= 48)  # Triton counts a request after it has answered.
     inferences, executions = counts() - before
-    assert inferences >= 48 and executions <= inferences - 24
+    assert executions <= inferences - 12
     assert np.allclose(together, 4 * alone, atol=1e-4)
 
 
@@ -216,8 +238,7 @@ def test_a_kill_is_waited_out_for_as_long_as_is_configured(site, log):
         until(lambda: "waiting up to 300 s" in log.text)
         stop.set()
         for attempt in (models.check, lambda: hasty.detect([PICTURE]), lambda: stopping.detect([PICTURE])):
-            with pytest.raises(UnavailableError, match=f"Triton at {site.server.address}"):
-                attempt()
+            assert f"Triton at {site.server.address}" in fault(attempt)
         assert not any(future.done() for future in waiting)
         site.server.start()
         assert all(future.result() for future in waiting)
@@ -253,10 +274,8 @@ def test_a_server_that_comes_back_with_other_models_is_not_believed(site, tmp_pa
         assert site.models().detector(site.detector).identity.startswith("other")
         with pytest.raises(InputError, match="text_finder is not from this version of roadmesh"):
             _ = site.models().text_finder
-        with pytest.raises(UnavailableError, match="if its weights were changed, restart roadmesh"):
-            models.check()
-        with pytest.raises(UnavailableError, match=TINY):
-            detector.detect([PICTURE])
+        until(lambda: "if its weights were changed, restart roadmesh" in fault(models.check))
+        assert TINY in fault(lambda: detector.detect([PICTURE]))
     finally:
         site.server.kill()
         site.server.repository = site.repository

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-import numpy as np
-
 from roadmesh.domain.boxes import Floats, Image
 
 
@@ -22,8 +20,3 @@ class Network(Protocol):
         The networks that `Models` gives out may be called from many threads at once.
         """
         ...
-
-
-def on_host(image: Image) -> Image:
-    """The picture in one block of the host's memory. It may be a CuPy array."""
-    return np.ascontiguousarray(image if isinstance(image, np.ndarray) else image.get())

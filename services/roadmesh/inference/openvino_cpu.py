@@ -10,10 +10,10 @@ from typing import Any
 import openvino as ov
 
 from roadmesh.config import Precision
+from roadmesh.domain.arrays import on_host
 from roadmesh.domain.boxes import Floats, Image
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.cache import PreparedDetector
-from roadmesh.inference.network import on_host
 
 _CORES_PER_TEXT_STREAM = 4
 

@@ -7,10 +7,10 @@ from pydantic import ValidationError
 from tritonclient.grpc import InferInput
 from tritonclient.grpc.model_config_pb2 import ModelConfig
 
+from roadmesh.domain.arrays import on_host
 from roadmesh.domain.boxes import Floats, Image
 from roadmesh.domain.errors import InputError
 from roadmesh.inference.batching import Batching
-from roadmesh.inference.network import on_host
 from roadmesh.inference.triton.label import PARAMETER, Label
 from roadmesh.inference.triton.server import AwayError, Server
 

@@ -20,6 +20,9 @@ _CHANNEL = [
     # gRPC's own wait between connections grows to two minutes.
     ("grpc.initial_reconnect_backoff_ms", 250),
     ("grpc.max_reconnect_backoff_ms", 1000),
+    # Any keep-alive makes gRPC drop a connection whose data goes unacknowledged for 20 s, as when a node
+    # vanishes. Triton objects to pings less than five minutes apart.
+    ("grpc.keepalive_time_ms", 360_000),
     # Spreads calls over all of a name's addresses, such as the replicas of a headless service.
     ("grpc.lb_policy_name", "round_robin"),
 ]
