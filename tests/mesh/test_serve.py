@@ -2,14 +2,23 @@
 
 import signal
 import socket
+from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import pytest
 
+from loadtest.rtsp import Publisher
 from roadmesh.client import Client
+from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.times import parse_time
+from roadmesh.ingest.plan import PlanOptions, plan_recordings
+from roadmesh.ingest.segments import RecordingSource
+from roadmesh.mesh.parts import Parts
 from roadmesh.mesh.placement import fused, parse_services
+from roadmesh.mesh.services import start_forwarder
+from roadmesh.v1.records_pb2 import SegmentRecord
 from tests.scenes import BLUE, GREEN, film, passing
 from tests.support import eventually, refusal, roadmesh, rows
 
@@ -71,6 +80,49 @@ def test_fully_split_with_triton_gives_the_same_sightings(site, clip, embedded, 
     assert_same(rows("process", clip, *AT_NOON, "--server", address), embedded)
     assert site.stop(signal.SIGINT) == [0] * 6
     assert "Traceback" not in site.log
+
+
+def test_worker_killed_in_mid_stream_and_a_corrupt_segment_cost_no_sighting(site, clip, embedded, kafka):
+    site.configure(kafka=kafka.model_copy(update=SMALL))
+    address, _ = site.serve("query,control,index", "decode,detect,track,recognize")
+    (stream,) = plan_recordings(
+        [clip], PlanOptions(at=(52.5, 13.4), start_ms=parse_time(AT_NOON[-1], None))
+    ).streams
+    segments = [record.value for record in RecordingSource(stream).read(0)]
+    with Client(address) as client, Parts(Config.load(site.config)) as ingest:
+        client.register_camera("gate", at=(52.5, 13.4))
+        eventually(ingest.registry.cameras)
+        start_forwarder(ingest)
+        feed = ingest.spool.live("gate")
+        feed.add(SegmentRecord(codec="unheard of", time_ms=segments[0].time_ms, packets=segments[0].packets))
+        cut = sum(segment.origin.offset_ms < 8500 for segment in segments[:-1])  # Car two is leaving.
+        for segment in segments[:cut]:
+            feed.add(segment)
+        eventually(lambda: len(list(client.sightings())) == 2)
+        assert {found.direction for found in client.sightings()} <= {"right", None}
+        site.processes.pop().kill()
+        for segment in segments[cut:]:  # The last is the end of the stream.
+            feed.add(segment)
+        site.serve("decode,detect,track,recognize")
+        eventually(lambda: [found.final for found in client.sightings()] == [True] * len(PLATES))
+    assert_same(rows("sightings", "--server", address), embedded)
+    dead = f"{kafka.domain}.cam.auto1.dead.DeadLetterRecord.proto"
+    (letter,) = rows("topics", "tail", dead, "--from-start", "--no-follow", "--config", site.config)
+    assert (letter["camera"], letter["value"]["stage"]) == ("gate", "decode")
+
+
+def test_live_camera_is_searchable_as_cars_pass_and_pausing_it_makes_them_final(site, clip, mediamtx):
+    site.configure()
+    (address,) = site.serve(None)
+    url = mediamtx.rtsp_url(f"gate-{uuid4().hex}")
+    with Client(address) as client, Publisher(clip, url, loop=True):
+        client.register_camera("gate", url=url, at=(52.5, 13.4))
+        eventually(lambda: any(not found.final for found in client.trajectory(PLATES[1])))
+        client.pause_cameras("gate")
+        eventually(lambda: all(found.final for found in client.sightings()))
+        found = next(iter(client.trajectory(PLATES[1])))
+    assert (found.camera, found.lat, found.color) == ("gate", 52.5, "green")
+    assert abs(found.time - datetime.now(UTC)) < timedelta(minutes=10)
 
 
 def test_process_runs_the_stages_itself_where_kafka_has_no_services(site, clip, embedded, kafka):

@@ -42,3 +42,8 @@ def test_wavering_box_is_stationary_and_a_single_view_is_unknown():
 def test_car_ahead_keeps_pace_and_an_oncoming_one_does_not():
     assert keeps_pace([box(0, 20)], [box(1, 22)])
     assert not keeps_pace([box(-3, 40)], [box(-3, 8)])
+
+
+def test_car_seen_whole_in_only_two_frames_is_not_taken_for_a_parked_one():
+    boxes = [(100, 200, 300, 300), (400, 200, 600, 300)]
+    assert direction(boxes, boxes, 1000, None) == ("right", "")

@@ -19,6 +19,8 @@ def direction(
     """For a still camera: the direction in the picture, and by the compass. Empty means unknown."""
     if len(first) < 2:
         return "", ""
+    if first == last:  # So few frames that both ends are the same boxes, and would always look still.
+        first, last = first[:1], last[-1:]
     (x1, y1, height1), (x2, y2, height2) = _foot(first, columns), _foot(last, columns)
     height = (height1 + height2) / 2
     shift = math.hypot(x2 - x1, y2 - y1) / height

@@ -65,6 +65,11 @@ def _revision(
     in_picture = heading = ""
     if not mobile:
         in_picture, heading = direction(visit.first_boxes, visit.last_boxes, visit.columns, leg.bearing_deg)
+        is_early = (
+            state == pb.SightingRecord.STATE_PROVISIONAL and visit.last_ms - visit.first_ms < _LINGERED_MS
+        )
+        if is_early and in_picture == "stationary":
+            in_picture = ""
     elif travelled and keeps_pace(visit.first_boxes, visit.last_boxes):
         since = (leg.lat, leg.lon) if distance_m(leg.lat, leg.lon, *visit.end) >= _MOBILE_M else visit.start
         heading = compass(bearing_deg(*since, *visit.end))
