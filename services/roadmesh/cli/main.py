@@ -44,6 +44,7 @@ class _Messages(logging.Handler):
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     logger = logging.getLogger("roadmesh")
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)

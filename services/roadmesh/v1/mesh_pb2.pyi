@@ -81,7 +81,16 @@ class StreamRecord(_message.Message):
     def __init__(self, camera: _Optional[str] = ..., stream: _Optional[str] = ..., stages: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Mapping[str, StreamRecord.Output]] = ..., state: _Optional[_Union[StreamRecord.State, str]] = ..., opened_ms: _Optional[int] = ..., written_ms: _Optional[int] = ..., recordings: _Optional[_Iterable[str]] = ..., content: _Optional[str] = ..., reached_ms: _Optional[int] = ..., spool: _Optional[str] = ...) -> None: ...
 
 class CheckpointRecord(_message.Message):
-    __slots__ = ("format", "offsets", "replay", "snapshots", "formats", "finished")
+    __slots__ = ("format", "offsets", "replay", "snapshots", "formats", "finished", "references")
+    class Reference(_message.Message):
+        __slots__ = ("stage", "index", "slot")
+        STAGE_FIELD_NUMBER: _ClassVar[int]
+        INDEX_FIELD_NUMBER: _ClassVar[int]
+        SLOT_FIELD_NUMBER: _ClassVar[int]
+        stage: str
+        index: int
+        slot: int
+        def __init__(self, stage: _Optional[str] = ..., index: _Optional[int] = ..., slot: _Optional[int] = ...) -> None: ...
     class OffsetsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -116,10 +125,12 @@ class CheckpointRecord(_message.Message):
     SNAPSHOTS_FIELD_NUMBER: _ClassVar[int]
     FORMATS_FIELD_NUMBER: _ClassVar[int]
     FINISHED_FIELD_NUMBER: _ClassVar[int]
+    REFERENCES_FIELD_NUMBER: _ClassVar[int]
     format: int
     offsets: _containers.ScalarMap[str, int]
     replay: _containers.ScalarMap[str, int]
     snapshots: _containers.ScalarMap[str, bytes]
     formats: _containers.ScalarMap[str, str]
     finished: bool
-    def __init__(self, format: _Optional[int] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., snapshots: _Optional[_Mapping[str, bytes]] = ..., formats: _Optional[_Mapping[str, str]] = ..., finished: _Optional[bool] = ...) -> None: ...
+    references: _containers.RepeatedCompositeFieldContainer[CheckpointRecord.Reference]
+    def __init__(self, format: _Optional[int] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., snapshots: _Optional[_Mapping[str, bytes]] = ..., formats: _Optional[_Mapping[str, str]] = ..., finished: _Optional[bool] = ..., references: _Optional[_Iterable[_Union[CheckpointRecord.Reference, _Mapping]]] = ...) -> None: ...

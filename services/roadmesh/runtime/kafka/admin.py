@@ -152,5 +152,5 @@ class Admin:
 
 
 def _expiring(after_ms: int) -> dict[str, str]:
-    timed = {"retention.ms": str(after_ms), "segment.ms": str(_HOUR_MS)}
+    timed = {"retention.ms": str(after_ms), "segment.ms": str(_HOUR_MS), "delete.retention.ms": str(_HOUR_MS)}
     return _COMPACTED | timed | {"cleanup.policy": "compact,delete"}

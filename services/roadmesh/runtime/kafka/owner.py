@@ -1,17 +1,18 @@
 """A group of stages' hold on one place: the right to write there, and its checkpoints."""
 
+import threading
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from roadmesh.domain.errors import InputError
+from roadmesh.runtime.kafka import state
 from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.runtime.kafka.messages import Message
 from roadmesh.runtime.kafka.table import Table
 from roadmesh.runtime.kafka.writer import Writer
 from roadmesh.runtime.log import Checkpoint
-from roadmesh.v1.mesh_pb2 import CheckpointRecord
 
-FORMAT_VERSION = 1
+_REWRITE_S = 600
 
 
 class Owner:
@@ -19,6 +20,8 @@ class Owner:
 
     def __init__(self, admin: Admin, name: str, topic: str, partition: int) -> None:
         self._topic, self._partition = topic, partition
+        self._rewrite_at: dict[str, float] = {}
+        self._lock = threading.Lock()
         with ExitStack() as stack:
             self.writer = stack.enter_context(Writer(admin.cluster, name))
             with Table(admin, topic, partition) as table:
@@ -27,17 +30,23 @@ class Owner:
             self.close = stack.pop_all().close
 
     def checkpoint(self, key: str) -> Checkpoint | None:
-        if key not in self._saved:
-            return None
-        saved = CheckpointRecord.FromString(self._saved[key])
-        if saved.format > FORMAT_VERSION:
-            raise InputError(
-                f"{self._topic} was written by a newer roadmesh (format {saved.format}); upgrade"
-            )
-        offsets, replay = dict(saved.offsets), dict(saved.replay)
-        return Checkpoint(offsets, replay, dict(saved.snapshots), saved.finished, dict(saved.formats))
+        with self._lock:
+            return state.load(self._saved, key)
 
     def commit(self, key: str, checkpoint: Checkpoint, messages: Sequence[Message]) -> None:
-        value = CheckpointRecord(format=FORMAT_VERSION, **vars(checkpoint)).SerializeToString()
-        self.writer.commit([*messages, Message(self._topic, self._partition, key, value)])
-        self._saved[key] = value
+        """One thread at a time may commit each key."""
+        # The topic expires what is not written again, and a car can stay parked for longer than that.
+        whole = time.monotonic() >= self._rewrite_at.get(key, 0)
+        changes = state.changes(self._saved, key, checkpoint, whole)
+        saving = (Message(self._topic, self._partition, name, value) for name, value in changes.items())
+        self.writer.commit([*messages, *saving])
+        with self._lock:
+            for name, value in changes.items():
+                if value is None:
+                    del self._saved[name]
+                else:
+                    self._saved[name] = value
+        if checkpoint.finished:
+            self._rewrite_at.pop(key, None)
+        elif whole:
+            self._rewrite_at[key] = time.monotonic() + _REWRITE_S
