@@ -1,7 +1,6 @@
 """Real servers on loopback."""
 
 import socket
-import time
 from contextlib import contextmanager
 
 import grpc
@@ -39,11 +38,3 @@ def closed_port():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"127.0.0.1:{held.getsockname()[1]}"
-
-
-def eventually(condition, wait_s=60):
-    deadline = time.monotonic() + wait_s
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return result

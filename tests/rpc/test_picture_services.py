@@ -17,8 +17,8 @@ from roadmesh.v1.detect_pb2 import DetectRequest, DetectResponse
 from roadmesh.v1.detect_pb2_grpc import DetectServiceServicer, DetectServiceStub
 from roadmesh.v1.recognize_pb2 import RecognizeRequest
 from roadmesh.v1.recognize_pb2_grpc import RecognizeServiceStub
-from tests.rpc.servers import channel, eventually, serving, status
-from tests.support import shared
+from tests.rpc.servers import channel, serving, status
+from tests.support import eventually, shared
 
 
 def saved(image, form, **options):

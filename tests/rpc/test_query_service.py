@@ -17,8 +17,9 @@ from roadmesh.store.search import Period
 from roadmesh.store.sqlite import SqliteStore
 from roadmesh.v1 import query_pb2 as pb
 from roadmesh.v1.query_pb2_grpc import QueryServiceStub
-from tests.rpc.servers import channel, eventually, serving, status
+from tests.rpc.servers import channel, serving, status
 from tests.stores import HOUR_MS, sighting
+from tests.support import eventually
 
 ACROSS_180 = Area(-1, 179.5, 1, -179.5)
 MANY = 1201

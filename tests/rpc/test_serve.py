@@ -23,8 +23,8 @@ from roadmesh.config import Config
 from roadmesh.domain.plates import plate_key
 from roadmesh.v1.index_pb2 import ImportRequest
 from roadmesh.v1.index_pb2_grpc import IndexServiceStub
-from tests.rpc.servers import KEY, channel, eventually, status
-from tests.support import COMMAND, rows, shared
+from tests.rpc.servers import KEY, channel, status
+from tests.support import COMMAND, eventually, rows, shared
 
 ROOT = Path(__file__).parents[2]
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/api.md").read_text(), re.MULTILINE | re.DOTALL)

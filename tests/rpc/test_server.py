@@ -21,7 +21,8 @@ from roadmesh.v1.query_pb2 import CountRequest, CountResponse, SightingsRequest,
 from roadmesh.v1.query_pb2_grpc import QueryServiceServicer, QueryServiceStub
 from roadmesh.v1.status_pb2 import GetStatusRequest
 from roadmesh.v1.status_pb2_grpc import StatusServiceStub
-from tests.rpc.servers import KEY, channel, closed_port, eventually, serving, status
+from tests.rpc.servers import KEY, channel, closed_port, serving, status
+from tests.support import eventually
 
 COUNT, IMPORT = "/roadmesh.v1.QueryService/Count", "/roadmesh.v1.IndexService/Import"
 SERVING, NOT_SERVING = HealthCheckResponse.SERVING, HealthCheckResponse.NOT_SERVING
@@ -182,7 +183,8 @@ def test_fault_makes_every_name_but_liveness_not_serving_until_it_clears():
 
 def test_fault_is_named_to_all_and_explained_to_callers_with_a_key():
     health = Health()
-    health.fault("Kafka", "brökér 100% away\n")
+    for subject in ("Kafka", "a task that needs it"):
+        health.fault(subject, "brökér 100% away\n")
     with (
         serving(health=health, api_keys={"a": KEY}) as server,
         channel(server) as stranger,
@@ -191,7 +193,7 @@ def test_fault_is_named_to_all_and_explained_to_callers_with_a_key():
         assert named_faults(stranger) == ["Kafka"]
         assert named_faults(known) == ["Kafka: brökér 100% away\n"]
         for number in range(100):
-            health.fault(f"камера {number}", "ы" * 2000)
+            health.fault(f"камера {number}", "ы" * 2000 + str(number))
         assert named_faults(known)[0].startswith("Kafka")
         reply = StatusServiceStub(known).GetStatus(GetStatusRequest())
     assert (reply.services, dict(reply.faults)) == (["query"], health.faults())

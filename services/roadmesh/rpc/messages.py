@@ -45,5 +45,5 @@ def to_sighting(sighting: Sighting) -> pb.Sighting:
 
 def from_sighting(message: pb.Sighting) -> Sighting:
     values = {name: getattr(message, name) for name in _FIELDS}
-    values.update((name, None) for name in _OPTIONAL if not message.HasField(name))  # type: ignore[arg-type]
+    values.update((name, None) for name in _OPTIONAL if not message.HasField(name))
     return Sighting(**values)

@@ -48,7 +48,11 @@ class HealthService(HealthServicer):
         """The reply has no room for text, so faults go in trailers. Their reasons need a key."""
         self.refresh()
         known = self._callers.identify(context) is not None
-        faults = [f"{subject}: {why}" if known else subject for subject, why in self._health.faults().items()]
+        # One broker holds up many tasks, which must not crowd out another cause.
+        subjects: dict[str, str] = {}
+        for subject, why in self._health.faults().items():
+            subjects.setdefault(why, subject)
+        faults = [f"{subject}: {why}" if known else subject for why, subject in subjects.items()]
         encoded = (
             quote(fault, _PLAIN, errors="replace")[:_MAX_FAULT_CHARS] for fault in faults[:_MAX_FAULTS]
         )
