@@ -62,6 +62,11 @@ def test_ids_made_from_names_do_not_depend_on_the_order_of_rows(tmp_path):
     ]
 
 
+def test_id_saved_as_a_decimal_and_a_long_description_are_taken(tmp_path):
+    [camera] = read(tmp_path, f"id,description,lat,lon\n12.0,{'a' * 300},1,2")[0].values()
+    assert (camera.id, camera.name) == ("12", "a" * 150)
+
+
 def test_bad_rows_are_listed_by_line_and_the_rest_are_read(tmp_path):
     rows = ["a,1,2", "b,,", "c,0,0", "d,95,2", "a,3,4", ",1,2", "e,rtsp://u:hunter2@127.0.0.1,2", "f,1,2,3"]
     cameras, rejected = read(tmp_path, "\n".join(["id,lat,lon", *rows]))

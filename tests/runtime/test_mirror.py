@@ -1,16 +1,26 @@
+import asyncio
 import json
 import re
 import time
 
 import pytest
+from aiokafka import AIOKafkaConsumer
 from google.protobuf import json_format
 from hypothesis import given
 from hypothesis import strategies as st
 
+from roadmesh.client.topics import Topics
+from roadmesh.config import Config
+from roadmesh.runtime.kafka.admin import Admin
+from roadmesh.runtime.kafka.cluster import Cluster
+from roadmesh.runtime.kafka.directory import Place
+from roadmesh.runtime.kafka.log import KafkaLog
 from roadmesh.runtime.kafka.messages import Message
 from roadmesh.runtime.kafka.mirror import mirrored
+from roadmesh.runtime.log import Checkpoint, Run
 from roadmesh.runtime.plain import plain
 from roadmesh.runtime.topics import DETECTIONS, FRAME_INFO, HEARTBEAT, TRACKS, Record
+from roadmesh.runtime.wire import encode
 from roadmesh.v1 import records_pb2 as pb
 from roadmesh.v1.mesh_pb2 import StreamRecord
 from tests.support import shared
@@ -29,6 +39,29 @@ def test_papers_example_comes_back_as_it_is_printed():
         assert message.topic == "demo.cam.117.dets.ObjectDetectionRecord.json"
         assert (message.key, message.partition, message.headers) == (key, 3, {"camera": "gate"})
         assert json.loads(message.value) == json.loads(text) | {"time_ms": 0}
+
+
+def test_commit_puts_the_mirror_on_kafka_with_the_frames_time(kafka):
+    config = kafka.model_copy(update={"mirror_json": ["dets"], "cameras_per_group": 1})
+    time_ms = round(time.time() - 600) * 1000
+    entries = [
+        encode(topic.end_of_frame(time_ms, pb.FRAME_STATUS_ANALYSED)) for topic in (DETECTIONS, TRACKS)
+    ]
+    with Cluster(config) as cluster, Admin(cluster, 1) as admin, Topics(Config(kafka=config)) as topics:
+        admin.create_group("117")
+        with KafkaLog(admin, Place("117", 0)) as log:
+            log.commit(Run("gate", "s", {}), "detect", entries, Checkpoint())
+        [name] = [name for name in topics.names() if name.endswith(".json")]
+        [record] = topics.read(name)
+    assert (record.key, record.camera, record.value["end_of_frame"]) == (str(time_ms), "gate", True)
+
+    async def first():
+        async with AIOKafkaConsumer(
+            name, bootstrap_servers=kafka.servers, auto_offset_reset="earliest"
+        ) as uvap:
+            return await asyncio.wait_for(uvap.getone(), 60)
+
+    assert asyncio.run(first()).timestamp == time_ms
 
 
 def test_no_marker_can_be_taken_for_a_detection_a_track_or_a_frame():

@@ -128,8 +128,7 @@ class Topics:
         place = self._camera(camera)
         topic = f"{self._admin.domain}.cam.{place.group}.{data_name}.{ending}"
         if topic not in self._created:
-            partitions = self._admin.topics().get(self._admin.streams_topic(place.group), place.partition + 1)
-            self._admin.create({topic: self._admin.retention()}, partitions)
+            self._admin.create_beside(place.group, topic, self._admin.retention())
         self._created.discard(topic)  # If this fails, the topic may have gone with its group.
         headers = {"camera": camera} | ({"stream": stream} if stream else {})
         self._cluster.call(_send(self._producer, Message(topic, place.partition, key, data, headers)))

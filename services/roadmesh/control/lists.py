@@ -13,6 +13,7 @@ from roadmesh.v1.control_pb2 import Camera
 from roadmesh.v1.records_pb2 import Position
 
 MAX_ROWS = 20_000
+_NAME_CHARS = 150  # A long description is cut, and leaves room in an id for a prefix and a position.
 
 # A GIS export's OBJECTID and FID are left out: they change from one export to the next.
 _COLUMNS = {
@@ -95,7 +96,8 @@ def _camera(cells: Mapping[str, str], with_urls: bool) -> Camera:
     name, location = _text(cells.get("name", "")), cells.get("location", "")
     if not name and not re.search(r"\d\.\d{3}", location):  # Some cities' location is a point.
         name = _text(location)
-    camera = Camera(id=_text(cells.get("id", "")), name=name or None, position=Position(lat=lat, lon=lon))
+    number = re.sub(r"^(\d+)\.0$", r"\1", _text(cells.get("id", "")))  # As pandas saves a column with gaps.
+    camera = Camera(id=number, name=name[:_NAME_CHARS] or None, position=Position(lat=lat, lon=lon))
     if "id" in cells and not camera.id:
         raise InputError("it has no id; if another column has it, give --column id=HEADING")
     camera.paused = bool(_OUT_OF_SERVICE.search(cells.get("status", "").lower().replace("_", " ")))
