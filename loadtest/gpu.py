@@ -161,5 +161,5 @@ def _segments(codec: str, vehicles: int) -> Records:
         (recordings,) = plan_recordings([path], PlanOptions(at=(0, 0), start_ms=1000)).streams
         segments = [record for record in RecordingSource(recordings).read(0) if record]
     for segment in segments:
-        segment.value.ClearField("origin")  # A live camera's have none, and get one decoding thread.
+        segment.value.origin.ClearField("name")  # As of a live camera, which gets one decoding thread.
     return segments

@@ -138,6 +138,14 @@ def test_corrupt_segment_is_a_dead_letter_and_a_gap(segments, device, spoil, ind
     assert len(reasons(records)) == 1
 
 
+@pytest.mark.parametrize(("index", "lost"), [(2, range(20, 40)), (6, range(60, 80))])
+def test_interval_with_a_damaged_packet_is_a_gap(segments, index, lost):
+    segments[index].packets[5].data = b"\x7f" * 20
+    records = fed(dali("cpu"), in_log([*segments, end(3200)]))
+    assert numbers(records) == [number for number in range(80) if number not in lost]
+    assert gaps(records) == [pytest.approx(40 * lost[0], abs=40)]
+
+
 def test_endless_interval_is_cut_off_with_the_reason(tmp_path):
     options = {"g": "9999", "cpu-used": "8", "deadline": "realtime"}
     path = film(tmp_path / "a.webm", [numbered(0)] * (MOST_PACKETS + 60), codec="libvpx", options=options)

@@ -20,7 +20,8 @@ class Dali:
 
     def __init__(self, xp: Any) -> None:
         on_gpu = xp is not np
-        self.place, self.codecs = ("a GPU", _GPU_CODECS) if on_gpu else ("the CPU", _CPU_CODECS)
+        self.place = "a GPU" if on_gpu else "the CPU"
+        self.codecs: Sequence[str] = _GPU_CODECS if on_gpu else _CPU_CODECS
         self._xp = xp
         self._decoding, self._resizing = _Graph(_decoding, xp), _Graph(_resizing, xp)
 

@@ -11,14 +11,12 @@ import av
 from av.codec import Capabilities
 from av.video.codeccontext import VideoCodecContext
 
-from roadmesh.decode.picture import Converter, CorruptSegmentError, Picture, continues, origin_at
+from roadmesh.decode.picture import CorruptSegmentError, Picture, continues, origin_at
 from roadmesh.v1 import records_pb2 as pb
-
-__all__ = ["Converter", "Decoder", "Picture"]
 
 # Far more than a decoder holds back. It bounds memory where nothing decodes.
 _MOST_WAITING = 256
-# Each further thread holds back a frame. One decodes 1080p ten times as fast as a live camera makes it.
+# Each further thread holds back a frame, so a live camera, whose origin has no name, gets one if it can.
 _MOST_THREADS, _ONE_THREAD_PIXELS = 4, 1920 * 1200
 
 
@@ -40,7 +38,7 @@ class Decoder:
             self._codec.pix_fmt = first.pixel_format
         if len(first.codec_tag) == 4:
             self._codec.codec_tag = first.codec_tag
-        alone = not first.origin.recording and first.columns * first.rows <= _ONE_THREAD_PIXELS
+        alone = not first.origin.name and first.columns * first.rows <= _ONE_THREAD_PIXELS
         threads = 1 if alone or headers_only else min((os.cpu_count() or 1) + 1, _MOST_THREADS)
         self._codec.thread_type, self._codec.thread_count = "AUTO", threads
         if headers_only:

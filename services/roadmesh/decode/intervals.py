@@ -38,7 +38,8 @@ class IntervalDecoder:
             )
         self._dali, self._first, self._sampled = dali, first, sampled
         self._packets: list[pb.Packet] = []
-        self._lost_ms: int | None = None
+        self.lost_ms: int | None = None
+        """When the video that has been lost since the last picture began."""
 
     def continues_with(self, segment: pb.SegmentRecord) -> bool:
         resized = (segment.columns, segment.rows) != (self._first.columns, self._first.rows)
@@ -54,8 +55,8 @@ class IntervalDecoder:
         for packet in segment.packets:
             if self._packets or packet.key_frame:
                 self._packets.append(packet)
-            elif self._lost_ms is None and not packet.hidden:
-                self._lost_ms = packet.time_us // 1000
+            elif self.lost_ms is None and not packet.hidden:
+                self.lost_ms = packet.time_us // 1000
         return self._pictures(whole)
 
     def flush(self) -> Iterator[Picture]:
@@ -70,10 +71,10 @@ class IntervalDecoder:
         wanted = [numbers[time_ms] for time_ms in self._sampled(sorted(numbers))]
         frames = self._frames(packets, wanted) if wanted else {}
         if frames is None:
-            self._lost_ms = self._lost_ms or min(numbers)
+            self.lost_ms = self.lost_ms or min(numbers)
             return
         for number, packet in shown:
-            time_ms, lost_ms, self._lost_ms = packet.time_us // 1000, self._lost_ms, None
+            time_ms, lost_ms, self.lost_ms = packet.time_us // 1000, self.lost_ms, None
             origin = origin_at(self._first, time_ms)
             yield Picture(frames.get(number), time_ms, packet.position, origin, 0, lost_ms)
 

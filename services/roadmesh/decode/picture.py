@@ -32,8 +32,8 @@ class Picture:
     def size(self) -> tuple[int, int]:
         """(columns, rows), upright."""
         frame: Any = self.frame
-        size = frame.shape[1::-1] if isinstance(frame, DeviceFrame) else (frame.width, frame.height)
-        return size[::-1] if self.rotation_deg % 180 else size
+        rows, columns = frame.shape[:2] if isinstance(frame, DeviceFrame) else (frame.height, frame.width)
+        return (rows, columns) if self.rotation_deg % 180 else (columns, rows)
 
 
 def continues(first: pb.SegmentRecord, segment: pb.SegmentRecord) -> bool:
@@ -43,8 +43,6 @@ def continues(first: pb.SegmentRecord, segment: pb.SegmentRecord) -> bool:
 
 
 def origin_at(segment: pb.SegmentRecord, time_ms: int) -> pb.Origin:
-    if not segment.HasField("origin"):
-        return pb.Origin()
     origin = segment.origin
     offset_ms = origin.offset_ms + time_ms - segment.time_ms
     return pb.Origin(recording=origin.recording, name=origin.name, offset_ms=offset_ms)

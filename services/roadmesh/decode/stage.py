@@ -90,7 +90,7 @@ class DecodeStage(Stage):
         segment, place = record.value, (record.time_ms, record.offset)
         if not segment.packets:
             raise CorruptSegmentError("it has no packets")
-        if not segment.origin.recording:
+        if not segment.origin.name:
             self._key_frames = [key for key in self._key_frames if place[0] - key[0] < _LONGEST_REPLAY_MS]
         if self._decoder and not self._decoder.continues_with(segment):
             self._drop_decoder()
@@ -120,6 +120,8 @@ class DecodeStage(Stage):
     def _drop_decoder(self) -> None:
         decoder, self._decoder = self._decoder, None
         self._held += decoder.flush() if decoder else ()
+        if isinstance(decoder, IntervalDecoder):  # It loses seconds at a time, too much to pass over.
+            self._corrupt_ms = self._corrupt_ms or decoder.lost_ms
 
     def _catch_up(self, now_ms: int) -> Iterator[Record[Any]]:
         held, corrupt_ms, self._held, self._corrupt_ms = self._held, self._corrupt_ms, [], None

@@ -32,7 +32,8 @@ def grid(frame: Image, box: Box, side: int) -> Image:
         return cv2.resize(frame[top:bottom, left:right], (side, side), interpolation=cv2.INTER_NEAREST)
     # Rounded as OpenCV rounds, to pick the same pixels.
     rows, columns = ((np.arange(side) * (1 / (side / n))).astype(int) for n in (bottom - top, right - left))
-    return frame[np.ix_(top + rows, left + columns)]
+    picked: Image = frame[np.ix_(top + rows, left + columns)]
+    return picked
 
 
 def _holding(frame: Image, box: Box) -> tuple[Image, Floats]:
