@@ -12,7 +12,8 @@ from pathlib import Path
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import check_position
 from roadmesh.domain.labels import is_vehicle
-from roadmesh.domain.table import parse_number, read_table
+from roadmesh.domain.points import parse_degrees
+from roadmesh.domain.table import read_table
 from roadmesh.index.dates import DateEvidence, DateOrder, is_bare_date, parse_stamp
 from roadmesh.index.rows import MAX_CELL_CHARS, Row, Source, Stored, store_rows
 from roadmesh.store import Store
@@ -114,11 +115,7 @@ def _stamp(cells: Mapping[str, str]) -> str:
 
 
 def _degrees(cells: Mapping[str, str], name: str, hemispheres: str) -> float:
-    """Reads -33.9, or 33.9° S."""
-    text, sign = cells[name].upper(), 1
-    if text[0].isdigit() and text[-1] in hemispheres:
-        text, sign = text[:-1], 1 if text[-1] == hemispheres[0] else -1
     try:
-        return sign * parse_number(text.rstrip("° "))
-    except InputError:
-        raise InputError(f"{name} {cells[name]!r} is not in decimal degrees") from None
+        return parse_degrees(cells[name], hemispheres)
+    except InputError as error:
+        raise InputError(f"{name} {error}") from None

@@ -121,7 +121,7 @@ def _start_ingest(parts: Parts) -> None:
     membership = parts.membership(INGEST) if parts.config.kafka else None
     if membership:
         start_forwarder(parts)
-        orphans = partial(end_orphans, parts.admin, lambda: membership.places, settings.silence_s)
+        orphans = partial(end_orphans, parts.admin, membership.used, settings.silence_s)
         parts.start("ending orphaned streams", orphans)
     live = LiveCameras(spool, parts.health, settings)
     parts.intake.callback(live.close)

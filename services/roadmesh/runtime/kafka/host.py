@@ -36,7 +36,7 @@ class Host:
         working()
         with Crew[Place](self._health, stop) as crew:
             while not stop.wait(_POLL_S):
-                places, running = membership.places, crew.running()
+                places, running = membership.used(), crew.running()
                 for place in running - places:
                     crew.dismiss(place)
                 for place in places - running:
@@ -45,14 +45,9 @@ class Host:
     def serve(self, place: Place, stop: threading.Event) -> None:
         """Raises UnavailableError once it has lost the right to write there."""
         with KafkaLog(self._admin, place) as log, Crew[str](self._health, stop) as crew:
-            log.directory.catch_up()
-            self._health.clear(self._subject(place))
-            while not log.directory.listings:  # An unused place costs one idle connection.
-                if stop.is_set():
-                    return
-                log.directory.follow(4 * _POLL_S)
             strays = Strays(log, self.name, self._role.inputs)
             log.directory.catch_up()  # The last owner is now fenced, so this has all that it wrote.
+            self._health.clear(self._subject(place))
             changed, before = True, set[str]()
             while not stop.is_set():
                 if log.failure:

@@ -22,6 +22,12 @@ class Membership:
         self._admin, self._registry, self._service = admin, registry, service
         self.places: frozenset[Place] = frozenset()
         """They stay while Kafka is down or the group rebalances, so only work that moves is interrupted."""
+        self._used: frozenset[Place] = frozenset()
+        self._group_of: dict[str, str] = {}
+
+    def used(self) -> frozenset[Place]:
+        """Those of its places that have had a stream. A city's list of silent cameras costs no work."""
+        return self.places & self._used
 
     def run(self, stop: threading.Event, working: Callable[[], None]) -> None:
         """Leaves the group on return, so that the others take over at once."""
@@ -39,33 +45,37 @@ class Membership:
                 if groups != known:
                     cluster.call(self._subscribe(consumer, known := groups))
                 if groups:
-                    cluster.call(_poll(consumer))
+                    cluster.call(self._poll(consumer))
                 working()
                 stop.wait(_POLL_S)
         finally:
             cluster.close(consumer)
 
     async def _subscribe(self, consumer: Any, groups: Collection[str]) -> None:
-        group_of = {self._admin.streams_topic(group): group for group in groups}
+        self._group_of = group_of = {self._admin.streams_topic(group): group for group in groups}
         membership = self
         self.places = frozenset(place for place in self.places if place.group in groups)
+        self._used &= self.places
 
         class Listener(ConsumerRebalanceListener):  # type: ignore[misc]
             def on_partitions_revoked(self, revoked: Iterable[Any]) -> None:
                 """aiokafka revokes everything at each rebalance, and gives most of it back."""
 
             def on_partitions_assigned(self, assigned: Iterable[Any]) -> None:
-                consumer.pause(*assigned)
-                known = (part for part in assigned if part.topic in group_of)
-                membership.places = frozenset(Place(group_of[part.topic], part.partition) for part in known)
+                membership.places = membership._places_of(assigned)
 
         if group_of:
             consumer.subscribe(list(group_of), listener=Listener())
         else:
             consumer.unsubscribe()
 
+    async def _poll(self, consumer: Any) -> None:
+        """Reads each list of streams only as far as its first record."""
+        with suppress(TimeoutError):
+            found = await asyncio.wait_for(consumer.getmany(), _POLL_S)
+            consumer.pause(*found.keys() & consumer.assignment())
+            self._used |= self._places_of(found)
 
-async def _poll(consumer: Any) -> None:
-    """It reads nothing. Polling keeps the consumer in its group, and raises the group's errors."""
-    with suppress(TimeoutError):
-        await asyncio.wait_for(consumer.getmany(), _POLL_S)
+    def _places_of(self, partitions: Iterable[Any]) -> frozenset[Place]:
+        known = (part for part in partitions if part.topic in self._group_of)
+        return frozenset(Place(self._group_of[part.topic], part.partition) for part in known)
