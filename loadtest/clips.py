@@ -15,7 +15,7 @@ from roadmesh.domain.plates import plate_key
 
 COLUMNS, ROWS, FPS = 1280, 720, 25
 _CARD = (640, 520)  # The most that is shown of a photograph.
-_SPEED_PX_S, _HEADWAY_S = 700, 1.2
+_SPEED_PX_S, HEADWAY_S = 700, 1.2
 _PLATE_PX = (90, 150)
 
 
@@ -27,7 +27,7 @@ def pick(count: int | None = None) -> list[Photo]:
     return [photo for turn in zip_longest(*regions) for photo in turn if photo][:count]
 
 
-def drive_by(vehicles: Sequence[Photo], headway_s: float = _HEADWAY_S) -> Iterator[Image]:
+def drive_by(vehicles: Sequence[Photo], headway_s: float = HEADWAY_S) -> Iterator[Image]:
     """One follows another from left to right. At the usual headway, one is always moving in view."""
     noise = np.random.default_rng(0).normal(110, 40, (ROWS // 8, COLUMNS // 8, 1)).repeat(3, axis=2)
     road = cv2.resize(cv2.GaussianBlur(noise, (0, 0), 1.5), (COLUMNS, ROWS)).clip(0, 255).astype(np.uint8)

@@ -25,6 +25,8 @@ _PROPERTIES = {
     "cassandra-foreground": "yes",
     "cassandra.storagedir": "data",
     "logback.configurationFile": "logback.xml",
+    # Its clock otherwise wakes 500 times a second.
+    "cassandra.approximate_time_precision_ms": 50,
     # There are no other nodes to wait for.
     "cassandra.skip_wait_for_gossip_to_settle": 0,
     "cassandra.ring_delay_ms": 0,
