@@ -1,25 +1,15 @@
 """Every implementation of the store, and sightings to put in it."""
 
-import tempfile
-from contextlib import contextmanager
-from pathlib import Path
-
 import pytest
 
 from roadmesh.domain.sighting import Sighting
-from roadmesh.store.sqlite import SqliteStore
 
 HOUR_MS = 3_600_000
+STORE_FIXTURES = ["tests.store.fixtures"]
+"""For the `pytest_plugins` of a module that uses `each_store`, so that all of them share one keyspace."""
 
-
-@contextmanager
-def sqlite_store():
-    with tempfile.TemporaryDirectory() as folder, SqliteStore(Path(folder)) as store:
-        yield store
-
-
-each_store = pytest.mark.parametrize("new_store", [sqlite_store])
-"""Gives a test `new_store`, which opens an empty store as a context manager."""
+each_store = pytest.mark.parametrize("new_store", ["sqlite", "cassandra"], indirect=True)
+"""Gives a test `store`, which is empty, and `new_store`, which opens an empty one as a context manager."""
 
 
 def sighting(id="a", **fields):

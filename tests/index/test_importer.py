@@ -5,15 +5,12 @@ from roadmesh.domain.times import format_time, parse_zone
 from roadmesh.index.importer import ImportReport, SightingsFile
 from roadmesh.query.queries import count, sightings
 from roadmesh.store.protocol import Count
-from roadmesh.store.sqlite import SqliteStore
+from tests.stores import STORE_FIXTURES, each_store
+
+pytest_plugins = STORE_FIXTURES
+pytestmark = each_store
 
 NOON = "2026-03-01T12:00:00Z"
-
-
-@pytest.fixture
-def store(tmp_path):
-    with SqliteStore(tmp_path / "data") as store:
-        yield store
 
 
 @pytest.fixture

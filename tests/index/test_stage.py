@@ -10,7 +10,9 @@ from roadmesh.runtime.stage import Moment
 from roadmesh.runtime.topics import END_OF_STREAM, SIGHTINGS, Record
 from roadmesh.store.sqlite import SqliteStore
 from roadmesh.v1 import records_pb2 as pb
-from tests.stores import sighting
+from tests.stores import STORE_FIXTURES, each_store, sighting
+
+pytest_plugins = STORE_FIXTURES
 
 State = pb.SightingRecord
 
@@ -21,16 +23,11 @@ def moment(id="a", revision=1, state=State.STATE_FINAL, **fields):
 
 
 @pytest.fixture
-def store(tmp_path):
-    with SqliteStore(tmp_path, wait_s=0) as store:
-        yield store
-
-
-@pytest.fixture
 def stage(store):
     return IndexStage(store, "gate", "s", "l")
 
 
+@each_store
 def test_record_is_stored_with_its_camera_stream_and_lineage(store, stage):
     same = {"color": "red", "direction": "left", "heading": "W", "mobile": True, "last_seen_ms": 3_000}
     record = moment(
@@ -49,6 +46,7 @@ def test_record_is_stored_with_its_camera_stream_and_lineage(store, stage):
     assert store.crop("a") == b"jpeg"
 
 
+@each_store
 def test_what_is_unknown_is_none(store, stage):
     stage.process([moment(state=State.STATE_PROVISIONAL, confidence=0.2)])
     [stored] = sightings(store)
@@ -56,6 +54,7 @@ def test_what_is_unknown_is_none(store, stage):
     assert not stored.final
 
 
+@each_store
 @pytest.mark.parametrize("batch", [1, 2, 3, 8])
 def test_batching_and_replay_do_not_change_the_result(store, stage, batch):
     moments = [
@@ -73,16 +72,19 @@ def test_batching_and_replay_do_not_change_the_result(store, stage, batch):
     assert (store.crop("a"), store.crop("b")) == (b"best", None)
 
 
+@each_store
 def test_impossible_position_fails_its_batch_before_anything_is_stored(store, stage):
     with pytest.raises(InputError, match="latitude"):
         stage.process([moment("a"), moment("b", position=pb.Position(lat=float("nan")))])
     assert not list(sightings(store))
 
 
-def test_locked_store_stops_the_run_and_works_once_free(tmp_path, store, stage):
-    with closing(sqlite3.connect(tmp_path / "store.sqlite")) as other:
-        other.execute("BEGIN IMMEDIATE")
-        with pytest.raises(UnavailableError, match="locked"):
-            stage.process([moment()])
-    stage.process([moment()])
-    assert len(list(sightings(store))) == 1
+def test_locked_store_stops_the_run_and_works_once_free(tmp_path):
+    with SqliteStore(tmp_path, wait_s=0) as store:
+        stage = IndexStage(store, "gate", "s", "l")
+        with closing(sqlite3.connect(tmp_path / "store.sqlite")) as other:
+            other.execute("BEGIN IMMEDIATE")
+            with pytest.raises(UnavailableError, match="locked"):
+                stage.process([moment()])
+        stage.process([moment()])
+        assert len(list(sightings(store))) == 1

@@ -13,7 +13,9 @@ from roadmesh.domain.plates import plate_key
 from roadmesh.query import queries
 from roadmesh.store.protocol import Count
 from roadmesh.store.search import ALWAYS, Period
-from tests.stores import HOUR_MS, each_store, sighting
+from tests.stores import HOUR_MS, STORE_FIXTURES, each_store, sighting
+
+pytest_plugins = STORE_FIXTURES
 
 CELL_DEG = 360 / 2**13
 OFFSETS = [0, 1e-9, -1e-9, 0.0002, -0.003, 0.01, 0.1, 0.2, 0.3, -0.1, CELL_DEG, -CELL_DEG, CELL_DEG / 2]
@@ -76,7 +78,8 @@ def counted(found):
 
 def step(value, low, high, steps):
     value, low, high = (Fraction(str(x)) for x in (value, low, high))
-    return steps - 1 if value == high else int((value - low) % 360 * steps / ((high - low) % 360 or 360))
+    index = int((value - low) % 360 * steps / ((high - low) % 360 or 360))
+    return steps - 1 if value == high else min(index, steps - 1)  # 180 is on an east edge of -180 too.
 
 
 def grid_counts(found, area, rows, cols):
@@ -88,10 +91,14 @@ def grid_counts(found, area, rows, cols):
     return [(*cell, counted(cells[cell]).vehicles) for cell in product(range(rows), range(cols))]
 
 
-@each_store
-@settings(max_examples=80)
-@given(town=towns())
-def test_every_query_equals_a_scan(new_store, town):
+@pytest.mark.parametrize(
+    ("new_store", "examples"), [("sqlite", 80), ("cassandra", 10)], indirect=["new_store"]
+)
+def test_every_query_equals_a_scan(new_store, examples):
+    settings(max_examples=examples)(given(town=towns())(compare_with_a_scan))(new_store)
+
+
+def compare_with_a_scan(new_store, town):
     revisions, questions = town
     stored = {s.id: s for s in revisions}.values()
     with new_store() as store:

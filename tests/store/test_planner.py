@@ -3,8 +3,9 @@ import pytest
 from roadmesh.domain.area import Area
 from roadmesh.store.planner import by_bucket, plan
 from roadmesh.store.search import Period, Search
-from tests.stores import HOUR_MS, each_store, sighting
+from tests.stores import HOUR_MS, STORE_FIXTURES, each_store, sighting
 
+pytest_plugins = STORE_FIXTURES
 pytestmark = each_store
 
 

@@ -5,17 +5,14 @@ from dataclasses import fields
 import pytest
 
 from roadmesh.domain.area import Area
+from roadmesh.domain.errors import InputError
 from roadmesh.query.queries import count, sightings, trajectory
 from roadmesh.store import Run
-from tests.stores import HOUR_MS, each_store, sighting
+from roadmesh.store.search import Period
+from tests.stores import HOUR_MS, STORE_FIXTURES, each_store, sighting
 
+pytest_plugins = STORE_FIXTURES
 pytestmark = each_store
-
-
-@pytest.fixture
-def store(new_store):
-    with new_store() as store:
-        yield store
 
 
 def test_every_field_comes_back_as_it_was_put(store):
@@ -146,3 +143,44 @@ def test_threads_write_while_a_search_is_half_read(store):
     with ThreadPoolExecutor(4) as pool:
         assert sum(pool.map(lambda n: store.put([sighting(f"n{n // 2}")]), range(40))) == 20
     assert [s.id for s in reading] == ["b", "c"]
+
+
+def test_store_in_use_exists_and_passes_its_check(store):
+    store.check()
+    assert store.exists
+
+
+def test_hostile_text_stays_text(store):
+    texts = ["'; DROP TABLE by_id; --x", '"}{keyspace}%s?', "a\0b", "🚗 Ж\n7", "null", "A" * 70_000]
+    stored = [
+        sighting(text.replace("\0", ""), time_ms=n, plate=text, camera=text, recording=f"{n}'", stream=text)
+        for n, text in enumerate(texts)
+    ]
+    store.put([*stored, sighting("", camera=None, recording="")], {s.id: s.id.encode() for s in stored})
+    for s in stored:
+        assert list(trajectory(store, s.plate)) == list(sightings(store, camera=s.camera)) == [s]
+        assert list(store.of_recordings([s.recording])) == [s]
+        assert store.crop(s.id) == s.id.encode()
+    assert not list(sightings(store, camera=""))
+    assert [s.id for s in store.of_recordings([""])] == [""]
+
+
+def test_text_that_is_not_unicode_is_refused_with_its_whole_batch(store):
+    with pytest.raises(InputError, match="not valid"):
+        store.put([sighting("a"), sighting("b", camera="\udcff")], {"a": b"jpeg"})
+    assert store.crop("a") is None
+    assert store.put([sighting("a")]) == 1
+
+
+def test_sightings_years_apart_are_found_in_order_and_by_their_stays(store):
+    hours = [-30_000, -1025, -1024, -1, 0, 1023, 1024, 500_000]
+    store.put(
+        sighting(str(n), time_ms=n * HOUR_MS, last_seen_ms=(n + 1100) * HOUR_MS) for n in reversed(hours)
+    )
+    for period, expected in [
+        (Period(), hours),
+        (Period(-1024 * HOUR_MS, 1024 * HOUR_MS), hours[2:6]),
+        (Period(1100 * HOUR_MS, 1101 * HOUR_MS, present=True), hours[4:7]),
+    ]:
+        assert [int(s.id) for s in sightings(store, period=period)] == expected
+        assert [int(s.id) for s in trajectory(store, "AB123", period=period)] == expected

@@ -91,11 +91,3 @@ def test_search_does_not_wait_for_a_writer(tmp_path):
         writer.executescript("BEGIN EXCLUSIVE; DELETE FROM sightings;")
         with SqliteStore(tmp_path, wait_s=0) as store:
             assert count(store).vehicles == 1
-
-
-def test_failed_put_stores_none_of_its_batch(tmp_path):
-    with SqliteStore(tmp_path) as store:
-        with pytest.raises(InputError, match="not valid text"):
-            store.put([sighting("a"), sighting("b", camera="\udcff")], {"a": b"jpeg"})
-        assert store.crop("a") is None
-        assert store.put([sighting("a")]) == 1

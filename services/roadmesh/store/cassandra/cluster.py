@@ -129,11 +129,15 @@ class Cluster:
     def _message(self, error: Exception) -> str:
         if isinstance(error, UnresolvableContactPoints):
             return f"{self.name} cannot be reached: no such host"
-        if isinstance(error, driver.NoHostAvailable):
-            causes = "; ".join(sorted({str(cause) or repr(cause) for cause in error.errors.values()}))
+        if not isinstance(error, driver.NoHostAvailable):
+            return f"{self.name}: {error}"
+        if not (error.errors and isinstance(error.errors, dict)):
             where = f" in datacenter {self._config.datacenter!r}" if self._config.datacenter else ""
-            return f"{self.name} cannot be reached: {causes or f'no node is up{where}'}"
-        return f"{self.name}: {error}"
+            return f"{self.name} cannot be reached: no node{where} answers at the address that it advertises"
+        causes = "; ".join(sorted({str(cause) or repr(cause) for cause in error.errors.values()}))
+        if not self._config.tls and any(isinstance(c, ConnectionResetError) for c in error.errors.values()):
+            causes += "; if it demands TLS, set cassandra.tls"
+        return f"{self.name} cannot be reached: {causes}"
 
 
 def _security(config: Cassandra) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Which partitions hold rows. Entries are only added, and each outlives the rows that it lists."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from roadmesh.domain.digest import digest
@@ -12,6 +13,7 @@ ERA_SHIFT = 10
 
 _DAY_S = 86_400
 _REACH_BITS = 4
+_CAMERAS = 1 << 14
 _ANY = 1 << 62
 _INSERT = """
     INSERT INTO {keyspace}.directories (name, item, shard, reach, expires_s)
@@ -48,11 +50,13 @@ class Directory(NamedTuple):
         return _SELECT, (self.name, first, last)
 
 
+@lru_cache(_CAMERAS)
 def zones(camera: str | None) -> Directory:
     """Of every camera, for None."""
     return Directory(f"zones/{digest(camera)}", 32 * _DAY_S)
 
 
+@lru_cache(_CAMERAS)
 def cells(camera: str | None, zone: int) -> Directory:
     return Directory(f"cells/{digest(camera)}/{zone}", 32 * _DAY_S)
 

@@ -69,7 +69,8 @@ class Version(NamedTuple):
 
     def insert(self, crop: Any, now_s: int) -> Request:
         """`crop` is a JPEG, None to delete the last one, or KEEP_CROP."""
-        text = _json(self._replace(sighting=self.sighting and to_row(self.sighting))[2:])
+        row, keys = self.sighting and to_row(self.sighting), (self.by_cell, self.by_plate)
+        text = _json((self.stored_ms, self.expires_s, self.recording, self.revision, row, *keys))
         if len(text) + (len(crop) if isinstance(crop, bytes) else 0) > MAX_BYTES:
             raise InputError(f"a sighting with its crop may be at most {MAX_BYTES:,} bytes")
         return _INSERT, (self.id, self.written_us, text, crop, *self._using(now_s))

@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import contextmanager
+from functools import lru_cache
 
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import UnavailableError
@@ -31,11 +32,13 @@ from roadmesh.store.protocol import Revision
 Rule = Callable[[Version | None], Change | None]
 
 _ROUNDS = 10
+_CACHED = 1024
 _REMEMBERED_ENTRIES = 100_000
 _INSERT_RECORDING = """
     INSERT INTO {keyspace}.by_recording (recording, run, shard, id) VALUES (?, ?, ?, ?) USING TTL ?"""
 
 
+@lru_cache(_CACHED)
 def run_key(revision: Revision) -> int:
     return int(digest(revision.stream, revision.lineage)[:15], 16)
 
@@ -169,14 +172,22 @@ def _same_recording_and_run(old: Version, new: Version) -> bool:
 
 
 def _entries(version: Version) -> Iterator[Entry]:
-    expires_s = version.expires_s
-    if version.sighting and version.by_cell:
+    if (s := version.sighting) and version.by_cell:
         cell, bucket, shard, *_ = version.by_cell
-        reach, zone = max(bucket_of(version.sighting.last_seen_ms) - bucket, 0), cell >> ZONE_SHIFT
-        for camera in {None, version.sighting.camera}:
-            yield directories.zones(camera).entry(zone, expires_s)
-            yield directories.cells(camera, zone).entry(cell, expires_s, reach=reach)
-        yield directories.eras(cell).entry(bucket >> ERA_SHIFT, expires_s)
-        yield directories.buckets(cell, bucket >> ERA_SHIFT).entry(bucket, expires_s, shard, reach)
+        reach = max(bucket_of(s.last_seen_ms) - bucket, 0)
+        yield from _place_entries(cell, bucket, shard, reach, s.camera, version.expires_s)
     if key := version.by_plate:
-        yield directories.plate_eras(key.plate).entry(key.era, expires_s, key.shard)
+        yield directories.plate_eras(key.plate).entry(key.era, version.expires_s, key.shard)
+
+
+@lru_cache(_CACHED)
+def _place_entries(
+    cell: int, bucket: int, shard: int, reach: int, camera: str | None, expires_s: int
+) -> list[Entry]:
+    zone, era = cell >> ZONE_SHIFT, bucket >> ERA_SHIFT
+    return [
+        *(directories.zones(whose).entry(zone, expires_s) for whose in (None, camera)),
+        *(directories.cells(whose, zone).entry(cell, expires_s, reach=reach) for whose in (None, camera)),
+        directories.eras(cell).entry(era, expires_s),
+        directories.buckets(cell, era).entry(bucket, expires_s, shard, reach),
+    ]
