@@ -172,7 +172,7 @@ def test_missing_library_is_an_error(missing, device):
     )
     last_line = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "InputError" in last_line
-    assert "roadmesh[gpu]" in last_line
+    assert "roadmesh[export,gpu]" in last_line
 
 
 def test_missing_gpu_is_an_error():

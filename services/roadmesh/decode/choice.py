@@ -11,7 +11,7 @@ from roadmesh.config import Config
 from roadmesh.decode.stage import DecodeStage
 from roadmesh.domain.errors import InputError
 
-_INSTALL = "which the gpu extra installs: roadmesh[gpu]"
+_INSTALL = "which roadmesh[export,gpu] installs"
 
 
 def decode_stage(config: Config) -> DecodeStage:
