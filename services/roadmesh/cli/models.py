@@ -20,7 +20,9 @@ def models(
     ] = None,
     repository: Annotated[
         Path | None,
-        typer.Option("--repository", metavar="DIR", help="Write a Triton model repository there."),
+        typer.Option(
+            "--repository", metavar="DIR", file_okay=False, help="Write a Triton model repository there."
+        ),
     ] = None,
     device: shared.DeviceName = None,
     precision: shared.PrecisionName = None,
