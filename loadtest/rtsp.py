@@ -88,12 +88,13 @@ class Publisher:
         """Each frame at its time, from the next key frame."""
         # The first is still sent if connecting has made it a little late.
         now = max((time.time() - self.began_s - _RETRY_S) / _TICK, 0)
-        has_begun = False
+        has_begun, due = False, 0
         for lap in count(int(now // self._length)) if self._loop else [0]:
             shift = lap * self._length
             for data, dts, pts, is_key in self._frames:
-                if has_begun := has_begun or (is_key and dts + shift >= now):
-                    if self._stop.wait(self.began_s + (dts + shift) / _TICK.denominator - time.time()):
+                due = max(due, pts + shift)  # B-frames wait for the later frame that is sent before them.
+                if has_begun := has_begun or (is_key and due >= now):
+                    if self._stop.wait(self.began_s + due / _TICK.denominator - time.time()):
                         return
                     yield _Frame(data, dts + shift, pts + shift, is_key)
 
@@ -105,7 +106,7 @@ def _load(path: Path) -> tuple[list[_Frame], int]:
         stream = source.streams.video[0]
         scale = (stream.time_base or _TICK) / _TICK
         packets = [packet for packet in source.demux(stream) if packet.size]
-        zero = packets[0].dts or 0
+        zero = packets[0].pts or 0
         frames = [
             _Frame(
                 bytes(p),
@@ -115,7 +116,7 @@ def _load(path: Path) -> tuple[list[_Frame], int]:
             )
             for p in packets
         ]
-    return frames, round(frames[-1].dts * len(frames) / (len(frames) - 1))
+    return frames, round((frames[-1].dts - frames[0].dts) * len(frames) / (len(frames) - 1))
 
 
 @contextmanager

@@ -108,7 +108,8 @@ def _in_background(task: Callable[[], None]) -> Future[None]:
 
     def run() -> None:
         try:
-            ended.set_result(task())
+            task()
+            ended.set_result(None)
         except Exception as error:
             ended.set_exception(error)
 

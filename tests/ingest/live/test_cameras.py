@@ -215,7 +215,8 @@ def test_dashcam_follows_its_nmea_feed(mediamtx, clip, spool, protocol):
 
     publisher = Publisher(clip, getattr(mediamtx, f"{protocol}_url")(path), loop=True)
     with publisher, Nmea(northwards) as feed:
-        with reading(spool, fixed(mediamtx.rtsp_url(path), nmea_url=feed.url, position=None)):
+        camera = fixed(mediamtx.rtsp_url(path), nmea_url=feed.url, position=None)
+        with reading(spool, camera):
             until(lambda: len(spooled(spool)) > 3)
     segments = spooled(spool)[:-2]
     assert runs(segments, PERIOD)[0] > 20
