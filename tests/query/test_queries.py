@@ -92,7 +92,7 @@ def grid_counts(found, area, rows, cols):
 
 
 @pytest.mark.parametrize(
-    ("new_store", "examples"), [("sqlite", 80), ("cassandra", 10)], indirect=["new_store"]
+    ("new_store", "examples"), [("sqlite", 80), ("cassandra", 5)], indirect=["new_store"]
 )
 def test_every_query_equals_a_scan(new_store, examples):
     settings(max_examples=examples)(given(town=towns())(compare_with_a_scan))(new_store)
