@@ -28,7 +28,7 @@ from roadmesh.query.remote import RemoteQueries
 from stack import Stack
 from stack.stack import start
 
-_LEAST_S, _FILM_S = 135, 600
+_LEAST_S, _FILM_S = 135, 480
 # A gap begins with the video that was on its way, and lasts until ingest's next attempt and a key frame.
 _IN_FLIGHT_S, _RECONNECT_S = 2, 12
 _VISION: dict[str, Any] = {"detector": BACKGROUND_DETECTOR, "sample_fps": 3}

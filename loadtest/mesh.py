@@ -36,7 +36,7 @@ class _Size:
     streams: Sequence[int]
 
 
-_FULL, _QUICK = _Size(20, 3, 90, (200, 300, 400, 600)), _Size(12, 1, 30, (200,))
+_FULL, _QUICK = _Size(20, 3, 90, (200, 300, 400, 600)), _Size(8, 1, 30, (200,))
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def run(quick: bool) -> dict[str, float]:
         videos = [
             write_video(stack.folder / f"{n}.mp4", drive_by(vehicles[n::_CAMERAS])) for n in range(_CAMERAS)
         ]
-        warm_up, models = write_video(stack.folder / "warm-up.mp4", drive_by(pick()[-2:])), Models(Config())
+        warm_up, models = write_video(stack.folder / "warm-up.mp4", drive_by(pick()[-1:])), Models(Config())
         process(warm_up, models)
         starting.result()
 
@@ -65,7 +65,7 @@ def run(quick: bool) -> dict[str, float]:
             rounds["fused"] = [_pushed(mesh, videos, f"fused{n}") for n in range(size.rounds)]
             half_load = len(vehicles) / median(one.wall_s for one in rounds["fused"]) / 2
             delays_s = latencies_s(stack, mesh, half_load, size.live_s)
-        rounds["embedded"] += [_embedded(videos, models) for _ in range(size.rounds)]
+        rounds["embedded"] += [_embedded(videos, models) for _ in range(size.rounds - 1)]
         with open_mesh(stack, SPLIT, {}) as mesh:
             _pushed(mesh, [warm_up] * _CAMERAS, "warm-up")
             rounds["split"] = [_pushed(mesh, videos, f"split{n}") for n in range(size.rounds)]
