@@ -26,3 +26,4 @@ try:
 except InputError as error:
     sys.exit(f"error: {error}")
 print(json.dumps({key: round(value, 3) for key, value in figures.items()}))
+sys.exit(any(figures.get(key) for key in ("lost", "duplicated", "unfinished", "unrecovered")))

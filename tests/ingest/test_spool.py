@@ -14,7 +14,8 @@ def held(spool, stream=None):
 
 def test_live_stream_goes_on_after_a_restart_until_it_is_silent(tmp_path):
     with Spool(tmp_path, 10**6) as spool:
-        (first := spool.live("gate")).add(segment(1000))
+        (first := spool.live("gate")).add(segment(500))
+        first.add(segment(1000))
     with Spool(tmp_path, 10**6) as spool:
         again = spool.live("gate")
         assert (again.stream, again.reached_ms) == (first.stream, 1000)
@@ -22,7 +23,7 @@ def test_live_stream_goes_on_after_a_restart_until_it_is_silent(tmp_path):
         spool.end_silent(60)
         again.add(segment(2000))
         spool.end_silent(0)
-        assert held(spool) == [1000, HEARTBEAT, 2000, END_OF_STREAM]
+        assert held(spool) == [500, 1000, HEARTBEAT, 2000, END_OF_STREAM]
         with pytest.raises(StreamEndedError):
             again.add(segment(3000))
         assert spool.live("gate").stream != first.stream

@@ -1,6 +1,6 @@
 """The built-in stages, made as the configuration says."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from roadmesh.config import BACKGROUND_DETECTOR, Camera, Config
 from roadmesh.decode import decode_stage
@@ -37,8 +37,8 @@ def vision_stages(
         reader = PlateReader(models.text_finder, models.text_reader)
         return RecognizeStage(reader, f"{TEXT_FINDER}, {TEXT_READER}", clear_confidence)
 
-    makers = dict(zip(VISION, (lambda: decode_stage(config), detect, TrackStage, recognize), strict=True))
-    return [makers[kind]() for kind in kinds]
+    makers: list[Callable[[], Stage]] = [lambda: decode_stage(config), detect, TrackStage, recognize]
+    return [makers[VISION.index(kind)]() for kind in kinds]
 
 
 def index_stage(store: Store, stream: StreamRecord, lineages: Mapping[str, str]) -> IndexStage:

@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -25,10 +25,14 @@ _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE spool (id TEXT NOT NULL);
 INSERT INTO spool VALUES (lower(hex(randomblob(8))));
-CREATE TABLE streams (stream TEXT PRIMARY KEY, record BLOB NOT NULL, next_sequence INTEGER NOT NULL);
+CREATE TABLE streams (
+    stream TEXT PRIMARY KEY, record BLOB NOT NULL, next_sequence INTEGER NOT NULL,
+    reached_ms INTEGER NOT NULL);
 CREATE TABLE segments (
     number INTEGER PRIMARY KEY, stream TEXT NOT NULL, time_ms INTEGER NOT NULL, is_last INTEGER NOT NULL,
-    value BLOB NOT NULL);
+    reached_ms INTEGER NOT NULL, value BLOB NOT NULL);
+CREATE TRIGGER reach AFTER INSERT ON segments BEGIN
+    UPDATE streams SET reached_ms = NEW.reached_ms WHERE stream = NEW.stream; END;
 CREATE TABLE senders (
     camera TEXT, content TEXT, next_sequence INTEGER NOT NULL, opened_ms INTEGER NOT NULL,
     PRIMARY KEY (camera, content));
@@ -80,15 +84,16 @@ class Spool:
             if version > FORMAT_VERSION:
                 self.__exit__()
                 raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
-            db.executescript("PRAGMA journal_mode=WAL;" + ("" if version else _SCHEMA))
+            db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST")
+            db.executescript("" if version else _SCHEMA)
             db.execute("DELETE FROM senders WHERE opened_ms < ?", (_now_us() // 1000 - _SENDER_MEMORY_MS,))
             self.id: str = db.execute("SELECT id FROM spool").fetchone()[0]
             query = "SELECT coalesce(max(number), 0), coalesce(sum(length(value)), 0) FROM segments"
             self._number, self.used_bytes = db.execute(query).fetchone()
-            self._streams = {
-                stream: _Stream(StreamRecord.FromString(record), sequence, time.monotonic())
-                for stream, record, sequence in db.execute("SELECT * FROM streams ORDER BY rowid")
-            }
+            self._streams: dict[str, _Stream] = {}
+            for stream, saved, sequence, reached_ms in db.execute("SELECT * FROM streams ORDER BY rowid"):
+                self._streams[stream] = _Stream(StreamRecord.FromString(saved), sequence, time.monotonic())
+                self._streams[stream].record.reached_ms = reached_ms
 
     def __enter__(self) -> Self:
         return self
@@ -142,7 +147,9 @@ class Spool:
         where, values = ("AND stream = ?", [stream]) if stream else ("", [])
         found = []
         with self._guard():
-            query = f"SELECT * FROM segments WHERE number > ? {where} ORDER BY number"
+            query = (
+                f"SELECT {', '.join(Spooled._fields)} FROM segments WHERE number > ? {where} ORDER BY number"
+            )
             for row in (rows := self._db.execute(query, (after, *values))):
                 found.append(Spooled(*row))
                 if (most_bytes := most_bytes - len(found[-1].value)) <= 0:
@@ -184,6 +191,7 @@ class Spool:
     def append(self, stream: _Stream, segment: pb.SegmentRecord, sequence: int | None) -> None:
         """For `Feed`. A marker is taken even when the spool is full."""
         value = segment.SerializeToString()
+        latest_ms = max([segment.time_ms, *(packet.time_us // 1000 for packet in segment.packets)])
         with self._lock:
             if sequence is not None and sequence < stream.next_sequence:
                 return
@@ -192,8 +200,7 @@ class Spool:
             if segment.packets and self.used_bytes and self.used_bytes + len(value) > self._limit_bytes:
                 raise SpoolFullError(f"{self._path} is full ({self._limit_bytes / 1e6:g} MB)")
             record = StreamRecord.FromString(stream.record.SerializeToString())
-            times_ms = (packet.time_us // 1000 for packet in segment.packets)
-            record.reached_ms = max(record.reached_ms, segment.time_ms, *times_ms)
+            record.reached_ms = max(record.reached_ms, latest_ms)
             is_last = segment.marker.kind == pb.Marker.KIND_END_OF_STREAM
             if is_last:
                 whole = segment.marker == END_OF_STREAM
@@ -201,10 +208,14 @@ class Spool:
             next_sequence = stream.next_sequence if sequence is None else sequence + 1
             # From the clock, so that numbers are not used again after a power cut has undone the last rows.
             number = max(self._number + 1, _now_us())
-            with self._transaction(durable=sequence is not None or is_last) as db:
-                row = (number, record.stream, segment.time_ms, is_last, value)
-                db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?)", row)
-                self._save(record, next_sequence)
+            row = (number, record.stream, segment.time_ms, is_last, record.reached_ms, value)
+            is_durable = sequence is not None or is_last
+            # A live camera's usual segment is one statement: each waits for the GIL, behind every camera.
+            is_usual = not is_durable and record.stream in self._streams
+            with self._guard() if is_usual else self._transaction(is_durable):
+                self._db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", row)
+                if not is_usual:
+                    self._save(record, next_sequence)
             self._number, self.used_bytes = number, self.used_bytes + len(value)
             stream.record, stream.next_sequence = record, next_sequence
             self._streams[record.stream] = stream
@@ -221,9 +232,9 @@ class Spool:
 
     def _save(self, record: StreamRecord, next_sequence: int) -> None:
         self._db.execute(
-            "INSERT INTO streams VALUES (?, ?, ?)"
+            "INSERT INTO streams VALUES (?, ?, ?, ?)"
             " ON CONFLICT DO UPDATE SET record = excluded.record, next_sequence = excluded.next_sequence",
-            (record.stream, record.SerializeToString(), next_sequence),
+            (record.stream, record.SerializeToString(), next_sequence, record.reached_ms),
         )
         if record.content and not record.recordings:
             row = (record.camera, record.content, next_sequence, record.opened_ms)
@@ -240,10 +251,13 @@ class Spool:
     @contextmanager
     def _transaction(self, durable: bool) -> Iterator[sqlite3.Connection]:
         """Every one outlives the process. A durable one also outlives a power cut, and waits for the disk."""
-        with self._guard(), self._db as db:
-            db.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
-            db.execute("BEGIN IMMEDIATE")
-            yield db
+        with self._guard(), ExitStack() as after:
+            if durable:
+                self._db.execute("PRAGMA synchronous=FULL")
+                after.callback(self._db.execute, "PRAGMA synchronous=NORMAL")
+            with self._db as db:
+                db.execute("BEGIN IMMEDIATE")
+                yield db
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 
 from roadmesh.config.ingest import Ingest
+from roadmesh.ingest.live.crowd import Crowd
 from roadmesh.ingest.live.reader import Reader
 from roadmesh.ingest.live.rtsp import open_rtsp
 from roadmesh.ingest.live.video import Video
@@ -30,6 +31,7 @@ class LiveCameras:
         """`open_video` is given a camera's `url`, and how long it may stall."""
         self._spool, self._health, self._config, self._open_video = spool, health, config, open_video
         self._readers: dict[str, Reader] = {}
+        self._crowd = Crowd()
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._beating = threading.Thread(target=self._beat, name="heartbeats", daemon=True)
         self._beating.start()
@@ -45,6 +47,7 @@ class LiveCameras:
                 if name not in self._readers and not self._closed.is_set():
                     opener = partial(self._open_video, camera.url, self._config.stall_s)
                     self._readers[name] = Reader(camera, opener, self._spool, self._config)
+            self._crowd.gather([reader.thread for reader in self._readers.values()])
 
     def close(self) -> None:
         """Ends every stream. The spool may then be closed."""

@@ -39,8 +39,8 @@ class Reader:
         if camera.nmea_url:
             self._receiver = Receiver(self._subject, camera.nmea_url, config.stale_fix_s, self._stop)
             threading.Thread(target=self._receiver.run, name="nmea", daemon=True).start()
-        self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
-        self._thread.start()
+        self.thread = threading.Thread(target=self._run, name="camera", daemon=True)
+        self.thread.start()
 
     def stop(self) -> None:
         """Asks it to finish the segment that it is reading."""
@@ -49,7 +49,7 @@ class Reader:
     def close(self, wait_s: float = 0) -> None:
         """Ends the stream. Nothing is written to the spool after it."""
         self.stop()
-        self._thread.join(wait_s)
+        self.thread.join(wait_s)
         self.outlet.close()
         with suppress(KeyError):
             _UP.remove(self.camera.id)

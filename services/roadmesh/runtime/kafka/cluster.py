@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.codec import lz4_encode
 from aiokafka.errors import KafkaError
 
 from roadmesh.config.kafka import Kafka
@@ -21,6 +22,8 @@ _CLOSE_S = 3.0
 
 # It logs every failed attempt to connect. Failures reach the log once, through Health.
 logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+# Its LZ4 level is 9, with no setting. On video that gains nothing, and took a sixth of ingest's time.
+lz4_encode.__defaults__ = (1,)
 
 
 class Cluster:
