@@ -7,6 +7,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+import numpy as np
 import openvino as ov
 
 from roadmesh.config import Precision
@@ -16,6 +17,10 @@ from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.cache import PreparedDetector
 
 _CORES_PER_TEXT_STREAM = 4
+
+# OpenVINO builds its tables of types at their first use, and lets go of the GIL meanwhile. A second thread
+# then takes the GIL and waits for the table, for ever. So the first use is here, on one thread.
+ov.Tensor(np.zeros(1, ov.Type.f32.to_dtype())).data.copy()
 
 
 class OpenVinoNetwork:
