@@ -15,7 +15,7 @@ from roadmesh.runtime import wire
 from roadmesh.runtime.crew import Crew
 from roadmesh.runtime.health import Health
 from roadmesh.runtime.log import Checkpoint, Entry, Run
-from roadmesh.runtime.role import due
+from roadmesh.runtime.role import checkpoint_s, due
 from roadmesh.runtime.runner import Group, run_groups
 from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.topics import SEGMENTS, SIGHTINGS, Record
@@ -88,7 +88,7 @@ class SpooledPipeline:
 
         vision = Group("vision", stages, _SpoolSource(self.spool, stream.stream), on_commit=seen)
         index = Group("index", [index_stage(self.store, stream, run.lineages)], on_commit=indexed)
-        run_groups(self.log, run, [vision, index], until=stop)
+        run_groups(self.log, run, [vision, index], checkpoint_s(stream), until=stop)
         self.spool.trim(_LAST, stream.stream)
 
 

@@ -35,6 +35,11 @@ class Role:
         return [t for kind in self.kinds for t in kind.outputs if not t.bulky or t in self.exported]
 
 
+def checkpoint_s(stream: StreamRecord) -> float:
+    """A sighting is searchable only after a commit, so a live stream commits about every segment."""
+    return 2.0 if stream.recordings else 0.4
+
+
 def due(
     unfinished: Sequence[StreamRecord],
     running: Collection[str],

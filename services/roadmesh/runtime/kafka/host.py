@@ -14,7 +14,7 @@ from roadmesh.runtime.kafka.log import KafkaLog
 from roadmesh.runtime.kafka.membership import Membership
 from roadmesh.runtime.kafka.strays import Strays
 from roadmesh.runtime.log import Run
-from roadmesh.runtime.role import Role, due
+from roadmesh.runtime.role import Role, checkpoint_s, due
 from roadmesh.runtime.runner import Group, run_groups
 from roadmesh.v1.mesh_pb2 import StreamRecord
 
@@ -104,7 +104,7 @@ class Host:
         run = Run.of(stream.camera, stream.stream, lineages, stages)
         log.announce(run, role.names, role.outputs)
         group = Group(self.name, stages, exported=role.exported, on_commit=lambda _: working())
-        run_groups(log, run, [group], until=stop)
+        run_groups(log, run, [group], checkpoint_s(stream), until=stop)
 
     def _subject(self, place: Place) -> str:
         return f"{self._title} of partition {place}"
