@@ -1,9 +1,11 @@
 import subprocess
 import sys
 
-# The race is only at a process's first use, and is lost now and then, so it is run in many forks.
+import onnx.parser
+
+# The race is only at a process's first use of NumPy through OpenVINO, so it needs a process of its own.
 _RACE = """
-import os, signal, sys, threading
+import sys, threading
 import roadmesh.inference.openvino_cpu
 import openvino as ov
 
@@ -13,17 +15,15 @@ def read(tensor):
         pass
     tensor.data
 
+core, ready = ov.Core(), []
+model = core.compile_model(sys.argv[1], "CPU")
 sys.setswitchinterval(1e-6)
-for _ in range(60):
-    if not os.fork():
-        signal.alarm(20)
-        ready = []
-        threads = [threading.Thread(target=read, args=[ov.Tensor(ov.Type.f32, [1])]) for _ in range(4)]
-        [thread.start() for thread in threads], [thread.join() for thread in threads]
-        os._exit(0)
-    assert os.wait()[1] == 0, "it hung"
+for tensor in [model.create_infer_request().output_tensors[0] for _ in range(4)]:
+    threading.Thread(target=read, args=[tensor]).start()
 """
 
 
-def test_first_results_of_a_process_can_be_read_by_several_threads_at_once():
-    subprocess.run([sys.executable, "-c", _RACE], check=True)
+def test_first_results_of_a_process_can_be_read_by_several_threads_at_once(tmp_path):
+    text = '<ir_version: 8, opset_import: ["": 17]> g (float[2] x) => (float[2] y) { y = Relu(x) }'
+    onnx.save(onnx.parser.parse_model(text), path := tmp_path / "relu.onnx")
+    subprocess.run([sys.executable, "-c", _RACE, path], check=True, timeout=60)
