@@ -31,7 +31,7 @@ check-gpu: setup
 	$(BIN)/python -m loadtest gpu
 
 test: setup lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -3,13 +3,17 @@
 import math
 import time
 from contextlib import ExitStack
+from dataclasses import dataclass
+
+import psutil
 
 from loadtest.cameras import AT
-from loadtest.clips import HEADWAY_S, drive_by, pick, write_video
+from loadtest.clips import FPS, HEADWAY_S, drive_by, pick, write_video
 from loadtest.rig import Mesh, note, wait_for
 from loadtest.rtsp import Publisher
 from loadtest.tap import Tapped, tap
 from roadmesh.client import Client
+from roadmesh.config import Config
 from roadmesh.query.remote import RemoteQueries
 from roadmesh.runtime.topics import SIGHTINGS
 from roadmesh.store.search import Period
@@ -19,13 +23,33 @@ from stack import Stack
 _POLL_S, _PATIENCE_S = 0.1, 30
 
 
-def latencies_s(stack: Stack, mesh: Mesh, vehicles_per_s: float, seconds: float) -> list[float]:
-    """Cameras are as busy as the clips of the other rounds, apart from the last, which makes up the rate."""
-    busy, vehicles, videos = vehicles_per_s * HEADWAY_S, pick(), {}
-    for n in range(math.ceil(busy)):
-        headway_s = HEADWAY_S / min(busy - n, 1)
-        shown = (vehicles[n:] + vehicles[:n])[: math.ceil(seconds / headway_s)]
-        videos[f"live-{n}"] = write_video(stack.folder / f"live-{n}.mp4", drive_by(shown, headway_s))
+@dataclass(frozen=True)
+class Load:
+    """Cameras that play the busy clips slowed down, and are sampled as much less often.
+
+    They give the same work for each frame, at any total rate. Fewer vehicles would not: the detector runs
+    for as long as any is in view.
+    """
+
+    cameras: int
+    fps: int
+
+    @classmethod
+    def of(cls, frames_per_s: float) -> "Load":
+        cameras = math.ceil(frames_per_s / FPS)
+        return cls(cameras, max(round(frames_per_s / cameras), 3))
+
+    @property
+    def sample_fps(self) -> float:
+        return Config().sample_fps * self.fps / FPS
+
+
+def latencies_s(stack: Stack, mesh: Mesh, load: Load, seconds: float) -> tuple[list[float], float]:
+    """Each plate's, and the share of the machine's cores that was busy meanwhile."""
+    vehicles, videos = pick(), {}
+    for n in range(load.cameras):
+        shown = (vehicles[n:] + vehicles[:n])[: math.ceil(seconds * load.fps / FPS / HEADWAY_S)]
+        videos[f"live-{n}"] = write_video(stack.folder / f"live-{n}.mp4", drive_by(shown), load.fps)
     sure_s: dict[str, float] = {}
     found_s: dict[str, float] = {}
 
@@ -54,8 +78,10 @@ def latencies_s(stack: Stack, mesh: Mesh, vehicles_per_s: float, seconds: float)
             ended_s = max(ended_s, began_s + publisher.length_s + 3)
             control.register_camera(camera, url=url, at=AT)
         opened.enter_context(tap(mesh.config, [SIGHTINGS], lambda r: take(r) if r.camera in videos else None))
+        psutil.cpu_percent()
         wait_for(is_over, ended_s - began_s + _PATIENCE_S, _POLL_S)
+        busy = psutil.cpu_percent() / 100
     if not sure_s:
         raise RuntimeError("no plate of the live cameras became sure")
     # One that was never found counts for as long as it was waited for.
-    return [found_s.get(id, time.time()) - frame_s for id, frame_s in sure_s.items()]
+    return [found_s.get(id, time.time()) - frame_s for id, frame_s in sure_s.items()], busy

@@ -13,7 +13,7 @@ import numpy as np
 from loadtest.cameras import AT
 from loadtest.clips import FPS, drive_by, pick, write_video
 from loadtest.harness import process, show, times_read
-from loadtest.latency import latencies_s
+from loadtest.latency import Load, latencies_s
 from loadtest.rig import FUSED, SPLIT, Mesh, note, open_mesh, own_stack, require
 from loadtest.streams import most_streams
 from roadmesh.client import Client
@@ -63,15 +63,17 @@ def run(quick: bool) -> dict[str, float]:
         with open_mesh(stack, FUSED, {}) as mesh:
             _pushed(mesh, [warm_up] * _CAMERAS, "warm-up")
             rounds["fused"] = [_pushed(mesh, videos, f"fused{n}") for n in range(size.rounds)]
-            half_load = len(vehicles) / median(one.wall_s for one in rounds["fused"]) / 2
-            delays_s = latencies_s(stack, mesh, half_load, size.live_s)
+        frames = sum(map(_frames, videos))
+        half = Load.of(frames / median(one.wall_s for one in rounds["fused"]) / 2)
+        with open_mesh(stack, FUSED, {"sample_fps": half.sample_fps}) as mesh:
+            _pushed(mesh, [warm_up] * _CAMERAS, "warm-up")
+            delays_s, busy = latencies_s(stack, mesh, half, size.live_s)
         rounds["embedded"] += [_embedded(videos, models) for _ in range(size.rounds - 1)]
         with open_mesh(stack, SPLIT, {}) as mesh:
             _pushed(mesh, [warm_up] * _CAMERAS, "warm-up")
             rounds["split"] = [_pushed(mesh, videos, f"split{n}") for n in range(size.rounds)]
         stack.cassandra.kill()
         streams = most_streams(stack, size.streams)
-        frames = sum(map(_frames, videos))
 
     wall_s = {name: median(one.wall_s for one in each) for name, each in rounds.items()}
     recall = {
@@ -86,9 +88,9 @@ def run(quick: bool) -> dict[str, float]:
     )
     middle_s, p95_s, most_s = map(float, np.percentile(delays_s, [50, 95, 100]))
     show(
-        f"From a sure plate to a search that finds it, at {half_load:.2f} vehicles a second",
-        ("plates", "median, s", "95th percentile, s", "longest, s"),
-        [(len(delays_s), middle_s, p95_s, most_s)],
+        f"From a sure plate to a search that finds it, at {half.cameras * half.fps} frames a second",
+        ("plates", "median, s", "95th percentile, s", "longest, s", "cores busy"),
+        [(len(delays_s), middle_s, p95_s, most_s, busy)],
     )
     # Cameras as busy as these, for one fused process.
     per_consumer = frames / FPS / wall_s["fused"]

@@ -46,4 +46,4 @@ def test_car_ahead_keeps_pace_and_an_oncoming_one_does_not():
 
 def test_car_seen_whole_in_only_two_frames_is_not_taken_for_a_parked_one():
     boxes = [(100, 200, 300, 300), (400, 200, 600, 300)]
-    assert direction(boxes, boxes, 1000, None) == ("right", "")
+    assert direction(boxes, boxes, 1000, None) == ("", "")

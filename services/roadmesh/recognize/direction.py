@@ -19,7 +19,8 @@ def direction(
     """For a still camera: the direction in the picture, and by the compass. Empty means unknown."""
     if len(first) < 2:
         return "", ""
-    if first == last:  # So few frames that both ends are the same boxes, and would always look still.
+    is_brief = first == last  # So few frames that both ends are the same boxes, and would always look still.
+    if is_brief:
         first, last = first[:1], last[-1:]
     (x1, y1, height1), (x2, y2, height2) = _foot(first, columns), _foot(last, columns)
     height = (height1 + height2) / 2
@@ -27,7 +28,7 @@ def direction(
     growth = abs(math.log(height2 / height1))
     if shift < _STILL and growth < 2 * _GROWTH:
         return "stationary", ""
-    if shift < _MOVED and growth < 2 * _GROWTH:
+    if is_brief or (shift < _MOVED and growth < 2 * _GROWTH):
         return "", ""
     if growth > _GROWTH:  # Size gives distance.
         across, away = x2 / height2 - x1 / height1, _FOCAL_LENGTH * columns * (1 / height2 - 1 / height1)
