@@ -14,6 +14,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def _warnings_are_captured(caplog):
+    """A library that an earlier test loaded may have silenced the root logger."""
+    caplog.set_level("WARNING")
+
+
 @pytest.fixture(scope="session")
 def default_models():
     return Models(Config())

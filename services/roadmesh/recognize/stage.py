@@ -36,7 +36,7 @@ class _Scene(State):
 
 class RecognizeStage(Stage):
     name = "recognize"
-    version = 1
+    version = 2
     inputs = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS)
     outputs = (SIGHTINGS,)
 

@@ -21,6 +21,7 @@ _END_BOXES = 3
 _EDGE_PX = 3
 _CROP_SIDE_PX, _CROP_JPEG = 320, [cv2.IMWRITE_JPEG_QUALITY, 80]
 _BETTER_CROP = 1.2
+_SPECK_PX, _GLIMPSE_MS = 20, 2000
 _NEAR_SHARE, _DROVE_PAST_ALLOWANCE = 0.06, 0.75
 
 
@@ -128,6 +129,8 @@ class Visit(State):
     def is_credible(self, clear_confidence: float) -> bool:
         """Whether the detections alone show a vehicle. A detector takes bushes and windows for faint ones."""
         size_px = math.sqrt(self.area_sum / self.frames)
+        if size_px < _SPECK_PX and self.last_ms - self.first_ms < _GLIMPSE_MS:
+            return False  # Far away tracks break, and the vehicle is counted again when it is nearer.
         (x1, y1), (x2, y2) = _centre(self.first_boxes[0]), _centre(self.last_boxes[-1])
         drove_past = size_px > _NEAR_SHARE * self.columns and math.hypot(x2 - x1, y2 - y1) > 2 * size_px
         least = clear_confidence * (_DROVE_PAST_ALLOWANCE if drove_past else 1)
