@@ -20,6 +20,7 @@ from roadmesh.runtime.kafka.cluster import Cluster
 from roadmesh.runtime.kafka.messages import Message
 from roadmesh.runtime.kafka.reader import Reader
 from roadmesh.runtime.kafka.registry import KafkaRegistry
+from roadmesh.runtime.kafka.writer import send
 from roadmesh.runtime.topics import ALL_TOPICS
 from roadmesh.v1.mesh_pb2 import CameraRecord
 
@@ -131,7 +132,7 @@ class Topics:
             self._admin.create_beside(place.group, topic, self._admin.retention())
         self._created.discard(topic)  # If this fails, the topic may have gone with its group.
         headers = {"camera": camera} | ({"stream": stream} if stream else {})
-        self._cluster.call(_send(self._producer, Message(topic, place.partition, key, data, headers)))
+        self._cluster.call(send(self._producer, [Message(topic, place.partition, key, data, headers)]))
         self._created.add(topic)
         return topic
 
@@ -165,11 +166,3 @@ class Topics:
         reader = Reader(self._admin, topic, partitions, from_start, follow)
         self._stack.callback(reader.close)
         return reader
-
-
-async def _send(producer: Any, message: Message) -> None:
-    for part in message.parts():
-        headers = [(name, value.encode()) for name, value in part.headers.items()]
-        await producer.send_and_wait(
-            part.topic, part.value, part.key.encode(), part.partition, headers=headers
-        )

@@ -9,7 +9,7 @@ from roadmesh.domain.cameras import (
     without_password,
 )
 from roadmesh.domain.errors import InputError
-from roadmesh.domain.geo import check_position
+from roadmesh.domain.geo import check_bearing, check_position
 from roadmesh.v1.control_pb2 import Camera
 from roadmesh.v1.mesh_pb2 import CameraRecord
 
@@ -34,9 +34,7 @@ def merged(old: CameraRecord | None, given: Camera, clear_position: bool = False
     if given.HasField("position"):
         new.position.lat, new.position.lon = check_position(given.position.lat, given.position.lon)
     if given.position.HasField("bearing_deg"):
-        if not 0 <= given.position.bearing_deg <= 360:
-            raise InputError(f"bearing {given.position.bearing_deg:g} is out of range (0 to 360)")
-        new.position.bearing_deg = given.position.bearing_deg
+        new.position.bearing_deg = check_bearing(given.position.bearing_deg)
     if new.url and not (new.HasField("position") or new.nmea_url):
         raise InputError("a camera with a URL needs a position (--at) or an NMEA feed (--nmea)")
     return new

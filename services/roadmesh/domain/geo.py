@@ -36,3 +36,9 @@ def bearing_deg(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
     """Clockwise from north, for places a few kilometres apart at most."""
     east = math.remainder(lon2 - lon1, 360) * math.cos(math.radians((lat1 + lat2) / 2))
     return round(math.degrees(math.atan2(east, lat2 - lat1)), 2) % 360
+
+
+def check_bearing(degrees: float) -> float:
+    if not 0 <= degrees <= 360:
+        raise InputError(f"bearing {degrees:g} is out of range (0 to 360)")
+    return degrees

@@ -1,7 +1,7 @@
 """What a pushed segment must be, before it is given room in the spool."""
 
 from roadmesh.domain.errors import InputError
-from roadmesh.domain.geo import check_position
+from roadmesh.domain.geo import check_bearing, check_position
 from roadmesh.runtime.topics import CUT_SHORT, END_OF_STREAM, HEARTBEAT
 from roadmesh.v1 import records_pb2 as pb
 
@@ -38,8 +38,7 @@ def check_segment(segment: pb.SegmentRecord) -> None:
 
 def check_place(position: pb.Position) -> None:
     check_position(position.lat, position.lon)
-    if not 0 <= position.bearing_deg <= 360:
-        raise InputError(f"bearing {position.bearing_deg:g} is out of range (0 to 360)")
+    check_bearing(position.bearing_deg)
 
 
 def check_size(columns: int, rows: int) -> None:

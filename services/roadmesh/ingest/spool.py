@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.runtime.sqlite_guard import guarded
 from roadmesh.runtime.topics import CUT_SHORT, END_OF_STREAM, HEARTBEAT, SEGMENTS
 from roadmesh.v1 import records_pb2 as pb
 from roadmesh.v1.mesh_pb2 import StreamRecord
@@ -74,7 +75,7 @@ class Spool:
         self._limit_bytes = limit_bytes
         self._lock = threading.RLock()
         self._owner = FileLock(self._path.with_suffix(".lock"), thread_local=False)
-        with self._guard():
+        with guarded(self._path, self._lock):
             try:
                 self._owner.acquire(blocking=False)
             except Timeout:
@@ -122,7 +123,7 @@ class Spool:
 
     def sender(self, camera: str, content: str) -> "Feed":
         """For live video from a sender that buffers. Its sequence outlives the stream, to catch repeats."""
-        with self._guard():
+        with guarded(self._path, self._lock):
             feed = self.recordings(camera, (), content)
             query = "SELECT next_sequence FROM senders WHERE camera = ? AND content = ?"
             if not feed.reached_ms and (row := self._db.execute(query, (camera, content)).fetchone()):
@@ -146,7 +147,7 @@ class Spool:
         """The segments numbered above `after`, of one stream or all, until they come to `most_bytes`."""
         where, values = ("AND stream = ?", [stream]) if stream else ("", [])
         found = []
-        with self._guard():
+        with guarded(self._path, self._lock):
             query = (
                 f"SELECT {', '.join(Spooled._fields)} FROM segments WHERE number > ? {where} ORDER BY number"
             )
@@ -212,7 +213,7 @@ class Spool:
             is_durable = sequence is not None or is_last
             # A live camera's usual segment is one statement: each waits for the GIL, behind every camera.
             is_usual = not is_durable and record.stream in self._streams
-            with self._guard() if is_usual else self._transaction(is_durable):
+            with guarded(self._path, self._lock) if is_usual else self._transaction(is_durable):
                 self._db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", row)
                 if not is_usual:
                     self._save(record, next_sequence)
@@ -241,17 +242,9 @@ class Spool:
             self._db.execute("INSERT OR REPLACE INTO senders VALUES (?, ?, ?, ?)", row)
 
     @contextmanager
-    def _guard(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except (sqlite3.Error, OSError) as error:
-                raise UnavailableError(f"{self._path}: {error}") from error
-
-    @contextmanager
     def _transaction(self, durable: bool) -> Iterator[sqlite3.Connection]:
         """Every one outlives the process. A durable one also outlives a power cut, and waits for the disk."""
-        with self._guard(), ExitStack() as after:
+        with guarded(self._path, self._lock), ExitStack() as after:
             if durable:
                 self._db.execute("PRAGMA synchronous=FULL")
                 after.callback(self._db.execute, "PRAGMA synchronous=NORMAL")

@@ -12,8 +12,9 @@ from typing import Any, Self
 
 from filelock import FileLock
 
-from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.domain.errors import InputError
 from roadmesh.runtime.log import Checkpoint, Entry, Run
+from roadmesh.runtime.sqlite_guard import guarded
 from roadmesh.runtime.topics import Topic
 
 FORMAT_VERSION = 1
@@ -48,7 +49,7 @@ class SqliteLog:
         self._path = data_dir / "log.sqlite"
         self._lock = threading.Lock()
         # Of two processes that switch to WAL together, SQLite fails one without waiting.
-        with self._guard(), FileLock(self._path.with_suffix(".lock"), timeout=_WAIT_S):
+        with guarded(self._path, self._lock), FileLock(self._path.with_suffix(".lock"), timeout=_WAIT_S):
             self._db = sqlite3.connect(
                 self._path, timeout=_WAIT_S, isolation_level=None, check_same_thread=False
             )
@@ -107,7 +108,7 @@ class SqliteLog:
         return Checkpoint(json.loads(offsets), json.loads(replay), snapshots, bool(finished))
 
     def fetch(self, run: Run, topic: Topic[Any], offset: int) -> list[Entry]:
-        with self._guard():
+        with guarded(self._path, self._lock):
             rows = self._db.execute(
                 "SELECT key, value, position FROM records WHERE position >= ? AND part ="
                 " (SELECT id FROM partitions WHERE run = ? AND topic = ?) ORDER BY position LIMIT ?",
@@ -184,16 +185,8 @@ class SqliteLog:
         self._db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?)", rows)
 
     @contextmanager
-    def _guard(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except (sqlite3.Error, OSError) as error:
-                raise UnavailableError(f"{self._path}: {error}") from error
-
-    @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._guard(), self._db as db:
+        with guarded(self._path, self._lock), self._db as db:
             db.execute("BEGIN IMMEDIATE")
             yield db
 

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.runtime.kafka.cluster import Cluster
@@ -42,14 +42,19 @@ class Writer:
 
     async def _commit(self, messages: Sequence[Message]) -> None:
         await self._producer.begin_transaction()
-        sent = []
-        for part in (part for message in messages for part in message.parts()):
-            headers = [(name, value.encode()) for name, value in part.headers.items()]
-            sent.append(
-                await self._producer.send(
-                    part.topic, part.value, part.key.encode(), part.partition, part.timestamp_ms, headers
-                )
-            )
         # aiokafka would commit a transaction of which the broker has refused a part.
-        await asyncio.gather(*sent)
+        await send(self._producer, messages)
         await self._producer.commit_transaction()
+
+
+async def send(producer: Any, messages: Sequence[Message]) -> None:
+    """Returns once the brokers have every part of each."""
+    sent = []
+    for part in (part for message in messages for part in message.parts()):
+        headers = [(name, value.encode()) for name, value in part.headers.items()]
+        sent.append(
+            await producer.send(
+                part.topic, part.value, part.key.encode(), part.partition, part.timestamp_ms, headers
+            )
+        )
+    await asyncio.gather(*sent)
