@@ -18,6 +18,7 @@ PARTITION_KEYS = {
     "by_recording": ["recording", "run", "shard"],
     "directories": ["name"],
     "runs": ["recording"],
+    "shelves": ["shelf"],
 }
 
 
@@ -27,7 +28,7 @@ class Keyspace:
         self._cluster = cluster
 
     def open(self, **settings):
-        return open_store(Config(cassandra=self.section.model_copy(update=settings)))
+        return open_store(Config(cassandra=self.section, **settings))
 
     def select(self, columns, table):
         with self._cluster.session() as session:

@@ -5,7 +5,8 @@ import sys
 
 import typer
 
-from roadmesh.cli import cameras, topics
+from roadmesh.cli import audit, cameras, grants, holds, keys, topics, users
+from roadmesh.cli.amend import amend
 from roadmesh.cli.demo import demo
 from roadmesh.cli.gps import gps
 from roadmesh.cli.importing import import_
@@ -14,6 +15,7 @@ from roadmesh.cli.output import say
 from roadmesh.cli.plates import plates
 from roadmesh.cli.process import process
 from roadmesh.cli.push import push
+from roadmesh.cli.rights import disclose, erase
 from roadmesh.cli.search import congestion, count, sightings, trajectory
 from roadmesh.cli.serve import serve
 from roadmesh.cli.track import track
@@ -30,12 +32,15 @@ for _panel, _commands in {
     "Search": (trajectory, sightings, count, congestion),
     "Try one step": (plates, track, gps),
     "Run as services": (serve,),
+    "Access and privacy": (amend, disclose, erase),
     "Set up": (models, demo),
 }.items():
     for _command in _commands:
         app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
 app.add_typer(cameras.app, name="cameras", rich_help_panel="Run as services")
 app.add_typer(topics.app, name="topics", rich_help_panel="Run as services")
+for _module in (users, keys, grants, audit, holds):
+    app.add_typer(_module.app, name=_module.__name__.rpartition(".")[2], rich_help_panel="Access and privacy")
 
 
 class _Messages(logging.Handler):

@@ -30,6 +30,12 @@ ServerAddress = Annotated[
     str | None,
     typer.Option("--server", metavar="HOST:PORT", help="A running mesh. Its key goes in ROADMESH_API_KEY."),
 ]
+Purpose = Annotated[
+    str,
+    typer.Option(
+        "--purpose", metavar="TEXT", envvar="ROADMESH_PURPOSE", help="The reason or case, for the audit log."
+    ),
+]
 
 
 def settings(config_file: Path | None, server: str | None = None, **options: Any) -> Config:

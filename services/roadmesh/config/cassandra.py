@@ -18,8 +18,6 @@ class Cassandra(Section):
     replication: int | None = Field(default=None, ge=1)
     # No weaker level, because a writer must read every earlier revision.
     consistency: Literal["LOCAL_QUORUM", "QUORUM", "ALL"] = "LOCAL_QUORUM"
-    # Cassandra 4's files, which 5 writes by default, hold no expiry past January 2038.
-    retention_days: float = Field(default=90, gt=0, le=1830)
 
     @model_validator(mode="after")
     def _paired(self) -> Self:

@@ -8,10 +8,13 @@ import platformdirs
 import yaml
 from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
+from roadmesh.config.access import Access
 from roadmesh.config.cassandra import Cassandra
+from roadmesh.config.console import Console
 from roadmesh.config.ingest import Ingest
 from roadmesh.config.kafka import Kafka
 from roadmesh.config.loader import Loader
+from roadmesh.config.masks import Masks
 from roadmesh.config.rpc import Serve, Server
 from roadmesh.config.section import Section, faults, located, parsed
 from roadmesh.config.triton import Triton
@@ -50,6 +53,8 @@ class Camera(_Detecting):
     at: tuple[float, float] | None = None
     bearing_deg: float | None = Field(default=None, ge=0, le=360)
     detector: str | None = None
+    masks: Masks = ()
+    count_only: bool = False
 
     @field_validator("at", mode="before")
     @classmethod
@@ -68,6 +73,9 @@ class Config(_Detecting):
     precision: Precision = "auto"
     decoder: Literal["pyav", "dali"] = "pyav"
     sample_fps: float = Field(default=5, ge=0.5, le=60)
+    # Cassandra 4's files, which 5 writes by default, hold no expiry past January 2038.
+    retention_days: float = Field(default=90, gt=0, le=1830)
+    count_only: bool = False
     log_retention_days: float = Field(default=7, ge=0)
     cameras: dict[str, Camera] = {}
     kafka: Kafka | None = None
@@ -76,6 +84,8 @@ class Config(_Detecting):
     ingest: Ingest = Ingest()
     serve: Serve = Serve()
     server: Server | None = None
+    access: Access = Access()
+    console: Console = Console()
 
     @field_validator("data")
     @classmethod
@@ -87,6 +97,10 @@ class Config(_Detecting):
     def _known_zone(cls, name: str) -> str:
         parsed(parse_zone, name)
         return name
+
+    def counts_only(self, camera: str | None) -> bool:
+        """No plate or picture from this camera is kept."""
+        return self.count_only or (camera in self.cameras and self.cameras[camera].count_only)
 
     @property
     def is_mesh(self) -> bool:

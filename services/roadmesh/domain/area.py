@@ -1,13 +1,18 @@
-"""Rectangles of latitude and longitude, and grids over them."""
+"""Areas of latitude and longitude, and grids over them."""
 
 import math
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import check_position
+
+if TYPE_CHECKING:
+    from roadmesh.domain.polygon import Polygon
 
 MAX_GRID_SIDE = 10_000
 MAX_GRID_CELLS = 1_000_000
@@ -21,6 +26,16 @@ class Area:
     west: float
     north: float
     east: float
+    polygon: "Polygon | None" = None
+    """Only what is inside it is in the area. The edges are then its bounds."""
+
+    @classmethod
+    def inside(cls, corners: Sequence[tuple[float, float]]) -> "Area":
+        """Each corner is a latitude and longitude."""
+        from roadmesh.domain.polygon import Polygon  # Shapely is slow to import.
+
+        polygon = Polygon(corners)
+        return cls(polygon.south, polygon.west, polygon.north, polygon.east, polygon)
 
     def __post_init__(self) -> None:
         check_position(self.south, self.west)
@@ -28,8 +43,13 @@ class Area:
         if self.south > self.north:
             raise InputError(f"south ({self.south}) is north of north ({self.north}); the order is S,W,N,E")
 
+    def holds(self, lat: float, lon: float) -> bool:
+        in_lon = self.west <= lon <= self.east if self.west <= self.east else not self.east < lon < self.west
+        in_bounds = in_lon and self.south <= lat <= self.north
+        return in_bounds and (self.polygon is None or bool(self.polygon.holds(lat, lon)))
+
     def parts(self) -> list["Area"]:
-        """The same area, in pieces that do not cross the 180th meridian."""
+        """Its bounds, in pieces that do not cross the 180th meridian."""
         if self.west <= self.east:
             return [self]
         return [Area(self.south, self.west, self.north, 180), Area(self.south, -180, self.north, self.east)]

@@ -18,6 +18,7 @@ from roadmesh.runtime.topics import FRAMES
 from roadmesh.v1.mesh_pb2 import StreamRecord
 
 _CAMERAS_EVERY_S = 0.25
+_SWEEP_EVERY_S = 600
 
 
 def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
@@ -41,11 +42,17 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
     if "query" in names:
         from roadmesh.query.service import QueryService
 
-        yield QueryService(parts.store)
+        yield QueryService(parts.store, parts.config)
     if "control" in names:
+        from roadmesh.access.service import AccessService
+        from roadmesh.control.monitor import MonitorService
         from roadmesh.control.service import ControlServicer
+        from roadmesh.privacy.service import PrivacyService
 
         yield ControlServicer(parts.registry)
+        yield MonitorService(parts.store, parts.registry, parts.config)
+        yield AccessService(parts.store, parts.config)
+        yield PrivacyService(parts.store, parts.config)
 
 
 def load_models(parts: Parts, names: Sequence[str]) -> None:
@@ -78,6 +85,10 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
         # Any change also finishes the making or deleting of topics that a crash left undone.
         registry = parts.registry
         parts.start("the registry", lambda *_: registry.change(lambda _: None))
+    if {"index", "control"} & set(names):
+        from roadmesh.privacy.retention import sweep
+
+        parts.repeat("retention", partial(sweep, parts.store, parts.config), _SWEEP_EVERY_S)
 
 
 def start_stages(parts: Parts, names: Sequence[str]) -> None:

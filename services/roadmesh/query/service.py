@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from grpc import ServicerContext
 
+from roadmesh.config import Config
 from roadmesh.domain.area import WORLD, Area, Grid
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.sighting import Sighting
@@ -24,7 +25,7 @@ _Page = TypeVar("_Page", pb.SightingsResponse, pb.TrajectoryResponse, pb.Recordi
 
 
 class QueryService(QueryServiceServicer):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, config: Config) -> None:
         self._store = store
 
     def Sightings(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import quote
 
 import grpc
 from grpc import StatusCode as Code
@@ -16,6 +17,7 @@ from roadmesh.rpc import tls
 from roadmesh.rpc.limits import OPTIONS
 
 KEY_VARIABLE = "ROADMESH_API_KEY"
+PURPOSE_HEADER = "roadmesh-purpose"
 
 _REQUEST_AT_FAULT = {
     *(Code.INVALID_ARGUMENT, Code.OUT_OF_RANGE, Code.FAILED_PRECONDITION),
@@ -24,7 +26,13 @@ _REQUEST_AT_FAULT = {
 _CALLER_AT_FAULT = {Code.UNAUTHENTICATED, Code.PERMISSION_DENIED, Code.RESOURCE_EXHAUSTED}
 
 
-def channel(server: Server) -> grpc.Channel:
+def headers(key: str, purpose: str) -> list[tuple[str, str]]:
+    """For one call. A header holds only ASCII, so the purpose is percent-encoded."""
+    values = {"authorization": key and f"Bearer {key}", PURPOSE_HEADER: quote(purpose, errors="replace")}
+    return [header for header in values.items() if header[1]]
+
+
+def channel(server: Server, purpose: str = "") -> grpc.Channel:
     """A call with one request and no timeout of its own gets `server.timeout_s`. Close it after use."""
     options = [
         *OPTIONS,
@@ -33,7 +41,7 @@ def channel(server: Server) -> grpc.Channel:
         # Or a new channel would inherit another's back-off, and fail without trying.
         ("grpc.use_local_subchannel_pool", 1),
     ]
-    defaults = _Defaults(server.api_key or _key_from_environment(), server.timeout_s)
+    defaults = _Defaults(server.api_key or _key_from_environment(), purpose, server.timeout_s)
     target = f"dns:///{server.address}"
     if server.tls:
         return grpc.intercept_channel(
@@ -86,8 +94,8 @@ class _Defaults(
 ):
     """gRPC's call credentials would carry the key only over TLS, which loopback has no need of."""
 
-    def __init__(self, key: SecretStr | None, timeout_s: float) -> None:
-        self._metadata = [("authorization", f"Bearer {key.get_secret_value()}")] if key else []
+    def __init__(self, key: SecretStr | None, purpose: str, timeout_s: float) -> None:
+        self._metadata = headers(key.get_secret_value() if key else "", purpose)
         self._timeout_s = timeout_s
 
     def intercept_unary_unary(self, continuation: Any, client_call_details: Any, request: Any) -> Any:

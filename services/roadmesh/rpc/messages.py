@@ -8,6 +8,7 @@ from typing import TypeVar
 from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.sighting import Sighting
+from roadmesh.store.search import ALWAYS, Period
 from roadmesh.v1 import query_pb2 as pb
 
 _T = TypeVar("_T")
@@ -32,11 +33,32 @@ def sendable(text: str) -> str:
 
 
 def to_area(area: Area) -> pb.Area:
-    return pb.Area(south=area.south, west=area.west, north=area.north, east=area.east)
+    corners = [pb.Corner(lat=lat, lon=lon) for lat, lon in area.polygon.corners] if area.polygon else []
+    return pb.Area(south=area.south, west=area.west, north=area.north, east=area.east, polygon=corners)
 
 
 def from_area(area: pb.Area) -> Area:
+    if area.polygon:
+        return Area.inside([(corner.lat, corner.lon) for corner in area.polygon])
     return Area(area.south, area.west, area.north, area.east)
+
+
+def to_period(period: Period) -> pb.Period:
+    return pb.Period(
+        from_ms=period.from_ms if period.from_ms > ALWAYS.from_ms else None,
+        to_ms=period.to_ms if period.to_ms < ALWAYS.to_ms else None,
+        present=period.present,
+    )
+
+
+def from_period(period: pb.Period) -> Period:
+    ends = (
+        period.from_ms if period.HasField("from_ms") else ALWAYS.from_ms,
+        period.to_ms if period.HasField("to_ms") else ALWAYS.to_ms,
+    )
+    # The planner adds to these, and the stores hold 64 bits.
+    from_ms, to_ms = (min(max(end, ALWAYS.from_ms), ALWAYS.to_ms) for end in ends)
+    return Period(from_ms, to_ms, period.present)
 
 
 def to_sighting(sighting: Sighting) -> pb.Sighting:

@@ -12,8 +12,9 @@ def open_store(config: Config, create: bool = True) -> AbstractContextManager[St
 
     Cassandra need not be up: it is reached on first use, and again after each failure.
     """
+    retention_s = config.retention_days * 86_400
     if config.cassandra is None:
-        return SqliteStore(config.data, create)
+        return SqliteStore(config.data, create, retention_s=retention_s)
     from roadmesh.store.cassandra import CassandraStore  # Its driver is slow to import.
 
-    return CassandraStore(config.cassandra, create)
+    return CassandraStore(config.cassandra, create, retention_s)

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from roadmesh.domain.geohash import Span
+from roadmesh.domain.patterns import Pattern
 from roadmesh.domain.sighting import Sighting
+from roadmesh.store.facts import Facts
 from roadmesh.store.search import Search
+from roadmesh.store.shelves import Shelves
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +73,14 @@ class Store(Protocol):
     def exists(self) -> bool:
         """False for one that was opened without `create`, and has not been made."""
 
+    @property
+    def shelves(self) -> Shelves:
+        """Writable wherever the store exists."""
+
+    @property
+    def retention_s(self) -> float:
+        """How long it keeps a sighting that is first stored now. No read gives one that has expired."""
+
     def check(self) -> None:
         """One small read, for health checks."""
 
@@ -81,6 +92,23 @@ class Store(Protocol):
 
     def retract(self, sightings: Iterable[Sighting]) -> None:
         """Removes what these revisions replace, and keeps their runs' earlier revisions from coming back."""
+
+    def rewrite(self, sightings: Iterable[Sighting]) -> None:
+        """Replaces those that it holds, whatever their revisions. Each keeps its crop and its expiry."""
+
+    def remove(self, sighting_ids: Iterable[str]) -> None:
+        """Deletes them and their crops, and leaves no note: a later `put` stores them as new."""
+
+    def forget_plate(self, key: str) -> None:
+        """After `remove` of all its sightings: takes the key out of the indexes of plates."""
+
+    def expire(self) -> None:
+        """Frees the disk of what has expired, shelves included."""
+
+    def scrub(self) -> None:
+        """Overwrites what has been deleted, as far as the store can."""
+
+    def get(self, sighting_id: str) -> Sighting | None: ...
 
     def crop(self, sighting_id: str) -> bytes | None: ...
 
@@ -121,5 +149,14 @@ class Store(Protocol):
     def positions(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[tuple[str, float, float]]:
         """Vehicle key, latitude and longitude of the same sightings, with each vehicle's together."""
 
+    def facts(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[Facts]:
+        """Of the same sightings. Each batch holds whole buckets, the oldest come first, and none is empty."""
+
     def of_plate(self, key: str, search: Search) -> Iterator[Sighting]:
         """The sightings with this plate key that meet the search, oldest first."""
+
+    def plates_like(self, pattern: Pattern) -> Iterator[str]:
+        """The plate keys that match, each once. Here and below, some may no longer have a sighting."""
+
+    def plates_near(self, key: str) -> Iterator[str]:
+        """The plate keys for which `is_near` holds, each once."""

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roadmesh.v1 import records_pb2 as roadmesh_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roadmesh/v1/control.proto\x12\x0broadmesh.v1\x1a\x19roadmesh/v1/records.proto\"\xd9\x01\n\x06\x43\x61mera\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\x04name\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x03url\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\'\n\x08position\x18\x04 \x01(\x0b\x32\x15.roadmesh.v1.Position\x12\x15\n\x08nmea_url\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06paused\x18\x06 \x01(\x08H\x03\x88\x01\x01\x12\r\n\x05group\x18\x07 \x01(\t\x12\x11\n\tpartition\x18\x08 \x01(\rB\x07\n\x05_nameB\x06\n\x04_urlB\x0b\n\t_nmea_urlB\t\n\x07_paused\"d\n\x15RegisterCameraRequest\x12#\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Camera\x12\x0e\n\x06update\x18\x02 \x01(\x08\x12\x16\n\x0e\x63lear_position\x18\x03 \x01(\x08\"=\n\x16RegisterCameraResponse\x12#\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Camera\"\x14\n\x12ListCamerasRequest\":\n\x13ListCamerasResponse\x12#\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Camera\"\"\n\x13PauseCamerasRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\"<\n\x14PauseCamerasResponse\x12$\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Camera\"#\n\x14ResumeCamerasRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\"=\n\x15ResumeCamerasResponse\x12$\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Camera\"2\n\x14RemoveCamerasRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"=\n\x15RemoveCamerasResponse\x12$\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Camera\"<\n\x14ImportCamerasRequest\x12$\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Camera\"\xb9\x01\n\x15ImportCamerasResponse\x12\x10\n\x08imported\x18\x01 \x01(\r\x12\x0f\n\x07updated\x18\x02 \x01(\r\x12\x11\n\tunchanged\x18\x03 \x01(\r\x12>\n\x08rejected\x18\x04 \x03(\x0b\x32,.roadmesh.v1.ImportCamerasResponse.Rejection\x1a*\n\tRejection\x12\r\n\x05index\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t2\x9c\x04\n\x0e\x43ontrolService\x12Y\n\x0eRegisterCamera\x12\".roadmesh.v1.RegisterCameraRequest\x1a#.roadmesh.v1.RegisterCameraResponse\x12R\n\x0bListCameras\x12\x1f.roadmesh.v1.ListCamerasRequest\x1a .roadmesh.v1.ListCamerasResponse0\x01\x12S\n\x0cPauseCameras\x12 .roadmesh.v1.PauseCamerasRequest\x1a!.roadmesh.v1.PauseCamerasResponse\x12V\n\rResumeCameras\x12!.roadmesh.v1.ResumeCamerasRequest\x1a\".roadmesh.v1.ResumeCamerasResponse\x12V\n\rRemoveCameras\x12!.roadmesh.v1.RemoveCamerasRequest\x1a\".roadmesh.v1.RemoveCamerasResponse\x12V\n\rImportCameras\x12!.roadmesh.v1.ImportCamerasRequest\x1a\".roadmesh.v1.ImportCamerasResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roadmesh/v1/control.proto\x12\x0broadmesh.v1\x1a\x19roadmesh/v1/records.proto\"\xd9\x01\n\x06\x43\x61mera\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\x04name\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x03url\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\'\n\x08position\x18\x04 \x01(\x0b\x32\x15.roadmesh.v1.Position\x12\x15\n\x08nmea_url\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06paused\x18\x06 \x01(\x08H\x03\x88\x01\x01\x12\r\n\x05group\x18\x07 \x01(\t\x12\x11\n\tpartition\x18\x08 \x01(\rB\x07\n\x05_nameB\x06\n\x04_urlB\x0b\n\t_nmea_urlB\t\n\x07_paused\"u\n\x15RegisterCameraRequest\x12#\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Camera\x12\x0e\n\x06update\x18\x02 \x01(\x08\x12\x16\n\x0e\x63lear_position\x18\x03 \x01(\x08\x12\x0f\n\x07private\x18\x04 \x01(\x08\"=\n\x16RegisterCameraResponse\x12#\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Camera\"\x14\n\x12ListCamerasRequest\":\n\x13ListCamerasResponse\x12#\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Camera\"\"\n\x13PauseCamerasRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\"<\n\x14PauseCamerasResponse\x12$\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Camera\"#\n\x14ResumeCamerasRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\"=\n\x15ResumeCamerasResponse\x12$\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Camera\"2\n\x14RemoveCamerasRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"=\n\x15RemoveCamerasResponse\x12$\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Camera\"<\n\x14ImportCamerasRequest\x12$\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Camera\"\xb9\x01\n\x15ImportCamerasResponse\x12\x10\n\x08imported\x18\x01 \x01(\r\x12\x0f\n\x07updated\x18\x02 \x01(\r\x12\x11\n\tunchanged\x18\x03 \x01(\r\x12>\n\x08rejected\x18\x04 \x03(\x0b\x32,.roadmesh.v1.ImportCamerasResponse.Rejection\x1a*\n\tRejection\x12\r\n\x05index\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t2\x9c\x04\n\x0e\x43ontrolService\x12Y\n\x0eRegisterCamera\x12\".roadmesh.v1.RegisterCameraRequest\x1a#.roadmesh.v1.RegisterCameraResponse\x12R\n\x0bListCameras\x12\x1f.roadmesh.v1.ListCamerasRequest\x1a .roadmesh.v1.ListCamerasResponse0\x01\x12S\n\x0cPauseCameras\x12 .roadmesh.v1.PauseCamerasRequest\x1a!.roadmesh.v1.PauseCamerasResponse\x12V\n\rResumeCameras\x12!.roadmesh.v1.ResumeCamerasRequest\x1a\".roadmesh.v1.ResumeCamerasResponse\x12V\n\rRemoveCameras\x12!.roadmesh.v1.RemoveCamerasRequest\x1a\".roadmesh.v1.RemoveCamerasResponse\x12V\n\rImportCameras\x12!.roadmesh.v1.ImportCamerasRequest\x1a\".roadmesh.v1.ImportCamerasResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,31 +35,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CAMERA']._serialized_start=70
   _globals['_CAMERA']._serialized_end=287
   _globals['_REGISTERCAMERAREQUEST']._serialized_start=289
-  _globals['_REGISTERCAMERAREQUEST']._serialized_end=389
-  _globals['_REGISTERCAMERARESPONSE']._serialized_start=391
-  _globals['_REGISTERCAMERARESPONSE']._serialized_end=452
-  _globals['_LISTCAMERASREQUEST']._serialized_start=454
-  _globals['_LISTCAMERASREQUEST']._serialized_end=474
-  _globals['_LISTCAMERASRESPONSE']._serialized_start=476
-  _globals['_LISTCAMERASRESPONSE']._serialized_end=534
-  _globals['_PAUSECAMERASREQUEST']._serialized_start=536
-  _globals['_PAUSECAMERASREQUEST']._serialized_end=570
-  _globals['_PAUSECAMERASRESPONSE']._serialized_start=572
-  _globals['_PAUSECAMERASRESPONSE']._serialized_end=632
-  _globals['_RESUMECAMERASREQUEST']._serialized_start=634
-  _globals['_RESUMECAMERASREQUEST']._serialized_end=669
-  _globals['_RESUMECAMERASRESPONSE']._serialized_start=671
-  _globals['_RESUMECAMERASRESPONSE']._serialized_end=732
-  _globals['_REMOVECAMERASREQUEST']._serialized_start=734
-  _globals['_REMOVECAMERASREQUEST']._serialized_end=784
-  _globals['_REMOVECAMERASRESPONSE']._serialized_start=786
-  _globals['_REMOVECAMERASRESPONSE']._serialized_end=847
-  _globals['_IMPORTCAMERASREQUEST']._serialized_start=849
-  _globals['_IMPORTCAMERASREQUEST']._serialized_end=909
-  _globals['_IMPORTCAMERASRESPONSE']._serialized_start=912
-  _globals['_IMPORTCAMERASRESPONSE']._serialized_end=1097
-  _globals['_IMPORTCAMERASRESPONSE_REJECTION']._serialized_start=1055
-  _globals['_IMPORTCAMERASRESPONSE_REJECTION']._serialized_end=1097
-  _globals['_CONTROLSERVICE']._serialized_start=1100
-  _globals['_CONTROLSERVICE']._serialized_end=1640
+  _globals['_REGISTERCAMERAREQUEST']._serialized_end=406
+  _globals['_REGISTERCAMERARESPONSE']._serialized_start=408
+  _globals['_REGISTERCAMERARESPONSE']._serialized_end=469
+  _globals['_LISTCAMERASREQUEST']._serialized_start=471
+  _globals['_LISTCAMERASREQUEST']._serialized_end=491
+  _globals['_LISTCAMERASRESPONSE']._serialized_start=493
+  _globals['_LISTCAMERASRESPONSE']._serialized_end=551
+  _globals['_PAUSECAMERASREQUEST']._serialized_start=553
+  _globals['_PAUSECAMERASREQUEST']._serialized_end=587
+  _globals['_PAUSECAMERASRESPONSE']._serialized_start=589
+  _globals['_PAUSECAMERASRESPONSE']._serialized_end=649
+  _globals['_RESUMECAMERASREQUEST']._serialized_start=651
+  _globals['_RESUMECAMERASREQUEST']._serialized_end=686
+  _globals['_RESUMECAMERASRESPONSE']._serialized_start=688
+  _globals['_RESUMECAMERASRESPONSE']._serialized_end=749
+  _globals['_REMOVECAMERASREQUEST']._serialized_start=751
+  _globals['_REMOVECAMERASREQUEST']._serialized_end=801
+  _globals['_REMOVECAMERASRESPONSE']._serialized_start=803
+  _globals['_REMOVECAMERASRESPONSE']._serialized_end=864
+  _globals['_IMPORTCAMERASREQUEST']._serialized_start=866
+  _globals['_IMPORTCAMERASREQUEST']._serialized_end=926
+  _globals['_IMPORTCAMERASRESPONSE']._serialized_start=929
+  _globals['_IMPORTCAMERASRESPONSE']._serialized_end=1114
+  _globals['_IMPORTCAMERASRESPONSE_REJECTION']._serialized_start=1072
+  _globals['_IMPORTCAMERASRESPONSE_REJECTION']._serialized_end=1114
+  _globals['_CONTROLSERVICE']._serialized_start=1117
+  _globals['_CONTROLSERVICE']._serialized_end=1657
 # @@protoc_insertion_point(module_scope)

@@ -28,14 +28,16 @@ class Camera(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., url: _Optional[str] = ..., position: _Optional[_Union[_records_pb2.Position, _Mapping]] = ..., nmea_url: _Optional[str] = ..., paused: _Optional[bool] = ..., group: _Optional[str] = ..., partition: _Optional[int] = ...) -> None: ...
 
 class RegisterCameraRequest(_message.Message):
-    __slots__ = ("camera", "update", "clear_position")
+    __slots__ = ("camera", "update", "clear_position", "private")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     UPDATE_FIELD_NUMBER: _ClassVar[int]
     CLEAR_POSITION_FIELD_NUMBER: _ClassVar[int]
+    PRIVATE_FIELD_NUMBER: _ClassVar[int]
     camera: Camera
     update: bool
     clear_position: bool
-    def __init__(self, camera: _Optional[_Union[Camera, _Mapping]] = ..., update: _Optional[bool] = ..., clear_position: _Optional[bool] = ...) -> None: ...
+    private: bool
+    def __init__(self, camera: _Optional[_Union[Camera, _Mapping]] = ..., update: _Optional[bool] = ..., clear_position: _Optional[bool] = ..., private: _Optional[bool] = ...) -> None: ...
 
 class RegisterCameraResponse(_message.Message):
     __slots__ = ("camera",)

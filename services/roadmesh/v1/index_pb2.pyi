@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ImportRequest(_message.Message):
-    __slots__ = ("rows", "source", "sha256")
+    __slots__ = ("rows", "source", "sha256", "private")
     class Row(_message.Message):
         __slots__ = ("plate", "time_ms", "lat", "lon", "camera", "label", "color")
         PLATE_FIELD_NUMBER: _ClassVar[int]
@@ -28,17 +28,21 @@ class ImportRequest(_message.Message):
     ROWS_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     SHA256_FIELD_NUMBER: _ClassVar[int]
+    PRIVATE_FIELD_NUMBER: _ClassVar[int]
     rows: _containers.RepeatedCompositeFieldContainer[ImportRequest.Row]
     source: str
     sha256: str
-    def __init__(self, rows: _Optional[_Iterable[_Union[ImportRequest.Row, _Mapping]]] = ..., source: _Optional[str] = ..., sha256: _Optional[str] = ...) -> None: ...
+    private: bool
+    def __init__(self, rows: _Optional[_Iterable[_Union[ImportRequest.Row, _Mapping]]] = ..., source: _Optional[str] = ..., sha256: _Optional[str] = ..., private: _Optional[bool] = ...) -> None: ...
 
 class ImportResponse(_message.Message):
-    __slots__ = ("imported", "duplicates", "not_vehicles")
+    __slots__ = ("imported", "duplicates", "not_vehicles", "recording")
     IMPORTED_FIELD_NUMBER: _ClassVar[int]
     DUPLICATES_FIELD_NUMBER: _ClassVar[int]
     NOT_VEHICLES_FIELD_NUMBER: _ClassVar[int]
+    RECORDING_FIELD_NUMBER: _ClassVar[int]
     imported: int
     duplicates: int
     not_vehicles: int
-    def __init__(self, imported: _Optional[int] = ..., duplicates: _Optional[int] = ..., not_vehicles: _Optional[int] = ...) -> None: ...
+    recording: str
+    def __init__(self, imported: _Optional[int] = ..., duplicates: _Optional[int] = ..., not_vehicles: _Optional[int] = ..., recording: _Optional[str] = ...) -> None: ...

@@ -13,16 +13,18 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class PushVideoRequest(_message.Message):
     __slots__ = ("header", "sequence", "segment")
     class Header(_message.Message):
-        __slots__ = ("camera", "content", "recordings", "position")
+        __slots__ = ("camera", "content", "recordings", "position", "private")
         CAMERA_FIELD_NUMBER: _ClassVar[int]
         CONTENT_FIELD_NUMBER: _ClassVar[int]
         RECORDINGS_FIELD_NUMBER: _ClassVar[int]
         POSITION_FIELD_NUMBER: _ClassVar[int]
+        PRIVATE_FIELD_NUMBER: _ClassVar[int]
         camera: str
         content: str
         recordings: _containers.RepeatedScalarFieldContainer[str]
         position: _records_pb2.Position
-        def __init__(self, camera: _Optional[str] = ..., content: _Optional[str] = ..., recordings: _Optional[_Iterable[str]] = ..., position: _Optional[_Union[_records_pb2.Position, _Mapping]] = ...) -> None: ...
+        private: bool
+        def __init__(self, camera: _Optional[str] = ..., content: _Optional[str] = ..., recordings: _Optional[_Iterable[str]] = ..., position: _Optional[_Union[_records_pb2.Position, _Mapping]] = ..., private: _Optional[bool] = ...) -> None: ...
     HEADER_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     SEGMENT_FIELD_NUMBER: _ClassVar[int]

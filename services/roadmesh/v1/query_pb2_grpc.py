@@ -26,7 +26,9 @@ if _version_not_supported:
 
 
 class QueryServiceStub:
-    """Missing associated documentation comment in .proto file."""
+    """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
+    header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -54,6 +56,41 @@ class QueryServiceStub:
                 request_serializer=roadmesh_dot_v1_dot_query__pb2.CongestionRequest.SerializeToString,
                 response_deserializer=roadmesh_dot_v1_dot_query__pb2.CongestionResponse.FromString,
                 _registered_method=True)
+        self.Search = channel.unary_stream(
+                '/roadmesh.v1.QueryService/Search',
+                request_serializer=roadmesh_dot_v1_dot_query__pb2.SearchRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_query__pb2.SearchResponse.FromString,
+                _registered_method=True)
+        self.Journeys = channel.unary_stream(
+                '/roadmesh.v1.QueryService/Journeys',
+                request_serializer=roadmesh_dot_v1_dot_query__pb2.JourneysRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_query__pb2.JourneysResponse.FromString,
+                _registered_method=True)
+        self.Companions = channel.unary_unary(
+                '/roadmesh.v1.QueryService/Companions',
+                request_serializer=roadmesh_dot_v1_dot_query__pb2.CompanionsRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_query__pb2.CompanionsResponse.FromString,
+                _registered_method=True)
+        self.Clones = channel.unary_unary(
+                '/roadmesh.v1.QueryService/Clones',
+                request_serializer=roadmesh_dot_v1_dot_query__pb2.ClonesRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_query__pb2.ClonesResponse.FromString,
+                _registered_method=True)
+        self.Export = channel.unary_stream(
+                '/roadmesh.v1.QueryService/Export',
+                request_serializer=roadmesh_dot_v1_dot_query__pb2.ExportRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_query__pb2.ExportResponse.FromString,
+                _registered_method=True)
+        self.GetCrop = channel.unary_unary(
+                '/roadmesh.v1.QueryService/GetCrop',
+                request_serializer=roadmesh_dot_v1_dot_query__pb2.GetCropRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_query__pb2.GetCropResponse.FromString,
+                _registered_method=True)
+        self.GetExtent = channel.unary_unary(
+                '/roadmesh.v1.QueryService/GetExtent',
+                request_serializer=roadmesh_dot_v1_dot_query__pb2.GetExtentRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_query__pb2.GetExtentResponse.FromString,
+                _registered_method=True)
         self.Runs = channel.unary_unary(
                 '/roadmesh.v1.QueryService/Runs',
                 request_serializer=roadmesh_dot_v1_dot_query__pb2.RunsRequest.SerializeToString,
@@ -67,7 +104,9 @@ class QueryServiceStub:
 
 
 class QueryServiceServicer:
-    """Missing associated documentation comment in .proto file."""
+    """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
+    header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    """
 
     def Sightings(self, request, context):
         """Oldest first.
@@ -92,6 +131,55 @@ class QueryServiceServicer:
 
     def Congestion(self, request, context):
         """Distinct vehicles in every cell of a grid, row by row from the south-west.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Search(self, request, context):
+        """By what a witness remembers. The best match first, and then the newest.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Journeys(self, request, context):
+        """Trips and travel times between cameras, the busiest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Companions(self, request, context):
+        """Vehicles that travel with a plate, the closest companion first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Clones(self, request, context):
+        """Plates seen in two places too far apart for the time between, the best founded first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Export(self, request, context):
+        """Any of the answers above, as a file.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCrop(self, request, context):
+        """NOT_FOUND if the sighting has none, or the caller may not see it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetExtent(self, request, context):
+        """Where and when there is anything for the caller to search.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -134,6 +222,41 @@ def add_QueryServiceServicer_to_server(servicer, server):
                     request_deserializer=roadmesh_dot_v1_dot_query__pb2.CongestionRequest.FromString,
                     response_serializer=roadmesh_dot_v1_dot_query__pb2.CongestionResponse.SerializeToString,
             ),
+            'Search': grpc.unary_stream_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=roadmesh_dot_v1_dot_query__pb2.SearchRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_query__pb2.SearchResponse.SerializeToString,
+            ),
+            'Journeys': grpc.unary_stream_rpc_method_handler(
+                    servicer.Journeys,
+                    request_deserializer=roadmesh_dot_v1_dot_query__pb2.JourneysRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_query__pb2.JourneysResponse.SerializeToString,
+            ),
+            'Companions': grpc.unary_unary_rpc_method_handler(
+                    servicer.Companions,
+                    request_deserializer=roadmesh_dot_v1_dot_query__pb2.CompanionsRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_query__pb2.CompanionsResponse.SerializeToString,
+            ),
+            'Clones': grpc.unary_unary_rpc_method_handler(
+                    servicer.Clones,
+                    request_deserializer=roadmesh_dot_v1_dot_query__pb2.ClonesRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_query__pb2.ClonesResponse.SerializeToString,
+            ),
+            'Export': grpc.unary_stream_rpc_method_handler(
+                    servicer.Export,
+                    request_deserializer=roadmesh_dot_v1_dot_query__pb2.ExportRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_query__pb2.ExportResponse.SerializeToString,
+            ),
+            'GetCrop': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCrop,
+                    request_deserializer=roadmesh_dot_v1_dot_query__pb2.GetCropRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_query__pb2.GetCropResponse.SerializeToString,
+            ),
+            'GetExtent': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetExtent,
+                    request_deserializer=roadmesh_dot_v1_dot_query__pb2.GetExtentRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_query__pb2.GetExtentResponse.SerializeToString,
+            ),
             'Runs': grpc.unary_unary_rpc_method_handler(
                     servicer.Runs,
                     request_deserializer=roadmesh_dot_v1_dot_query__pb2.RunsRequest.FromString,
@@ -153,7 +276,9 @@ def add_QueryServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class QueryService:
-    """Missing associated documentation comment in .proto file."""
+    """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
+    header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    """
 
     @staticmethod
     def Sightings(request,
@@ -253,6 +378,195 @@ class QueryService:
             '/roadmesh.v1.QueryService/Congestion',
             roadmesh_dot_v1_dot_query__pb2.CongestionRequest.SerializeToString,
             roadmesh_dot_v1_dot_query__pb2.CongestionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/roadmesh.v1.QueryService/Search',
+            roadmesh_dot_v1_dot_query__pb2.SearchRequest.SerializeToString,
+            roadmesh_dot_v1_dot_query__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Journeys(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/roadmesh.v1.QueryService/Journeys',
+            roadmesh_dot_v1_dot_query__pb2.JourneysRequest.SerializeToString,
+            roadmesh_dot_v1_dot_query__pb2.JourneysResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Companions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roadmesh.v1.QueryService/Companions',
+            roadmesh_dot_v1_dot_query__pb2.CompanionsRequest.SerializeToString,
+            roadmesh_dot_v1_dot_query__pb2.CompanionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Clones(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roadmesh.v1.QueryService/Clones',
+            roadmesh_dot_v1_dot_query__pb2.ClonesRequest.SerializeToString,
+            roadmesh_dot_v1_dot_query__pb2.ClonesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Export(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/roadmesh.v1.QueryService/Export',
+            roadmesh_dot_v1_dot_query__pb2.ExportRequest.SerializeToString,
+            roadmesh_dot_v1_dot_query__pb2.ExportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCrop(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roadmesh.v1.QueryService/GetCrop',
+            roadmesh_dot_v1_dot_query__pb2.GetCropRequest.SerializeToString,
+            roadmesh_dot_v1_dot_query__pb2.GetCropResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetExtent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roadmesh.v1.QueryService/GetExtent',
+            roadmesh_dot_v1_dot_query__pb2.GetExtentRequest.SerializeToString,
+            roadmesh_dot_v1_dot_query__pb2.GetExtentResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,6 +27,10 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class QueryServiceStub:
+    """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
+    header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    """
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
@@ -39,6 +43,20 @@ class QueryServiceStub:
     """Distinct vehicles."""
     Congestion: _grpc.UnaryStreamMultiCallable[_query_pb2.CongestionRequest, _query_pb2.CongestionResponse]
     """Distinct vehicles in every cell of a grid, row by row from the south-west."""
+    Search: _grpc.UnaryStreamMultiCallable[_query_pb2.SearchRequest, _query_pb2.SearchResponse]
+    """By what a witness remembers. The best match first, and then the newest."""
+    Journeys: _grpc.UnaryStreamMultiCallable[_query_pb2.JourneysRequest, _query_pb2.JourneysResponse]
+    """Trips and travel times between cameras, the busiest first."""
+    Companions: _grpc.UnaryUnaryMultiCallable[_query_pb2.CompanionsRequest, _query_pb2.CompanionsResponse]
+    """Vehicles that travel with a plate, the closest companion first."""
+    Clones: _grpc.UnaryUnaryMultiCallable[_query_pb2.ClonesRequest, _query_pb2.ClonesResponse]
+    """Plates seen in two places too far apart for the time between, the best founded first."""
+    Export: _grpc.UnaryStreamMultiCallable[_query_pb2.ExportRequest, _query_pb2.ExportResponse]
+    """Any of the answers above, as a file."""
+    GetCrop: _grpc.UnaryUnaryMultiCallable[_query_pb2.GetCropRequest, _query_pb2.GetCropResponse]
+    """NOT_FOUND if the sighting has none, or the caller may not see it."""
+    GetExtent: _grpc.UnaryUnaryMultiCallable[_query_pb2.GetExtentRequest, _query_pb2.GetExtentResponse]
+    """Where and when there is anything for the caller to search."""
     Runs: _grpc.UnaryUnaryMultiCallable[_query_pb2.RunsRequest, _query_pb2.RunsResponse]
     """How far recordings have been processed."""
     RecordingSightings: _grpc.UnaryStreamMultiCallable[_query_pb2.RecordingSightingsRequest, _query_pb2.RecordingSightingsResponse]
@@ -46,6 +64,10 @@ class QueryServiceStub:
 
 @_typing.type_check_only
 class QueryServiceAsyncStub(QueryServiceStub):
+    """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
+    header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    """
+
     def __init__(self, channel: _aio.Channel) -> None: ...
     Sightings: _aio.UnaryStreamMultiCallable[_query_pb2.SightingsRequest, _query_pb2.SightingsResponse]  # type: ignore[assignment]
     """Oldest first."""
@@ -55,12 +77,30 @@ class QueryServiceAsyncStub(QueryServiceStub):
     """Distinct vehicles."""
     Congestion: _aio.UnaryStreamMultiCallable[_query_pb2.CongestionRequest, _query_pb2.CongestionResponse]  # type: ignore[assignment]
     """Distinct vehicles in every cell of a grid, row by row from the south-west."""
+    Search: _aio.UnaryStreamMultiCallable[_query_pb2.SearchRequest, _query_pb2.SearchResponse]  # type: ignore[assignment]
+    """By what a witness remembers. The best match first, and then the newest."""
+    Journeys: _aio.UnaryStreamMultiCallable[_query_pb2.JourneysRequest, _query_pb2.JourneysResponse]  # type: ignore[assignment]
+    """Trips and travel times between cameras, the busiest first."""
+    Companions: _aio.UnaryUnaryMultiCallable[_query_pb2.CompanionsRequest, _query_pb2.CompanionsResponse]  # type: ignore[assignment]
+    """Vehicles that travel with a plate, the closest companion first."""
+    Clones: _aio.UnaryUnaryMultiCallable[_query_pb2.ClonesRequest, _query_pb2.ClonesResponse]  # type: ignore[assignment]
+    """Plates seen in two places too far apart for the time between, the best founded first."""
+    Export: _aio.UnaryStreamMultiCallable[_query_pb2.ExportRequest, _query_pb2.ExportResponse]  # type: ignore[assignment]
+    """Any of the answers above, as a file."""
+    GetCrop: _aio.UnaryUnaryMultiCallable[_query_pb2.GetCropRequest, _query_pb2.GetCropResponse]  # type: ignore[assignment]
+    """NOT_FOUND if the sighting has none, or the caller may not see it."""
+    GetExtent: _aio.UnaryUnaryMultiCallable[_query_pb2.GetExtentRequest, _query_pb2.GetExtentResponse]  # type: ignore[assignment]
+    """Where and when there is anything for the caller to search."""
     Runs: _aio.UnaryUnaryMultiCallable[_query_pb2.RunsRequest, _query_pb2.RunsResponse]  # type: ignore[assignment]
     """How far recordings have been processed."""
     RecordingSightings: _aio.UnaryStreamMultiCallable[_query_pb2.RecordingSightingsRequest, _query_pb2.RecordingSightingsResponse]  # type: ignore[assignment]
     """What was found in recordings, oldest first."""
 
 class QueryServiceServicer(metaclass=_abc_1.ABCMeta):
+    """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
+    header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    """
+
     @_abc_1.abstractmethod
     def Sightings(
         self,
@@ -92,6 +132,62 @@ class QueryServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_query_pb2.CongestionResponse], _abc.AsyncIterator[_query_pb2.CongestionResponse]]:
         """Distinct vehicles in every cell of a grid, row by row from the south-west."""
+
+    @_abc_1.abstractmethod
+    def Search(
+        self,
+        request: _query_pb2.SearchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_query_pb2.SearchResponse], _abc.AsyncIterator[_query_pb2.SearchResponse]]:
+        """By what a witness remembers. The best match first, and then the newest."""
+
+    @_abc_1.abstractmethod
+    def Journeys(
+        self,
+        request: _query_pb2.JourneysRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_query_pb2.JourneysResponse], _abc.AsyncIterator[_query_pb2.JourneysResponse]]:
+        """Trips and travel times between cameras, the busiest first."""
+
+    @_abc_1.abstractmethod
+    def Companions(
+        self,
+        request: _query_pb2.CompanionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.CompanionsResponse, _abc.Awaitable[_query_pb2.CompanionsResponse]]:
+        """Vehicles that travel with a plate, the closest companion first."""
+
+    @_abc_1.abstractmethod
+    def Clones(
+        self,
+        request: _query_pb2.ClonesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.ClonesResponse, _abc.Awaitable[_query_pb2.ClonesResponse]]:
+        """Plates seen in two places too far apart for the time between, the best founded first."""
+
+    @_abc_1.abstractmethod
+    def Export(
+        self,
+        request: _query_pb2.ExportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_query_pb2.ExportResponse], _abc.AsyncIterator[_query_pb2.ExportResponse]]:
+        """Any of the answers above, as a file."""
+
+    @_abc_1.abstractmethod
+    def GetCrop(
+        self,
+        request: _query_pb2.GetCropRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.GetCropResponse, _abc.Awaitable[_query_pb2.GetCropResponse]]:
+        """NOT_FOUND if the sighting has none, or the caller may not see it."""
+
+    @_abc_1.abstractmethod
+    def GetExtent(
+        self,
+        request: _query_pb2.GetExtentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_query_pb2.GetExtentResponse, _abc.Awaitable[_query_pb2.GetExtentResponse]]:
+        """Where and when there is anything for the caller to search."""
 
     @_abc_1.abstractmethod
     def Runs(

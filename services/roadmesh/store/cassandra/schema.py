@@ -21,6 +21,8 @@ MIGRATIONS = [
             name text, item bigint, shard bigint, reach bigint, expires_s bigint,
             PRIMARY KEY (name, item, shard, reach, expires_s))""",
         "CREATE TABLE IF NOT EXISTS {keyspace}.runs (recording text PRIMARY KEY, run text)",
+        """CREATE TABLE IF NOT EXISTS {keyspace}.shelves (
+            shelf text, key text, value blob, PRIMARY KEY (shelf, key))""",
     ],
 ]
 """Step n makes format n. Only append. Each statement must be harmless when repeated, so there is no lock."""

@@ -19,6 +19,7 @@ from roadmesh.store.cassandra import changes, directories
 from roadmesh.store.cassandra.cluster import Cluster
 from roadmesh.store.cassandra.directories import ERA_SHIFT, ZONE_SHIFT
 from roadmesh.store.cassandra.session import Request, chunks
+from roadmesh.store.cassandra.shelves import CassandraShelves
 from roadmesh.store.cassandra.sorting import sorted_distinct
 from roadmesh.store.cassandra.versions import (
     camera_text,
@@ -50,10 +51,11 @@ _NOTE_RUN = "INSERT INTO {keyspace}.runs (recording, run) VALUES (?, ?) USING TI
 class CassandraStore:
     """It connects on first use. Without `create`, a keyspace that has not been made reads as empty."""
 
-    def __init__(self, config: Cassandra, create: bool = True) -> None:
-        self._retention_s = config.retention_days * 86_400
+    def __init__(self, config: Cassandra, create: bool, retention_s: float) -> None:
+        self.retention_s = retention_s
         self._cluster = Cluster(config, create)
-        self._writer = Writer(self._cluster, self._retention_s)
+        self._writer = Writer(self._cluster, retention_s)
+        self.shelves = CassandraShelves(self._cluster)
         self.name = self._cluster.name
 
     def __enter__(self) -> Self:
@@ -82,6 +84,9 @@ class CassandraStore:
     def retract(self, sightings: Iterable[Sighting]) -> None:
         for batch in _by_id(sightings):
             self._writer.apply({digest(id): partial(changes.retract, its) for id, its in batch})
+
+    def expire(self) -> None:
+        """Cassandra does, as it compacts."""
 
     def crop(self, sighting_id: str) -> bytes | None:
         rows = list(self._read([(_CROP, [digest(sighting_id)])]))
@@ -201,7 +206,7 @@ class CassandraStore:
     def _note(self, runs: Mapping[str, Run]) -> None:
         with self._writer.session() as session:
             written_us = (written_us + 1 for _, _, written_us in session.read_keys(_RUNS, runs))
-            using = max([time.time_ns() // 1000, *written_us]), math.ceil(self._retention_s)
+            using = max([time.time_ns() // 1000, *written_us]), math.ceil(self.retention_s)
             session.write((_NOTE_RUN, (key, json.dumps(astuple(run)), *using)) for key, run in runs.items())
 
 

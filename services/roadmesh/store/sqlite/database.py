@@ -1,27 +1,42 @@
-"""The store's file: making it, checking its format, and lending out connections."""
+"""One of the store's files: making it, checking its format, and lending out connections."""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from queue import Empty, LifoQueue
+from typing import NamedTuple
 
 from filelock import FileLock
 
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.store.cancel import abandoned
-from roadmesh.store.sqlite.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
-FILE_NAME = "store.sqlite"
 _CACHE_KIB = 32_768
 _STEPS_PER_CHECK = 200_000  # Of SQLite's virtual machine: some milliseconds.
+
+
+class Layout(NamedTuple):
+    file_name: str
+    application_id: int
+    version: int
+    tables: str
+    pragmas: str = ""
+    """For each connection."""
+
+    @property
+    def script(self) -> str:
+        return f"""
+            BEGIN IMMEDIATE; {self.tables}
+            PRAGMA application_id = {self.application_id}; PRAGMA user_version = {self.version}; COMMIT;"""
 
 
 class Database:
     """Each caller has a connection to itself, so a slow reader holds up neither writers nor other threads."""
 
-    def __init__(self, data_dir: Path, create: bool, wait_s: float) -> None:
-        self._path = data_dir / FILE_NAME
+    def __init__(self, data_dir: Path, layout: Layout, create: bool, wait_s: float) -> None:
+        self._layout = layout
+        self._path = data_dir / layout.file_name
         self._wait_s = wait_s
         self._idle: LifoQueue[sqlite3.Connection] = LifoQueue()
         self._closed = False
@@ -82,9 +97,11 @@ class Database:
         target = self._path if self.exists else ":memory:"
         db = sqlite3.connect(target, timeout=self._wait_s, isolation_level=None, check_same_thread=False)
         # FULL, because the log moves past a record once it is stored, and a power cut must not undo that.
-        db.executescript(f"PRAGMA synchronous = FULL; PRAGMA cache_size = -{_CACHE_KIB};")
+        db.executescript(
+            f"PRAGMA synchronous = FULL; PRAGMA cache_size = -{_CACHE_KIB}; {self._layout.pragmas}"
+        )
         if not self.exists:
-            db.executescript(SCHEMA + "PRAGMA query_only = ON;")
+            db.executescript(self._layout.script + "PRAGMA query_only = ON;")
         return db
 
     def _is_made(self) -> bool:
@@ -96,12 +113,12 @@ class Database:
             ).fetchone()
         if not (application or version or tables):
             return False
-        if application != APPLICATION_ID:
+        if application != self._layout.application_id:
             raise self._foreign()
-        if version > FORMAT_VERSION:
+        if version > self._layout.version:
             raise InputError(
                 f"{self._path}: written by a newer roadmesh (format {version}, and this one reads up to "
-                f"{FORMAT_VERSION}); upgrade roadmesh"
+                f"{self._layout.version}); upgrade roadmesh"
             )
         return True
 
@@ -112,7 +129,8 @@ class Database:
             with FileLock(self._path.with_suffix(".lock"), timeout=self._wait_s):
                 if not self._is_made():
                     with self.connection() as db:
-                        db.executescript("PRAGMA journal_mode = WAL;" + SCHEMA)
+                        self._path.chmod(0o600)  # It holds plates, or the hashes of passwords.
+                        db.executescript("PRAGMA journal_mode = WAL;" + self._layout.script)
         except OSError as error:
             raise UnavailableError(f"{self._path}: cannot be made: {error.strerror or error}") from None
 

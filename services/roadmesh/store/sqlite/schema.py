@@ -1,6 +1,7 @@
 """The tables. docs/store.md describes the format."""
 
 from roadmesh.store.rows import FIELDS
+from roadmesh.store.sqlite.database import Layout
 
 APPLICATION_ID = int.from_bytes(b"RMst")
 FORMAT_VERSION = 1
@@ -8,8 +9,7 @@ FORMAT_VERSION = 1
 HAS_PLATE = "vehicle >= '0'"
 """SQLite uses a partial index only for a query that repeats its condition."""
 
-SCHEMA = f"""
-BEGIN IMMEDIATE;
+_TABLES = f"""
 CREATE TABLE sightings (
     bucket INTEGER NOT NULL, geohash INTEGER NOT NULL, vehicle TEXT NOT NULL, stored_ms INTEGER NOT NULL,
     id TEXT NOT NULL, track TEXT NOT NULL, plate TEXT, confidence REAL,
@@ -40,10 +40,8 @@ CREATE TABLE runs (
     recording TEXT PRIMARY KEY, stream TEXT NOT NULL, lineage TEXT NOT NULL, finished INTEGER NOT NULL,
     settings TEXT NOT NULL
 ) WITHOUT ROWID;
-
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
+
+LAYOUT = Layout("store.sqlite", APPLICATION_ID, FORMAT_VERSION, _TABLES)
 
 COLUMNS = ", ".join(f"sightings.{name}" for name in FIELDS)

@@ -14,7 +14,8 @@ from roadmesh.store.rows import from_row
 from roadmesh.store.search import Search
 from roadmesh.store.sqlite import writes
 from roadmesh.store.sqlite.database import Database
-from roadmesh.store.sqlite.schema import COLUMNS, HAS_PLATE
+from roadmesh.store.sqlite.schema import COLUMNS, HAS_PLATE, LAYOUT
+from roadmesh.store.sqlite.shelves import SqliteShelves
 
 _ROWS_PER_TRANSACTION = 10_000  # Other writers get their turn between transactions.
 _OLDEST_FIRST = "ORDER BY time_ms, sightings.id"
@@ -35,9 +36,13 @@ class SqliteStore:
     A write waits `wait_s` for other processes' writes before it gives up.
     """
 
-    def __init__(self, data_dir: Path, create: bool = True, wait_s: float = 60) -> None:
+    def __init__(
+        self, data_dir: Path, create: bool = True, wait_s: float = 60, retention_s: float = 90 * 86_400
+    ) -> None:
         self.name = str(data_dir)
-        self._database = Database(data_dir, create, wait_s)
+        self.retention_s = retention_s
+        self._database = Database(data_dir, LAYOUT, create, wait_s)
+        self.shelves = SqliteShelves(data_dir, self._database.exists, wait_s)
 
     def __enter__(self) -> Self:
         return self
@@ -47,6 +52,7 @@ class SqliteStore:
 
     def close(self) -> None:
         self._database.close()
+        self.shelves.database.close()
 
     @property
     def exists(self) -> bool:
@@ -66,6 +72,9 @@ class SqliteStore:
         if batch := list(sightings):
             with self._database.transaction() as db:
                 writes.retract(db, batch)
+
+    def expire(self) -> None:
+        self.shelves.expire()
 
     def crop(self, sighting_id: str) -> bytes | None:
         rows = self._all("SELECT jpeg FROM crops WHERE id = ?", sighting_id)

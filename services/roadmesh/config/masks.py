@@ -1,0 +1,3 @@
+"""A camera's `masks`."""
+
+Masks = tuple[tuple[tuple[float, float], ...], ...]
