@@ -8,8 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from roadmesh.domain.sighting import Sighting
-from roadmesh.domain.times import format_time
+from roadmesh.domain.sighting import sighting_row as sighting_row
 
 Row = Mapping[str, object]
 
@@ -48,28 +47,9 @@ def emit(rows: Iterable[Row], as_json: bool, columns: Sequence[str], empty: str 
         page = list(islice(remaining, _ROWS_PER_TABLE))
 
 
-def sighting_row(sighting: Sighting) -> Row:
-    return {
-        "id": sighting.id,
-        "track": sighting.track,
-        "plate": sighting.plate,
-        "confidence": None if sighting.confidence is None else round(sighting.confidence, 3),
-        "time": format_time(sighting.time_ms),
-        "last_seen": format_time(sighting.last_seen_ms),
-        "lat": sighting.lat,
-        "lon": sighting.lon,
-        "camera": sighting.camera,
-        "label": sighting.label,
-        "color": sighting.color,
-        "direction": sighting.direction,
-        "heading": sighting.heading,
-        "final": sighting.final,
-        "source": sighting.source,
-        "offset_s": None if sighting.offset_ms is None else sighting.offset_ms / 1000,
-    }
-
-
 def _cell(value: object) -> str:
     if value is None:
         return "-"
+    if isinstance(value, list):
+        value = "; ".join(value)
     return printable(str(round(value, 6) if isinstance(value, float) else value))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from roadmesh.domain.times import format_time
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Sighting:
@@ -32,3 +34,27 @@ class Sighting:
     """That file's name."""
     offset_ms: int | None = None
     """From that video's first frame."""
+
+
+def sighting_row(sighting: Sighting) -> dict[str, object]:
+    """As commands and exports give it."""
+    return {
+        "id": sighting.id,
+        "track": sighting.track,
+        "plate": sighting.plate,
+        "confidence": None if sighting.confidence is None else round(sighting.confidence, 3),
+        "time": format_time(sighting.time_ms),
+        "last_seen": format_time(sighting.last_seen_ms),
+        "lat": sighting.lat,
+        "lon": sighting.lon,
+        "camera": sighting.camera,
+        "label": sighting.label,
+        "color": sighting.color,
+        "direction": sighting.direction,
+        "heading": sighting.heading,
+        "final": sighting.final,
+        "mobile": sighting.mobile,
+        "recording": sighting.recording,
+        "source": sighting.source,
+        "offset_s": None if sighting.offset_ms is None else sighting.offset_ms / 1000,
+    }
