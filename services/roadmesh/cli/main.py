@@ -7,16 +7,18 @@ import typer
 
 from roadmesh.cli import audit, cameras, grants, holds, keys, topics, users
 from roadmesh.cli.amend import amend
+from roadmesh.cli.counting import congestion, count, coverage
 from roadmesh.cli.demo import demo
 from roadmesh.cli.gps import gps
 from roadmesh.cli.importing import import_
 from roadmesh.cli.models import models
+from roadmesh.cli.movements import clones, companions, journeys
 from roadmesh.cli.output import say
 from roadmesh.cli.plates import plates
 from roadmesh.cli.process import process
 from roadmesh.cli.push import push
 from roadmesh.cli.rights import disclose, erase
-from roadmesh.cli.search import congestion, count, sightings, trajectory
+from roadmesh.cli.search import crop, search, sightings, trajectory
 from roadmesh.cli.serve import serve
 from roadmesh.cli.track import track
 from roadmesh.domain.errors import InputError, UnavailableError
@@ -29,7 +31,8 @@ app = typer.Typer(
 )
 for _panel, _commands in {
     "Take in": (process, import_, push),
-    "Search": (trajectory, sightings, count, congestion),
+    "Search": (trajectory, search, sightings, crop, companions, clones),
+    "Count": (count, congestion, journeys, coverage),
     "Try one step": (plates, track, gps),
     "Run as services": (serve,),
     "Access and privacy": (amend, disclose, erase),

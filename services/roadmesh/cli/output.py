@@ -42,7 +42,7 @@ def emit(rows: Iterable[Row], as_json: bool, columns: Sequence[str], empty: str 
     while page:
         table = Table(*(name.replace("_", " ") for name in columns), box=box.SIMPLE_HEAD, show_edge=False)
         for row in page:
-            table.add_row(*(_cell(row[name]) for name in columns))
+            table.add_row(*(_cell(row.get(name)) for name in columns))
         Console(markup=False, emoji=False, highlight=False, width=_WIDEST_TABLE).print(table)
         page = list(islice(remaining, _ROWS_PER_TABLE))
 

@@ -8,8 +8,9 @@ import typer
 from roadmesh.cli import options as shared
 from roadmesh.cli import planning
 from roadmesh.cli.options import settings
-from roadmesh.cli.output import SIGHTING_COLUMNS, emit, sighting_row
+from roadmesh.cli.output import SIGHTING_COLUMNS, emit
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.sighting import sighting_row
 
 
 def process(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
-# A spreadsheet runs a cell that begins like this. Where lists are divided by semicolons, it begins a cell at each.
+# A spreadsheet runs a cell that begins like this. Some begin a new cell at each semicolon.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s'\"]*[=+\-@＝＋－＠])")
 _DEFUSED = re.compile(r"(^|[;\t\r\n])'(?=[\s'\"]*[=+\-@＝＋－＠])")
 

@@ -31,9 +31,10 @@ def gpx_parts(answer: Answer) -> Iterator[str]:
 def _point(tag: str, row: Row) -> str:
     lon = -180 if row["lon"] == 180 else row["lon"]  # The schema excludes 180.
     facts = [row["camera"], row["color"], row["label"], row.get("difference"), *row.get("doubts", ())]
+    description = "; ".join(filter(None, facts))
     return (
         f'<{tag} lat="{row["lat"]:.7f}" lon="{lon:.7f}"><time>{row["time"]}</time>'
-        f"<name>{_text(row['plate'] or 'no plate')}</name><desc>{_text('; '.join(filter(None, facts)))}</desc>"
+        f"<name>{_text(row['plate'] or 'no plate')}</name><desc>{_text(description)}</desc>"
         f"</{tag}>\n"
     )
 
