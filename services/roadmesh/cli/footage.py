@@ -42,6 +42,7 @@ class Outcome:
     faults: list[Fault]
     recordings: list[Recording] = field(default_factory=list)
     elapsed_s: float = 0
+    purpose: str = ""
 
     @property
     def failed(self) -> bool:
@@ -57,7 +58,7 @@ class Outcome:
             return open_store(self.config, create=False)
         from roadmesh.query.remote import RemoteQueries
 
-        return RemoteQueries(self.config.server)
+        return RemoteQueries(self.config.server, self.purpose)
 
     def report(self) -> None:
         if self.recordings:
@@ -93,20 +94,34 @@ def process_paths(
     options: PlanOptions,
     annotated: Path | None = None,
     again: bool = False,
+    private: bool = False,
+    purpose: str = "",
 ) -> Outcome:
     if annotated:
         _check_writable(annotated)
     plan = _plan(paths, options)
-    outcome = Outcome(config, _unreadable(plan))
+    outcome = Outcome(config, _unreadable(plan), purpose=purpose)
+    if private and plan.streams and not config.server:
+        _claim([recording for stream in plan.streams for recording in stream], config, purpose)
     if plan.streams and config.is_mesh:
         from roadmesh.cli.sending import send_and_wait
 
         began = time.monotonic()
-        send_and_wait(plan.streams, config, again)
+        send_and_wait(plan.streams, config, again, private)
         outcome.recordings, outcome.elapsed_s = [r for s in plan.streams for r in s], time.monotonic() - began
     elif plan.streams:
         _process(plan, config, annotated, again, outcome)
     return outcome
+
+
+def _claim(recordings: Sequence[Recording], config: Config, purpose: str) -> None:
+    from roadmesh.access.gate import Gate
+    from roadmesh.rpc.local import act_as_local_user
+
+    act_as_local_user(purpose)
+    with open_store(config) as store:
+        for one in recordings:
+            Gate(store, config).claim(camera=one.camera, recording=one.id, name=one.path.name, private=True)
 
 
 def _process(plan: Plan, config: Config, annotated: Path | None, again: bool, outcome: Outcome) -> None:

@@ -30,6 +30,9 @@ ServerAddress = Annotated[
     str | None,
     typer.Option("--server", metavar="HOST:PORT", help="A running mesh. Its key goes in ROADMESH_API_KEY."),
 ]
+Private = Annotated[
+    bool, typer.Option("--private", help="It is a case's: keep it from other users, and out of counts.")
+]
 Purpose = Annotated[
     str,
     typer.Option(

@@ -35,6 +35,8 @@ def process(
     device: shared.DeviceName = None,
     precision: shared.PrecisionName = None,
     again: Annotated[bool, typer.Option("--again", help="Also process what is already processed.")] = False,
+    private: shared.Private = False,
+    purpose: shared.Purpose = "",
     as_json: shared.Json = False,
     server: shared.ServerAddress = None,
     data: shared.Data = None,
@@ -60,7 +62,7 @@ def process(
     options = planning.plan_options(chosen, camera, at, gps, bearing, start, name_pattern)
     if dry_run:
         raise typer.Exit(0 if preview(paths, options, as_json) else 1)
-    outcome = process_paths(paths, chosen, options, annotate, again)
+    outcome = process_paths(paths, chosen, options, annotate, again, private, purpose)
     emit(map(sighting_row, outcome.sightings()), as_json, SIGHTING_COLUMNS)
     outcome.report()
     raise typer.Exit(int(outcome.failed))

@@ -12,10 +12,11 @@ from roadmesh.mesh.sending import open_destination
 _POLL_S, _REMIND_S = 0.25, 60
 
 
-def send_and_wait(streams: Sequence[Sequence[Recording]], config: Config, again: bool) -> None:
+def send_and_wait(streams: Sequence[Sequence[Recording]], config: Config, again: bool, private: bool) -> None:
     """The mesh works on the first streams while the later ones are sent."""
-    with open_destination(config) as mesh:
-        fresh = [stream for stream in streams if again or not mesh.has_processed(stream)]
+    with open_destination(config, private) as mesh:
+        # A server makes recordings private as they are pushed.
+        fresh = [stream for stream in streams if again or private or not mesh.has_processed(stream)]
         if len(fresh) < len(streams):
             say(f"Already processed: {sum(map(len, streams)) - sum(map(len, fresh))} of the files")
         lengths_s = [(stream[-1].end_ms - stream[0].start_ms) / 1000 for stream in fresh]

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import platformdirs
 import yaml
-from pydantic import Field, ValidationError, ValidationInfo, field_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from roadmesh.config.access import Access
 from roadmesh.config.cassandra import Cassandra
@@ -97,6 +97,16 @@ class Config(_Detecting):
     def _known_zone(cls, name: str) -> str:
         parsed(parse_zone, name)
         return name
+
+    @model_validator(mode="after")
+    def _within_retention(self) -> Self:
+        """Topics get half, since Kafka keeps checkpoints twice as long, and expires whole segments."""
+        capped: dict[str, Any] = {"log_retention_days": min(self.log_retention_days, self.retention_days / 2)}
+        if self.kafka:
+            hours = min(self.kafka.video_retention_hours, self.retention_days * 12)
+            capped["kafka"] = self.kafka.model_copy(update={"video_retention_hours": hours})
+        vars(self).update(capped)
+        return self
 
     def counts_only(self, camera: str | None) -> bool:
         """No plate or picture from this camera is kept."""

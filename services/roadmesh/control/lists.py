@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from roadmesh.domain import table
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import check_position
 from roadmesh.domain.points import find_point, parse_degrees
-from roadmesh.domain.table import read_table
 from roadmesh.v1.control_pb2 import Camera
 from roadmesh.v1.records_pb2 import Position
 
@@ -49,13 +49,7 @@ _ADDRESS = re.compile(r"\S*://.*[\"']", re.DOTALL)
 
 def parse_headings(pairs: Iterable[str]) -> dict[str, str]:
     """Reads each `NAME=HEADING`."""
-    headings = {}
-    for pair in pairs:
-        name, _, heading = pair.partition("=")
-        if name not in _COLUMNS or not heading.strip():
-            raise InputError(f"{pair!r} is not NAME=HEADING; the names are {', '.join(_COLUMNS)}")
-        headings[name] = heading
-    return headings
+    return table.parse_headings(pairs, _COLUMNS)
 
 
 def read_list(
@@ -64,17 +58,12 @@ def read_list(
     """By line. `headings` are the file's own, for columns that would not be found."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: not a file; give a CSV file, not a folder or a pipe")
-    # Under other keys, since a column that is headed by the key itself would be preferred.
-    required = {f"{name}={heading}": [heading] for name, heading in headings.items()}
-    usual = {
-        name: _COLUMNS[name] for name in _COLUMNS if name not in headings and (with_urls or name != "url")
-    }
-    needed = [[name for name in names if name not in headings] for names in _POSITIONS]
+    columns = {name: _COLUMNS[name] for name in _COLUMNS if with_urls or name != "url"}
+    rows = table.read_table(path, {}, columns, reject, _POSITIONS, headings)
     cameras: dict[int, Camera] = {}
-    for count, (line, row) in enumerate(read_table(path, required, usual, reject, one_of=needed)):
+    for count, (line, cells) in enumerate(rows):
         if count == MAX_ROWS:
             raise InputError(f"{path}: a list may have at most {MAX_ROWS:,} cameras")
-        cells = {key.partition("=")[0]: cell for key, cell in row.items()}
         if with_urls and "url" not in cells:
             raise InputError(f"{path}: no column for url; name it with --column url=HEADING")
         try:

@@ -34,6 +34,8 @@ class Sighting:
     """That file's name."""
     offset_ms: int | None = None
     """From that video's first frame."""
+    amended: int = 0
+    """The number of the last amendment that moved it in time or place."""
 
 
 def sighting_row(sighting: Sighting) -> dict[str, object]:
@@ -54,6 +56,7 @@ def sighting_row(sighting: Sighting) -> dict[str, object]:
         "heading": sighting.heading,
         "final": sighting.final,
         "mobile": sighting.mobile,
+        "amended": bool(sighting.amended),
         "recording": sighting.recording,
         "source": sighting.source,
         "offset_s": None if sighting.offset_ms is None else sighting.offset_ms / 1000,

@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -26,27 +26,42 @@ def read_table(
     optional: Columns,
     reject: Callable[[int, str], None] | None = None,
     one_of: Sequence[Sequence[str]] = ((),),
+    headings: Mapping[str, str] = {},
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number, and its stripped cells by column name. An absent column has no key.
 
     Headings match whatever their case, spaces and punctuation. A row that does not fit the header goes
     to `reject` with its line and the reason; without `reject` it is an InputError. `one_of` lists sets of
-    optional columns, of which the header must have one whole.
+    optional columns, of which the header must have one whole. `headings` are the user's own for some
+    columns, which the header must then have.
     """
 
     def refuse(line: int, reason: str) -> None:
         raise InputError(f"line {line}: {reason}")
 
+    columns = {name: (name, *others) for name, others in {**required, **optional}.items()}
+    columns |= {name: (heading,) for name, heading in headings.items()}
+    choices = [{name: columns[name] for name in (*required, *names, *headings)} for names in one_of]
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            choices = [{**required, **{name: optional[name] for name in names}} for names in one_of]
-            yield from _rows(_lines(file), choices, {**required, **optional}, reject or refuse)
+            yield from _rows(_lines(file), choices, columns, reject or refuse)
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as CSV with the UTF-8 encoding") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def parse_headings(pairs: Iterable[str], names: Collection[str]) -> dict[str, str]:
+    """Reads each `NAME=HEADING`."""
+    headings = {}
+    for pair in pairs:
+        name, _, heading = pair.partition("=")
+        if name not in names or not heading.strip():
+            raise InputError(f"{pair!r} is not NAME=HEADING; the names are {', '.join(names)}")
+        headings[name] = heading
+    return headings
 
 
 def parse_number(text: str) -> float:
@@ -114,6 +129,8 @@ def _find_header(lines: Iterator[str], choices: Sequence[Columns]) -> tuple[int,
     if empty:
         raise InputError("the file is empty")
     needed = "; or ".join(", ".join(required) for required in choices)
+    spelt = {name: spellings[0] for required in choices for name, spellings in required.items()}
+    missing = [name if spelt[name] == name else f"{name}={spelt[name]}" for name in missing]
     raise InputError(f"no column for {', '.join(missing)}; the header must name {needed}")
 
 
@@ -121,7 +138,7 @@ def _places(header: Sequence[str], columns: Columns) -> dict[str, int]:
     headings = [_plain(heading) for heading in header]
     places: dict[str, int] = {}
     for name, spellings in columns.items():
-        for spelling in map(_plain, (name, *spellings)):
+        for spelling in map(_plain, spellings):
             if spelling in headings:
                 places[name] = headings.index(spelling)
                 break

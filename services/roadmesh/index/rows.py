@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -31,11 +31,18 @@ class Row(NamedTuple):
     camera: str
     label: str
     color: str
+    last_seen_ms: int | None = None
+    confidence: float | None = None
 
 
 class Source(NamedTuple):
     name: str
     sha256: str
+    private: bool = False
+
+    @property
+    def recording(self) -> str:
+        return digest(_STREAM, self.sha256)
 
 
 @dataclass(frozen=True)
@@ -45,25 +52,35 @@ class Stored:
     not_vehicles: int
 
 
-def store_rows(store: Store, rows: Iterable[Row], source: Source) -> Stored:
+def store_rows(
+    store: Store,
+    rows: Iterable[Row],
+    source: Source,
+    counts_only: Callable[[str | None], bool] = lambda _: False,
+) -> Stored:
     tally: Counter[bool] = Counter()
-    recording = digest(_STREAM, source.sha256)
+    recording = source.recording
 
     def sightings(repeats: _Repeats) -> Iterator[Sighting]:
         for row in rows:
             tally[vehicle := is_vehicle(row.label)] += 1
             if vehicle:
-                yield _sighting(row, repeats, recording, source.name)
+                # Before its id is made, which is a hash of the plate.
+                kept = row._replace(plate="") if counts_only(row.camera or None) else row
+                yield _sighting(kept, repeats, recording, source)
 
     with closing(_Repeats()) as repeats:
         imported = store.put(sightings(repeats))
     return Stored(imported, tally[True] - imported, tally[False])
 
 
-def _sighting(row: Row, repeats: "_Repeats", recording: str, source: str) -> Sighting:
+def _sighting(row: Row, repeats: "_Repeats", recording: str, source: Source) -> Sighting:
     lat, lon = row.lat + 0.0, row.lon + 0.0  # Adding 0.0 makes -0.0 the same place as 0.0.
     key, camera = plate_key(row.plate), row.camera or None
     identity = digest(_STREAM, key, row.time_ms, lat, lon, camera)
+    if source.private:
+        # Or a case's rows would hide the town's that repeat them, and `duplicates` would give them away.
+        identity = digest(identity, recording)
     if not key:
         # Numbered among its equals, not by its line, so a sorted or extended copy adds only what is new.
         identity = digest(identity, repeats.number(identity))
@@ -71,9 +88,9 @@ def _sighting(row: Row, repeats: "_Repeats", recording: str, source: str) -> Sig
         id=identity,
         track=identity,
         plate=row.plate if key else None,
-        confidence=None,
+        confidence=row.confidence if key else None,
         time_ms=row.time_ms,
-        last_seen_ms=row.time_ms,
+        last_seen_ms=row.time_ms if row.last_seen_ms is None else row.last_seen_ms,
         lat=lat,
         lon=lon,
         camera=camera,
@@ -81,7 +98,7 @@ def _sighting(row: Row, repeats: "_Repeats", recording: str, source: str) -> Sig
         color=canonical_color(row.color) or row.color.lower() if row.color else None,
         stream=_STREAM,
         recording=recording,
-        source=source,
+        source=source.name,
     )
 
 

@@ -38,11 +38,11 @@ class Destination:
 
 
 @contextmanager
-def open_destination(config: Config) -> Iterator[Destination]:
+def open_destination(config: Config, private: bool) -> Iterator[Destination]:
     """With Kafka and no server, this process is its own ingest, and runs the stages that have no replica."""
     if config.server:
         with RemoteQueries(config.server) as queries:
-            yield Destination(partial(send_recordings, config.server), queries.runs)
+            yield Destination(partial(send_recordings, config.server, private=private), queries.runs)
         return
     with Parts(config, spool_in="outbox") as parts:
         names = [*(() if parts.admin.replicas(VISION[0]) else VISION)]

@@ -27,7 +27,10 @@ def content_of(recordings: Sequence[Recording]) -> str:
 
 
 def send_recordings(
-    server: Server, recordings: Sequence[Recording], progress: Callable[[float], None] = lambda _: None
+    server: Server,
+    recordings: Sequence[Recording],
+    progress: Callable[[float], None] = lambda _: None,
+    private: bool = False,
 ) -> str:
     """Returns the stream, once the server has all of it on disk. `progress` is told how many seconds it has.
 
@@ -40,6 +43,7 @@ def send_recordings(
         content=content_of(recordings),
         recordings=[recording.id for recording in recordings],
         position=first.place.at(first.start_ms) if is_fixed else None,
+        private=private,
     )
 
     def segments(answer: PushVideoResponse, _: threading.Event, sent_ms: deque[int]) -> Numbered:
