@@ -1,7 +1,21 @@
 """A typed client of a running mesh. docs/api.md describes it."""
 
 from roadmesh.client.client import Client
-from roadmesh.client.values import Camera, Cell, Count, Detection, Imported, Plate, Row, Sighting, Status
+from roadmesh.client.results import Results
+from roadmesh.client.values import (
+    Camera,
+    Cell,
+    Count,
+    Coverage,
+    Detection,
+    Gap,
+    Imported,
+    Match,
+    Plate,
+    Row,
+    Sighting,
+    Status,
+)
 from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError, UnavailableError
 
@@ -11,10 +25,14 @@ __all__ = [
     "Cell",
     "Client",
     "Count",
+    "Coverage",
     "Detection",
+    "Gap",
     "Imported",
     "InputError",
+    "Match",
     "Plate",
+    "Results",
     "Row",
     "Sighting",
     "Status",

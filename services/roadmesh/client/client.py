@@ -9,7 +9,19 @@ from pydantic import ValidationError
 
 from roadmesh import rpc
 from roadmesh.client import convert
-from roadmesh.client.values import Camera, Cell, Count, Detection, Imported, Plate, Row, Sighting, Status
+from roadmesh.client.results import Results
+from roadmesh.client.values import (
+    Camera,
+    Cell,
+    Count,
+    Detection,
+    Imported,
+    Match,
+    Plate,
+    Row,
+    Sighting,
+    Status,
+)
 from roadmesh.config.rpc import Server
 from roadmesh.config.section import faults
 from roadmesh.domain.area import Area, Grid
@@ -45,8 +57,12 @@ class Client:
         certificate: str | Path | None = None,
         key: str | Path | None = None,
         timeout_s: float = 600,
+        purpose: str = "",
     ) -> None:
-        """`api_key` defaults to ROADMESH_API_KEY. Any of the three PEM files turns `tls` on."""
+        """`api_key` defaults to ROADMESH_API_KEY. Any of the three PEM files turns `tls` on.
+
+        `purpose` is the reason or case that the audit log gives for each search.
+        """
         files = {"ca": ca, "certificate": certificate, "key": key}
         secure = files if tls or any(files.values()) else None
         try:
@@ -56,7 +72,7 @@ class Client:
         except ValidationError as error:
             raise InputError(faults(error, lambda name: f"{name}: ")) from None
         self._address = address
-        self._channel = rpc.channel(server)
+        self._channel = rpc.channel(server, purpose)
         self._query = QueryServiceStub(self._channel)
         self._control = ControlServiceStub(self._channel)
 
@@ -81,11 +97,10 @@ class Client:
         start: datetime | None = None,
         end: datetime | None = None,
         present: bool = False,
-    ) -> Iterator[Sighting]:
+    ) -> Results[Sighting]:
         """Oldest first. `start` is included and `end` is not. With `present` they test the whole stay."""
         request = query_pb2.SightingsRequest(camera=camera, **convert.search(area, start, end, present))
-        for page in self._stream(self._query.Sightings, request):
-            yield from map(convert.sighting, page.sightings)
+        return Results(self._stream(self._query.Sightings, request), convert.sightings)
 
     def trajectory(
         self,
@@ -95,11 +110,39 @@ class Client:
         start: datetime | None = None,
         end: datetime | None = None,
         present: bool = False,
-    ) -> Iterator[Sighting]:
+    ) -> Results[Sighting]:
         """Where a plate has been, oldest first."""
         request = query_pb2.TrajectoryRequest(plate=plate, **convert.search(area, start, end, present))
-        for page in self._stream(self._query.Trajectory, request):
-            yield from map(convert.sighting, page.sightings)
+        return Results(self._stream(self._query.Trajectory, request), convert.sightings)
+
+    def search(
+        self,
+        plate: str = "",
+        *,
+        near: bool = False,
+        camera: str | None = None,
+        label: str | None = None,
+        color: str | None = None,
+        area: Area | None = None,
+        start: datetime | None = None,
+        end: datetime | None = None,
+        present: bool = False,
+        limit: int = 1000,
+    ) -> Results[Match]:
+        """The best first. In `plate`, ? is one character and * is any. `near` allows one wrong."""
+        wanted = query_pb2.Filter(camera=camera, labels=filter(None, [label]), colors=filter(None, [color]))
+        if not 0 < limit < 2**32:
+            raise InputError(f"a limit of {limit} is out of range")
+        request = query_pb2.SearchRequest(
+            plate=plate, near=near, filter=wanted, limit=limit, **convert.search(area, start, end, present)
+        )
+        return Results(
+            self._stream(self._query.Search, request), lambda page: map(convert.match, page.matches)
+        )
+
+    def crop(self, sighting_id: str) -> bytes:
+        """The best view of the vehicle, as a JPEG."""
+        return self._call(self._query.GetCrop, query_pb2.GetCropRequest(sighting_id=sighting_id)).jpeg
 
     def count(
         self,
@@ -112,7 +155,13 @@ class Client:
         reply = self._call(
             self._query.Count, query_pb2.CountRequest(**convert.search(area, start, end, present))
         )
-        return Count(vehicles=reply.vehicles, identified=reply.identified, unidentified=reply.unidentified)
+        return Count(
+            vehicles=reply.vehicles,
+            identified=reply.identified,
+            unidentified=reply.unidentified,
+            no_data=reply.no_data,
+            coverage=convert.coverage(reply.coverage),
+        )
 
     def congestion(
         self,
@@ -123,19 +172,21 @@ class Client:
         start: datetime | None = None,
         end: datetime | None = None,
         present: bool = False,
-    ) -> Iterator[Cell]:
+    ) -> Results[Cell]:
         """Every cell, row by row from the south-west."""
         Grid(area, rows, cols)  # Refuses numbers that the request could not hold.
         request = query_pb2.CongestionRequest(
             rows=rows, cols=cols, **convert.search(area, start, end, present)
         )
-        for page in self._stream(self._query.Congestion, request):
-            yield from map(convert.cell, page.cells)
+        return Results(
+            self._stream(self._query.Congestion, request), lambda page: map(convert.cell, page.cells)
+        )
 
-    def import_rows(self, rows: Iterable[Row], *, source: str = "") -> Imported:
+    def import_rows(self, rows: Iterable[Row], *, source: str = "", private: bool = False) -> Imported:
         """The same rows again add nothing. After a bad row, those before it may have been stored."""
         requests = (
-            index_pb2.ImportRequest(rows=page, source=source) for page in pages(map(convert.row, rows))
+            index_pb2.ImportRequest(rows=page, source=source, private=private)
+            for page in pages(map(convert.row, rows))
         )
         with rpc.translated(self._address):
             reply = rpc.upload(IndexServiceStub(self._channel).Import, requests)

@@ -1,10 +1,12 @@
 """Between the client's values and the messages."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from roadmesh.client.values import Box, Camera, Cell, Row, Sighting
+from roadmesh.client.values import Box, Camera, Cell, Coverage, Gap, Match, Row, Sighting
 from roadmesh.domain.area import Area
+from roadmesh.domain.enums import enum_word
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.times import to_ms
 from roadmesh.rpc.messages import from_area, from_sighting, to_area
@@ -41,6 +43,8 @@ def row(given: Row) -> index_pb2.ImportRequest.Row:
         camera=given.camera,
         label=given.label,
         color=given.color,
+        last_seen_ms=None if given.last_seen is None else to_ms(aware(given.last_seen)),
+        confidence=given.confidence,
     )
 
 
@@ -48,16 +52,48 @@ def sighting(message: query_pb2.Sighting) -> Sighting:
     found = from_sighting(message)
     same = ("id", "track", "plate", "confidence", "lat", "lon", "camera", "label", "color", "direction")
     return Sighting(
-        **{name: getattr(found, name) for name in (*same, "heading", "final", "source")},
-        time=_EPOCH + timedelta(milliseconds=found.time_ms),
-        last_seen=_EPOCH + timedelta(milliseconds=found.last_seen_ms),
+        **{
+            name: getattr(found, name)
+            for name in (*same, "heading", "final", "mobile", "recording", "source")
+        },
+        time=_moment(found.time_ms),
+        last_seen=_moment(found.last_seen_ms),
+        amended=bool(found.amended),
         offset_s=None if found.offset_ms is None else found.offset_ms / 1000,
+    )
+
+
+def sightings(page: query_pb2.SightingsResponse | query_pb2.TrajectoryResponse) -> Iterator[Sighting]:
+    return map(sighting, page.sightings)
+
+
+def match(found: query_pb2.SearchResponse.Match) -> Match:
+    return Match(sighting=sighting(found.sighting), difference=found.difference or None)
+
+
+def coverage(found: query_pb2.Coverage) -> Coverage:
+    gaps = tuple(
+        Gap(
+            camera=gap.camera if gap.HasField("camera") else None,
+            start=_moment(gap.from_ms) if gap.HasField("from_ms") else None,
+            end=_moment(gap.to_ms) if gap.HasField("to_ms") else None,
+            reason=enum_word(query_pb2.Coverage.Reason, gap.reason),
+        )
+        for gap in found.gaps
+    )
+    return Coverage(
+        summary=found.summary, watched=found.watched, hidden_sources=found.hidden_sources, gaps=gaps
     )
 
 
 def cell(found: query_pb2.CongestionResponse.Cell) -> Cell:
     return Cell(
-        row=found.row, col=found.col, vehicles=found.vehicles, level=found.level, area=from_area(found.area)
+        row=found.row,
+        col=found.col,
+        vehicles=found.vehicles,
+        level=found.level,
+        no_data=found.no_data,
+        area=from_area(found.area),
     )
 
 
@@ -77,3 +113,7 @@ def camera(found: control_pb2.Camera) -> Camera:
         paused=found.paused,
         group=found.group,
     )
+
+
+def _moment(time_ms: int) -> datetime:
+    return _EPOCH + timedelta(milliseconds=time_ms)

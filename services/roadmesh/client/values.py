@@ -1,6 +1,6 @@
 """What the client takes and gives. None means unknown, and times that it gives are in UTC."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from roadmesh.domain.area import Area
@@ -27,8 +27,41 @@ class Sighting:
     direction: str | None
     heading: str | None
     final: bool
+    mobile: bool
+    amended: bool
+    recording: str
     source: str
     offset_s: float | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Match:
+    sighting: Sighting
+    difference: str | None
+    """How its plate differs from the one that was asked for, if it is only near."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Gap:
+    """None stands for any camera, or an open end."""
+
+    camera: str | None
+    start: datetime | None
+    end: datetime | None
+    reason: str
+    """Such as `down`, `unprocessed`, `expired` or `hidden`."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Coverage:
+    """What a search could not see."""
+
+    summary: str
+    watched: float
+    """The share of the cameras' time that can be searched, 0 to 1."""
+    hidden_sources: int
+    gaps: tuple[Gap, ...]
+    """The longest 1,000."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +69,9 @@ class Count:
     vehicles: int
     identified: int
     unidentified: int
+    no_data: bool
+    """Nothing was watching, so the 0 is no count."""
+    coverage: Coverage = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +80,7 @@ class Cell:
     col: int
     vehicles: int
     level: float
+    no_data: bool
     area: Area
 
 
@@ -58,6 +95,8 @@ class Row:
     camera: str | None = None
     label: str | None = None
     color: str | None = None
+    last_seen: datetime | None = None
+    confidence: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from roadmesh.domain.enums import enum_word
 from roadmesh.domain.sighting import sighting_row
 from roadmesh.domain.times import format_time
 from roadmesh.rpc.messages import from_sighting
@@ -24,7 +25,7 @@ def gap_row(gap: pb.Coverage.Gap) -> Row:
         "camera": _optional(gap, "camera"),
         "from": format_time(gap.from_ms) if gap.HasField("from_ms") else None,
         "to": format_time(gap.to_ms) if gap.HasField("to_ms") else None,
-        "reason": pb.Coverage.Reason.Name(gap.reason).removeprefix("REASON_").lower().replace("_", " "),
+        "reason": enum_word(pb.Coverage.Reason, gap.reason),
         "lat": gap.position.lat if is_placed else None,
         "lon": gap.position.lon if is_placed else None,
     }
@@ -43,7 +44,7 @@ def _trajectory(page: pb.TrajectoryResponse) -> Iterator[Row]:
 
 def _matches(page: pb.SearchResponse) -> Iterator[Row]:
     for match in page.matches:
-        kind = pb.SearchResponse.Match.Kind.Name(match.kind).removeprefix("KIND_").lower()
+        kind = enum_word(pb.SearchResponse.Match.Kind, match.kind)
         yield _sighting(match.sighting) | {
             "match": kind if match.kind else None,
             "score": round(match.score, 3),
