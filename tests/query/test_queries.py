@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from roadmesh.domain.area import WORLD, Area, Grid
+from roadmesh.domain.area import WORLD, Area
 from roadmesh.domain.plates import plate_key
 from roadmesh.query import queries
 from roadmesh.store.protocol import Count
-from roadmesh.store.search import ALWAYS, Period
+from roadmesh.store.search import ALWAYS, Period, Search
 from tests.stores import HOUR_MS, STORE_FIXTURES, each_store, sighting
 
 pytest_plugins = STORE_FIXTURES
@@ -65,7 +65,7 @@ def scan(stored, area, period):
         in_time = (
             s.time_ms < period.to_ms and (s.last_seen_ms if period.present else s.time_ms) >= period.from_ms
         )
-        return in_lon and area.south <= s.lat <= area.north and in_time
+        return in_lon and area.south <= s.lat <= area.north and in_time and period.from_ms < period.to_ms
 
     return sorted(filter(matches, stored), key=lambda s: (s.time_ms, s.id))
 
@@ -106,21 +106,23 @@ def compare_with_a_scan(new_store, town):
         store.put(revisions[8:])
         for area, period, rows, cols in questions:
             found = scan(stored, area, period)
-            assert list(queries.sightings(store, area, period)) == found
-            assert list(queries.sightings(store, area, period, "x")) == [s for s in found if s.camera == "x"]
-            assert list(queries.trajectory(store, "ab-1o", area, period)) == [
+            assert list(queries.sightings(store, Search(area, period))) == found
+            assert list(queries.sightings(store, Search(area, period, "x"))) == [
+                s for s in found if s.camera == "x"
+            ]
+            assert list(queries.trajectory(store, "ab-1o", Search(area, period))) == [
                 s for s in found if s.plate in PLATES[:2]
             ]
-            assert queries.count(store, area, period) == counted(found)
-            cells = queries.congestion(store, Grid(area, rows, cols), period)
+            assert queries.count(store, Search(area, period)) == counted(found)
+            cells = queries.congestion(store, Search(area, period), rows, cols)
             assert [(c.row, c.col, c.vehicles) for c in cells] == grid_counts(found, area, rows, cols)
 
 
 @each_store
 def test_level_is_the_count_over_the_mean_of_occupied_cells(new_store):
-    grid = Grid(Area(0, 0, 1, 3), 1, 3)
+    grid = Search(Area(0, 0, 1, 3)), 1, 3
     with new_store() as store:
-        assert [cell.level for cell in queries.congestion(store, grid)] == [0, 0, 0]
+        assert [cell.level for cell in queries.congestion(store, *grid)] == [0, 0, 0]
         seen = [("A", 0.5), ("A", 0.6), ("B", 0.5), (None, 0.5), ("A", 2.5)]
         store.put(sighting(str(n), plate=plate, lat=0.5, lon=lon) for n, (plate, lon) in enumerate(seen))
-        assert [cell.level for cell in queries.congestion(store, grid)] == pytest.approx([1.5, 0, 0.5])
+        assert [cell.level for cell in queries.congestion(store, *grid)] == pytest.approx([1.5, 0, 0.5])

@@ -8,7 +8,7 @@ from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError
 from roadmesh.query.queries import count, sightings, trajectory
 from roadmesh.store import Run
-from roadmesh.store.search import Period
+from roadmesh.store.search import Period, Search
 from tests.stores import HOUR_MS, STORE_FIXTURES, each_store, sighting
 
 pytest_plugins = STORE_FIXTURES
@@ -18,7 +18,7 @@ pytestmark = each_store
 def test_every_field_comes_back_as_it_was_put(store):
     details = {"label": "bus", "color": "red", "direction": "left", "heading": "NE", "mobile": True}
     details |= {"revision": 4, "final": False, "source": "é.mp4", "offset_ms": 40, "last_seen_ms": 9_000}
-    full = sighting(plate="007", camera="'; --", **details)
+    full = sighting(plate="007", amended=2, camera="'; --", **details)
     assert all(getattr(full, field.name) != field.default for field in fields(full))
     bare = sighting("b", plate=None, confidence=None, camera=None)
     store.put([full, bare])
@@ -36,9 +36,13 @@ def test_higher_revision_replaces_the_old_in_every_index(store):
     moved = sighting(revision=2, plate="XY9", lat=-33, time_ms=5 * HOUR_MS, camera="bridge", recording="r2")
     assert store.put([moved]) == 0
     assert list(sightings(store)) == list(trajectory(store, "XY9")) == [moved]
-    assert list(store.of_recordings(["r2"])) == list(sightings(store, camera="bridge")) == [moved]
-    assert not [*trajectory(store, "AB123"), *sightings(store, camera="gate"), *store.of_recordings(["r"])]
-    assert count(store, Area(51, -1, 52, 0)).vehicles == 0
+    assert list(store.of_recordings(["r2"])) == list(sightings(store, Search(camera="bridge"))) == [moved]
+    assert not [
+        *trajectory(store, "AB123"),
+        *sightings(store, Search(camera="gate")),
+        *store.of_recordings(["r"]),
+    ]
+    assert count(store, Search(Area(51, -1, 52, 0))).vehicles == 0
 
 
 def test_lower_or_equal_revision_is_ignored(store):
@@ -158,10 +162,10 @@ def test_hostile_text_stays_text(store):
     ]
     store.put([*stored, sighting("", camera=None, recording="")], {s.id: s.id.encode() for s in stored})
     for s in stored:
-        assert list(trajectory(store, s.plate)) == list(sightings(store, camera=s.camera)) == [s]
+        assert list(trajectory(store, s.plate)) == list(sightings(store, Search(camera=s.camera))) == [s]
         assert list(store.of_recordings([s.recording])) == [s]
         assert store.crop(s.id) == s.id.encode()
-    assert not list(sightings(store, camera=""))
+    assert not list(sightings(store, Search(camera="")))
     assert [s.id for s in store.of_recordings([""])] == [""]
 
 
@@ -182,5 +186,5 @@ def test_sightings_years_apart_are_found_in_order_and_by_their_stays(store):
         (Period(-1024 * HOUR_MS, 1024 * HOUR_MS), hours[2:6]),
         (Period(1100 * HOUR_MS, 1101 * HOUR_MS, present=True), hours[4:7]),
     ]:
-        assert [int(s.id) for s in sightings(store, period=period)] == expected
-        assert [int(s.id) for s in trajectory(store, "AB123", period=period)] == expected
+        assert [int(s.id) for s in sightings(store, Search(period=period))] == expected
+        assert [int(s.id) for s in trajectory(store, "AB123", Search(period=period))] == expected

@@ -21,11 +21,8 @@ def test_keys_of_format_1_are_fixed(tmp_path):
             [sighting(plate="ab-io", lat=0, lon=0, time_ms=-1), sighting("b", plate=None, time_ms=HOUR_MS)]
         )
     assert sql(tmp_path, "SELECT * FROM pragma_application_id, pragma_user_version") == [(0x524D7374, 1)]
-    assert sql(tmp_path, "SELECT bucket, vehicle FROM sightings ORDER BY id") == [
-        (-1, "AB10"),
-        (1, "#track-b"),
-    ]
-    assert sql(tmp_path, "SELECT geohash FROM sightings WHERE id = 'a'") == [(3 << 38,)]
+    assert sql(tmp_path, "SELECT text FROM vehicles ORDER BY text") == [("#track-b",), ("AB10",)]
+    assert sql(tmp_path, "SELECT place, id_hash FROM sightings WHERE id = 'a'") == [(-1 << 28, 0x68B7BE43)]
     assert sql(tmp_path, "SELECT cell FROM buckets WHERE bucket = -1") == [(3 << 23,)]
 
 

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import check_position
 
@@ -48,6 +51,14 @@ class Area:
         in_bounds = in_lon and self.south <= lat <= self.north
         return in_bounds and (self.polygon is None or bool(self.polygon.holds(lat, lon)))
 
+    def holds_each(self, lat: NDArray[np.float64], lon: NDArray[np.float64]) -> NDArray[np.bool_]:
+        join = np.logical_and if self.west <= self.east else np.logical_or
+        inside: NDArray[np.bool_] = join(lon >= self.west, lon <= self.east)
+        inside &= (lat >= self.south) & (lat <= self.north)
+        if self.polygon is not None:
+            inside[inside] = self.polygon.holds(lat[inside], lon[inside])
+        return inside
+
     def parts(self) -> list["Area"]:
         """Its bounds, in pieces that do not cross the 180th meridian."""
         if self.west <= self.east:
@@ -70,20 +81,26 @@ class Grid:
         west, east = _as_typed(area.west), _as_typed(area.east)
         if west > east:
             east += 360
-        self._lats = _borders(_as_typed(area.south), _as_typed(area.north), rows)
+        self.lats = _borders(_as_typed(area.south), _as_typed(area.north), rows)
+        """The rows' borders, outer ones included, as `lons` are the columns'."""
         self._lons = _borders(west, east, cols)
-        self._lons_past_180 = _borders(west - 360, east - 360, cols)
+        self._lons_past_180 = _borders(west - 360, east - 360, cols) if area.west > area.east else self._lons
+        self.lons = [a if a <= 180 else b for a, b in zip(self._lons, self._lons_past_180, strict=True)]
 
     def cell_of(self, lat: float, lon: float) -> tuple[int, int]:
         """The row and column of a point in the area."""
         lons = self._lons if lon >= self.area.west else self._lons_past_180
-        return bisect_right(self._lats, lat, 1, self.rows) - 1, bisect_right(lons, lon, 1, self.cols) - 1
+        return bisect_right(self.lats, lat, 1, self.rows) - 1, bisect_right(lons, lon, 1, self.cols) - 1
+
+    def cells_of(self, lat: NDArray[np.float64], lon: NDArray[np.float64]) -> NDArray[np.int64]:
+        """For each point in the area, its row times `cols`, plus its column."""
+        cols = np.searchsorted(self._lons[1:-1], lon, "right")
+        if (past_180 := lon < self.area.west).any():
+            cols[past_180] = np.searchsorted(self._lons_past_180[1:-1], lon[past_180], "right")
+        return np.searchsorted(self.lats[1:-1], lat, "right") * self.cols + cols
 
     def area_of(self, row: int, col: int) -> Area:
-        west, east = (
-            self._lons[i] if self._lons[i] <= 180 else self._lons_past_180[i] for i in (col, col + 1)
-        )
-        return Area(self._lats[row], west, self._lats[row + 1], east)
+        return Area(self.lats[row], self.lons[col], self.lats[row + 1], self.lons[col + 1])
 
 
 def parse_area(text: str) -> Area:

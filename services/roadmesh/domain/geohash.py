@@ -8,6 +8,9 @@ must never change.
 from collections.abc import Iterable
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
+
 from roadmesh.domain.area import Area
 
 Span = tuple[int, int]
@@ -17,11 +20,19 @@ _STEPS = 1 << 20
 _LAT_BITS = 0x55_5555_5555
 _LON_BITS = _LAT_BITS << 1
 _SPREAD = [int(f"{n:b}", 4) for n in range(1024)]  # A zero before each of ten bits.
+_SPREAD_ARRAY = np.array(_SPREAD, np.int64)
 _HALVINGS = 4
 
 
 def encode(lat: float, lon: float) -> int:
     return _spread((lon + 180) / 360) << 1 | _spread((lat + 90) / 180)
+
+
+def encode_each(lat: NDArray[np.float64], lon: NDArray[np.float64]) -> NDArray[np.int64]:
+    steps = np.array([(lon + 180) / 360, (lat + 90) / 180]) * _STEPS
+    whole = steps.astype(np.int64).clip(0, _STEPS - 1)
+    spread: NDArray[np.int64] = _SPREAD_ARRAY[whole >> 10] << 20 | _SPREAD_ARRAY[whole & 1023]
+    return spread[0] << 1 | spread[1]
 
 
 def rectangles(area: Area) -> list[Span]:

@@ -47,3 +47,12 @@ def parse_pattern(text: str) -> Pattern | None:
 def is_near(key: str, other: str) -> bool:
     """Equal, or one character wrong, missing or added, or two neighbours swapped."""
     return OSA.distance(key, other, score_cutoff=1) <= 1
+
+
+def near_patterns(key: str) -> list[Pattern]:
+    """Every near key matches one of these: a slip leaves what is before or after the middle character."""
+    middle, most = len(key) // 2, MAX_PATTERN_CHARS - 1
+    before, after = key[:middle], key[middle + 1 :]
+    if after:
+        return [Pattern(before[:most] + "*"), Pattern("*" + after[-most:])]
+    return [Pattern("?" * length) for length in range(max(len(key) - 1, 1), len(key) + 2)]

@@ -1,18 +1,21 @@
 """The questions that users ask of a store. Long answers stream."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, product
-from operator import itemgetter
 
-from roadmesh.domain.area import WORLD, Area, Grid
+import numpy as np
+from numpy.typing import NDArray
+
+from roadmesh.domain.area import Area, Grid
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
 from roadmesh.store.planner import by_bucket, plan
 from roadmesh.store.protocol import Count, Store
-from roadmesh.store.search import ALWAYS, Period, Search
+from roadmesh.store.search import Search
+
+_EVERYTHING = Search()
+_UNSORTED_VALUES = 4_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,36 +28,68 @@ class GridCell:
     area: Area
 
 
-def sightings(
-    store: Store, area: Area = WORLD, period: Period = ALWAYS, camera: str | None = None
-) -> Iterator[Sighting]:
+def sightings(store: Store, search: Search = _EVERYTHING) -> Iterator[Sighting]:
     """Oldest first."""
-    search = Search(area, period, camera)
     for bucket, spans in by_bucket(plan(store, search)):
         yield from store.in_bucket(bucket, spans, search)
 
 
-def trajectory(store: Store, plate: str, area: Area = WORLD, period: Period = ALWAYS) -> Iterator[Sighting]:
+def trajectory(store: Store, plate: str, search: Search = _EVERYTHING) -> Iterator[Sighting]:
     """The sightings with this plate's key, oldest first."""
     key = plate_key(plate)
     if not key:
         raise InputError(f"the plate {plate!r} has no letter or digit")
-    return store.of_plate(key, Search(area, period))
+    return store.of_plate(key, search)
 
 
-def count(store: Store, area: Area = WORLD, period: Period = ALWAYS) -> Count:
+def count(store: Store, search: Search = _EVERYTHING) -> Count:
     """Distinct plate keys, and distinct tracks with no plate."""
-    search = Search(area, period)
-    return store.count(plan(store, search), search)
+    vehicles = distinct(facts.vehicle for facts in store.facts(plan(store, search), search))
+    unidentified = int(np.searchsorted(vehicles, 0))
+    return Count(len(vehicles) - unidentified, unidentified)
 
 
-def congestion(store: Store, grid: Grid, period: Period = ALWAYS) -> Iterator[GridCell]:
-    """Every cell, row by row from the south-west. A vehicle counts once in each cell that it was seen in."""
-    search = Search(grid.area, period)
-    counts: Counter[tuple[int, int]] = Counter()
-    for _, positions in groupby(store.positions(plan(store, search), search), itemgetter(0)):
-        for cell in {grid.cell_of(lat, lon) for _, lat, lon in positions}:
-            counts[cell] += 1
-    mean = counts.total() / len(counts) if counts else 1
-    for row, col in product(range(grid.rows), range(grid.cols)):
-        yield GridCell(row, col, counts[row, col], counts[row, col] / mean, grid.area_of(row, col))
+def congestion(store: Store, search: Search, rows: int, cols: int) -> Iterator[GridCell]:
+    """Every cell of a grid over the area's bounds, row by row from the south-west.
+
+    A vehicle counts once in each cell that it was seen in.
+    """
+    grid = Grid(search.area, rows, cols)
+    counts = cell_counts(store, grid, search)
+    mean = int(counts.sum()) / int(np.count_nonzero(counts)) if counts.any() else 1
+    return (
+        GridCell(row, col, vehicles, vehicles / mean, grid.area_of(row, col))
+        for row, in_row in enumerate(counts.reshape(rows, cols).tolist())
+        for col, vehicles in enumerate(in_row)
+    )
+
+
+def cell_counts(store: Store, grid: Grid, search: Search) -> NDArray[np.int64]:
+    """(rows * cols,) distinct vehicles. The grid is over the search's area."""
+    cells = grid.rows * grid.cols
+    visits = distinct(
+        facts.vehicle * cells + grid.cells_of(facts.lat, facts.lon)
+        for facts in store.facts(plan(store, search), search)
+    )
+    return np.bincount(np.remainder(visits, cells, out=visits), minlength=cells)
+
+
+def distinct(batches: Iterable[NDArray[np.int64]]) -> NDArray[np.int64]:
+    """Their values in order, each once. Memory follows the answer's size, and not theirs."""
+    held = [np.zeros(0, np.int64)]
+    waiting = 0
+    for batch in batches:
+        held.append(batch)
+        waiting += len(batch)
+        if waiting > max(_UNSORTED_VALUES, len(held[0]) // 2):
+            held, waiting = [_merged(held)], 0
+    return _merged(held)
+
+
+def _merged(arrays: list[NDArray[np.int64]]) -> NDArray[np.int64]:
+    values = np.concatenate(arrays)
+    arrays.clear()
+    values.sort()  # np.unique hashes, which takes many times as long.
+    is_first = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=is_first[1:])
+    return values[is_first]

@@ -21,13 +21,16 @@ class Facts(NamedTuple):
     """Sightings in no order. Each array is (N,)."""
 
     vehicle: NDArray[np.int64]
-    """Throughout one read, equal exactly where vehicle keys are. Negative where there is no plate."""
+    """Throughout one read, equal exactly where vehicle keys are. Negative where there is no plate.
+
+    Its size is under 2**43, so that a grid cell's number fits beside it.
+    """
     time_ms: NDArray[np.int64]
     last_seen_ms: NDArray[np.int64]
     lat: NDArray[np.float64]
     lon: NDArray[np.float64]
     kind: NDArray[np.int64]
-    """Indexes `kinds`, and means the same throughout one read."""
+    """Indexes `kinds`, and means the same throughout one read. `kinds` may list others, even hidden ones."""
     kinds: Sequence[Kind]
     plate_key: Callable[[int], str]
     """Of a `vehicle` that has a plate. It works after the read too."""

@@ -143,14 +143,11 @@ class Store(Protocol):
     def in_bucket(self, bucket: int, spans: Sequence[Span], search: Search) -> Iterator[Sighting]:
         """The sightings in these geohash ranges that meet the search, oldest first."""
 
-    def count(self, ranges: Sequence[KeyRange], search: Search) -> Count:
-        """The distinct vehicle keys in these ranges that meet the search."""
-
-    def positions(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[tuple[str, float, float]]:
-        """Vehicle key, latitude and longitude of the same sightings, with each vehicle's together."""
-
     def facts(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[Facts]:
-        """Of the same sightings. Each batch holds whole buckets, the oldest come first, and none is empty."""
+        """Of the sightings that meet the search. Here and above, the ranges are from its plan.
+
+        Each batch holds whole buckets, the oldest come first, and none is empty.
+        """
 
     def of_plate(self, key: str, search: Search) -> Iterator[Sighting]:
         """The sightings with this plate key that meet the search, oldest first."""

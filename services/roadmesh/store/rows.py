@@ -9,7 +9,7 @@ from roadmesh.domain.sighting import Sighting
 FIELDS = (
     *("id", "track", "plate", "confidence", "time_ms", "last_seen_ms", "lat", "lon", "camera", "label"),
     *("color", "direction", "heading", "mobile", "revision", "final", "stream", "lineage", "recording"),
-    *("source", "offset_ms"),
+    *("source", "offset_ms", "amended"),
 )
 
 to_row = attrgetter(*FIELDS)

@@ -13,6 +13,7 @@ from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.store.cancel import abandoned
 
 _CACHE_KIB = 32_768
+_WAL_BYTES = 64 << 20  # What is kept of the log's file after a large transaction.
 _STEPS_PER_CHECK = 200_000  # Of SQLite's virtual machine: some milliseconds.
 
 
@@ -21,8 +22,6 @@ class Layout(NamedTuple):
     application_id: int
     version: int
     tables: str
-    pragmas: str = ""
-    """For each connection."""
 
     @property
     def script(self) -> str:
@@ -85,6 +84,36 @@ class Database:
             db.execute("BEGIN IMMEDIATE")
             yield db
 
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """Its reads all see the same state."""
+        with self.connection() as db:
+            db.execute("BEGIN")
+            try:
+                yield db
+            finally:
+                db.set_progress_handler(None, 0)
+                db.rollback()
+
+    def rebuild(self) -> None:
+        """`secure_delete` alone misses the log, and the copies left where rows moved between pages."""
+        with self.connection() as db:
+            db.execute("VACUUM")
+            [(busy, _, _)] = db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if busy:
+            raise UnavailableError(
+                f"{self._path}: a long search is still reading what was deleted; try again"
+            )
+
+    def empty_log(self) -> None:
+        """If that needs no waiting: writers could not go on meanwhile."""
+        with self.connection() as db:
+            db.execute("PRAGMA busy_timeout = 0")
+            try:
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            finally:
+                db.execute(f"PRAGMA busy_timeout = {round(self._wait_s * 1000)}")
+
     def close(self) -> None:
         self._closed = True
         self._close_idle()
@@ -98,7 +127,8 @@ class Database:
         db = sqlite3.connect(target, timeout=self._wait_s, isolation_level=None, check_same_thread=False)
         # FULL, because the log moves past a record once it is stored, and a power cut must not undo that.
         db.executescript(
-            f"PRAGMA synchronous = FULL; PRAGMA cache_size = -{_CACHE_KIB}; {self._layout.pragmas}"
+            f"PRAGMA synchronous = FULL; PRAGMA cache_size = -{_CACHE_KIB}; PRAGMA secure_delete = ON;"
+            f"PRAGMA journal_size_limit = {_WAL_BYTES}"
         )
         if not self.exists:
             db.executescript(self._layout.script + "PRAGMA query_only = ON;")

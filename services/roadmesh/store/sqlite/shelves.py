@@ -17,7 +17,6 @@ LAYOUT = Layout(
             PRIMARY KEY (shelf, key)
         );
         CREATE INDEX by_expiry ON shelves (expires_s) WHERE expires_s IS NOT NULL;""",
-    pragmas="PRAGMA secure_delete = ON;",
 )
 _LIVE = "shelf = ? AND (expires_s IS NULL OR expires_s > ?)"
 _GET = f"SELECT value FROM shelves WHERE {_LIVE} AND key = ?"
@@ -73,3 +72,4 @@ class SqliteShelves:
     def expire(self) -> None:
         with self.database.transaction() as db:
             db.execute("DELETE FROM shelves WHERE expires_s <= ?", (time.time(),))
+        self.database.empty_log()

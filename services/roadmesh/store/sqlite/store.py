@@ -1,33 +1,38 @@
 """The Store protocol on SQLite."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
+
+import numpy as np
 
 from roadmesh.domain.geohash import Span
+from roadmesh.domain.patterns import Pattern, is_near, near_patterns
 from roadmesh.domain.sighting import Sighting
-from roadmesh.store.protocol import Count, KeyRange, Run
-from roadmesh.store.rows import from_row
-from roadmesh.store.search import Search
-from roadmesh.store.sqlite import writes
+from roadmesh.store.facts import Facts
+from roadmesh.store.protocol import KeyRange, Run
+from roadmesh.store.rows import FIELDS, from_row
+from roadmesh.store.search import ALWAYS, Search
+from roadmesh.store.sqlite import numbering, rows, vehicles
 from roadmesh.store.sqlite.database import Database
-from roadmesh.store.sqlite.schema import COLUMNS, HAS_PLATE, LAYOUT
+from roadmesh.store.sqlite.matching import matches
+from roadmesh.store.sqlite.schema import LAYOUT
 from roadmesh.store.sqlite.shelves import SqliteShelves
+from roadmesh.store.sqlite.writes import Writes, now_ms
 
-_ROWS_PER_TRANSACTION = 10_000  # Other writers get their turn between transactions.
-_OLDEST_FIRST = "ORDER BY time_ms, sightings.id"
-# CROSS JOIN fixes the order of the loops, and LIMIT has each range unpacked once, not once for each bucket.
-_IN_RANGES = """
-    (
-        SELECT json_extract(value, '$[0]') AS low, json_extract(value, '$[1]') AS high,
-            json_extract(value, '$[2]') AS hours
-        FROM json_each(:ranges) LIMIT -1
-    )
-    CROSS JOIN json_each(hours) AS hour
-    CROSS JOIN sightings INDEXED BY by_cell ON bucket = hour.value AND geohash BETWEEN low AND high"""
+# Other writers get their turn between transactions. Each rewrites most pages of the indexes, so what is
+# in memory already goes in large ones.
+_ROWS_PER_TRANSACTION = 10_000
+_LISTED_ROWS_PER_TRANSACTION = 250_000
+_TURN_S = 0.1  # A writer that waits for SQLite's lock looks this often, and has no place in a queue.
+_COLUMNS = ", ".join(f"sightings.{name}" for name in FIELDS)
+_OLDEST_FIRST = "ORDER BY sightings.time_ms, sightings.id"
+
+_T = TypeVar("_T")
 
 
 class SqliteStore:
@@ -43,6 +48,7 @@ class SqliteStore:
         self.retention_s = retention_s
         self._database = Database(data_dir, LAYOUT, create, wait_s)
         self.shelves = SqliteShelves(data_dir, self._database.exists, wait_s)
+        self._kinds = numbering.Kinds()
 
     def __enter__(self) -> Self:
         return self
@@ -62,50 +68,71 @@ class SqliteStore:
         self._all("SELECT 1 FROM runs LIMIT 1")
 
     def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
-        remaining, new = iter(sightings), 0
-        while batch := list(islice(remaining, _ROWS_PER_TRANSACTION)):
-            with self._database.transaction() as db:
-                new += writes.put(db, batch, crops)
+        size = _LISTED_ROWS_PER_TRANSACTION if isinstance(sightings, Sequence) else _ROWS_PER_TRANSACTION
+        new = 0
+        for batch in _batches(sightings, size):
+            with self._writes() as writes:
+                new += writes.put(batch, crops)
         return new
 
     def retract(self, sightings: Iterable[Sighting]) -> None:
-        if batch := list(sightings):
-            with self._database.transaction() as db:
-                writes.retract(db, batch)
+        self._in_batches(Writes.retract, sightings)
+
+    def rewrite(self, sightings: Iterable[Sighting]) -> None:
+        self._in_batches(Writes.rewrite, sightings)
+
+    def remove(self, sighting_ids: Iterable[str]) -> None:
+        self._in_batches(Writes.remove, sighting_ids)
+
+    def forget_plate(self, key: str) -> None:
+        with self._database.transaction() as db:
+            vehicles.forget_unseen(db, numbering.find(db, "vehicles", [key]).values())
 
     def expire(self) -> None:
-        self.shelves.expire()
+        if self.exists:
+            for step in (Writes.expire_sightings, Writes.expire_notes, Writes.forget_unseen):
+                self._until_done(step)
+            self._database.empty_log()
+            self.shelves.expire()
+
+    def scrub(self) -> None:
+        if self.exists:
+            self._until_done(Writes.forget_unseen)
+            self._database.rebuild()
+            self.shelves.database.rebuild()
+
+    def get(self, sighting_id: str) -> Sighting | None:
+        row = self._live(_COLUMNS, sighting_id)
+        return from_row(row) if row else None
 
     def crop(self, sighting_id: str) -> bytes | None:
-        rows = self._all("SELECT jpeg FROM crops WHERE id = ?", sighting_id)
-        return rows[0][0] if rows else None
+        row = self._live("(SELECT jpeg FROM crops WHERE crops.id = sightings.id)", sighting_id)
+        return row[0] if row else None
 
     def first_stored_ms(self, sighting_id: str) -> int | None:
-        rows = self._all("SELECT stored_ms FROM sightings WHERE id = ?", sighting_id)
-        return rows[0][0] if rows else None
+        row = self._live("stored_ms", sighting_id)
+        return row[0] if row else None
 
     def begin_run(self, recordings: Sequence[str], stream: str, lineage: str) -> None:
-        with self._database.transaction() as db:
-            writes.note_run(db, recordings, stream, lineage, finished=False, settings={})
+        with self._writes() as writes:
+            writes.note_run(recordings, stream, lineage, None)
 
     def finish_run(
         self, recordings: Sequence[str], stream: str, lineage: str, settings: Mapping[str, str] = {}
     ) -> None:
-        with self._database.transaction() as db:
-            writes.note_run(db, recordings, stream, lineage, finished=True, settings=settings)
-            writes.delete_other_runs(db, recordings, stream, lineage)
+        with self._writes() as writes:
+            writes.note_run(recordings, stream, lineage, settings)
+            writes.delete_other_runs(recordings, stream, lineage)
 
     def run_of(self, recording: str) -> Run | None:
-        rows = self._all(
-            "SELECT stream, lineage, finished, settings FROM runs WHERE recording = ?", recording
-        )
-        return next(
-            (Run(stream, lineage, bool(done), settings) for stream, lineage, done, settings in rows), None
-        )
+        sql = "SELECT stream, lineage, finished, settings FROM runs WHERE recording = ? AND expires_ms > ?"
+        for stream, lineage, finished, settings in self._all(sql, recording, now_ms()):
+            return Run(stream, lineage, bool(finished), settings)
+        return None
 
     def of_recordings(self, recordings: Sequence[str]) -> Iterator[Sighting]:
-        sql = f"SELECT {COLUMNS} FROM sightings WHERE recording IN (SELECT value FROM json_each(:recordings))"
-        return map(from_row, self._stream(f"{sql} {_OLDEST_FIRST}", recordings=json.dumps(list(recordings))))
+        source = "sightings INDEXED BY by_recording WHERE recording IN (SELECT value FROM json_each(?))"
+        return self._sightings(source, json.dumps(list(recordings)))
 
     def cells(self, first: int, last: int, camera: str | None) -> Mapping[int, int]:
         sql = "SELECT cell, longest_stay_ms FROM {} WHERE cell BETWEEN ? AND ?"
@@ -120,46 +147,85 @@ class SqliteStore:
 
     def in_bucket(self, bucket: int, spans: Sequence[Span], search: Search) -> Iterator[Sighting]:
         ranges = [KeyRange(*span, [bucket]) for span in spans]
-        sql = f"SELECT {COLUMNS} FROM {_IN_RANGES} WHERE {_condition(search)} {_OLDEST_FIRST}"
-        return map(from_row, self._stream(sql, ranges=json.dumps(ranges), **_values(search)))
+        sql = f"SELECT {_COLUMNS} FROM json_each(?) CROSS JOIN sightings ON number = value {_OLDEST_FIRST}"
+        with self._database.snapshot() as db:
+            for entries, _ in list(matches(db, self._kinds, ranges, search, now_ms())):
+                with closing(db.execute(sql, (json.dumps(entries["number"].tolist()),))) as found:
+                    yield from map(from_row, found)
 
-    def count(self, ranges: Sequence[KeyRange], search: Search) -> Count:
-        vehicles = f"SELECT DISTINCT vehicle FROM {_IN_RANGES} WHERE {_condition(search)}"
-        sql = f"SELECT count(*), total({HAS_PLATE}) FROM ({vehicles})"
-        [(total, identified)] = self._stream(sql, ranges=json.dumps(ranges), **_values(search))
-        return Count(int(identified), total - int(identified))
-
-    def positions(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[tuple[str, float, float]]:
-        sql = f"SELECT vehicle, lat, lon FROM {_IN_RANGES} WHERE {_condition(search)} ORDER BY vehicle"
-        return self._stream(sql, ranges=json.dumps(ranges), **_values(search))
+    def facts(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[Facts]:
+        if not ranges:
+            return
+        with (
+            self._database.snapshot() as db,
+            closing(matches(db, self._kinds, ranges, search, now_ms())) as batches,
+        ):
+            for entries, kinds in batches:
+                yield Facts(
+                    vehicle=entries["vehicle"].copy(),
+                    time_ms=entries["time_ms"].copy(),
+                    last_seen_ms=entries["last_seen_ms"].copy(),
+                    lat=entries["lat"].copy(),
+                    lon=entries["lon"].copy(),
+                    kind=entries["kind"].astype(np.int64),
+                    kinds=kinds,
+                    plate_key=self._plate_key,
+                )
 
     def of_plate(self, key: str, search: Search) -> Iterator[Sighting]:
-        sql = f"""
-            SELECT {COLUMNS} FROM sightings INDEXED BY by_plate
-            WHERE vehicle = :key AND {HAS_PLATE} AND {_condition(search)} {_OLDEST_FIRST}"""
-        return map(from_row, self._stream(sql, key=key, **_values(search)))
+        source = """
+            vehicles CROSS JOIN by_vehicle ON by_vehicle.vehicle = vehicles.number
+            CROSS JOIN sightings ON sightings.number = by_vehicle.number
+            WHERE text = ? AND by_vehicle.time_ms >= ? AND by_vehicle.time_ms < ?"""
+        period = search.period
+        earliest_ms = ALWAYS.from_ms if period.present else period.from_ms
+        return filter(search.admits, self._sightings(source, key, earliest_ms, period.to_ms))
+
+    def plates_like(self, pattern: Pattern) -> Iterator[str]:
+        with self._database.connection() as db:
+            return iter(vehicles.like(db, pattern))
+
+    def plates_near(self, key: str) -> Iterator[str]:
+        candidates = {other for pattern in near_patterns(key) for other in self.plates_like(pattern)}
+        return iter(sorted(other for other in candidates if is_near(key, other)))
+
+    @contextmanager
+    def _writes(self) -> Iterator[Writes]:
+        with self._database.transaction() as db:
+            yield Writes(db, self.retention_s)
+
+    def _in_batches(self, write: Callable[[Writes, Sequence[_T]], None], items: Iterable[_T]) -> None:
+        for batch in _batches(items, _ROWS_PER_TRANSACTION):
+            with self._writes() as writes:
+                write(writes, batch)
+
+    def _until_done(self, step: Callable[[Writes, int], bool]) -> None:
+        while True:
+            with self._writes() as writes:
+                if not step(writes, _ROWS_PER_TRANSACTION):
+                    return
+            time.sleep(_TURN_S)
+
+    def _plate_key(self, vehicle: int) -> str:
+        with self._database.connection() as db:
+            return vehicles.key_of(db, vehicle)
+
+    def _live(self, columns: str, sighting_id: str) -> Sequence[Any] | None:
+        with self._database.connection() as db:
+            found = rows.with_ids(db, f"expires_ms, {columns}", [sighting_id])
+            return next((row[2:] for row in found if row[1] > now_ms()), None)
 
     def _all(self, sql: str, *values: object) -> list[Any]:
         with self._database.connection() as db:
             return db.execute(sql, values).fetchall()
 
-    def _stream(self, sql: str, **values: object) -> Iterator[Any]:
-        with self._database.connection() as db, closing(db.execute(sql, values)) as rows:
-            yield from rows
+    def _sightings(self, source: str, *values: object) -> Iterator[Sighting]:
+        sql = f"SELECT {_COLUMNS} FROM {source} AND expires_ms > ? {_OLDEST_FIRST}"
+        with self._database.connection() as db, closing(db.execute(sql, (*values, now_ms()))) as found:
+            yield from map(from_row, found)
 
 
-def _condition(search: Search) -> str:
-    """The exact test, which drops what a key range holds beyond the search's edges."""
-    start = "last_seen_ms" if search.period.present else "time_ms"
-    joint = "AND" if search.area.west <= search.area.east else "OR"
-    return (
-        f"{start} >= :from_ms AND time_ms < :to_ms AND lat BETWEEN :south AND :north "
-        f"AND (lon >= :west {joint} lon <= :east)"
-        + ("" if search.camera is None else " AND camera = :camera")
-    )
-
-
-def _values(search: Search) -> dict[str, object]:
-    area, period = search.area, search.period
-    edges = {"south": area.south, "west": area.west, "north": area.north, "east": area.east}
-    return {"from_ms": period.from_ms, "to_ms": period.to_ms, "camera": search.camera, **edges}
+def _batches(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
