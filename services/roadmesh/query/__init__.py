@@ -1,1 +1,1 @@
-"""Trajectory, count and congestion over a store."""
+"""Searches, counts and investigations over a store."""

@@ -1,113 +1,175 @@
-"""QueryService."""
+"""QueryService: every answer is checked, audited and narrowed here before anything is read."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from pkgutil import resolve_name
+from typing import Any
 
+from google.protobuf.message import Message
 from grpc import ServicerContext
 
+from roadmesh.access.gate import Gate
 from roadmesh.config import Config
-from roadmesh.domain.area import WORLD, Area, Grid
-from roadmesh.domain.errors import InputError
-from roadmesh.domain.sighting import Sighting
-from roadmesh.query import queries
-from roadmesh.rpc.messages import from_area, pages, to_area, to_sighting
+from roadmesh.domain.errors import InputError, NotFoundError
+from roadmesh.query.question import Question, Scope, checked_text
+from roadmesh.rpc.messages import pages, to_area, to_period, to_sighting
 from roadmesh.store import Store
 from roadmesh.store.cancel import abandoned
-from roadmesh.store.search import ALWAYS, Period
+from roadmesh.store.coverage import coverage, extent
+from roadmesh.store.search import Search
 from roadmesh.v1 import query_pb2 as pb
 from roadmesh.v1.query_pb2_grpc import QueryServiceServicer
 
-MAX_TEXT_CHARS = 1000
 MAX_RECORDINGS = 100_000
 
-_Search = pb.SightingsRequest | pb.TrajectoryRequest | pb.CountRequest | pb.CongestionRequest
-_Page = TypeVar("_Page", pb.SightingsResponse, pb.TrajectoryResponse, pb.RecordingSightingsResponse)
+_EXPORT_PART_BYTES = 2**20  # A client takes messages of 4 MB, unless it is set up for more.
+# By name, so that a command imports only its own.
+_QUESTIONS = {
+    "sightings": "listing:ask_sightings",
+    "trajectory": "listing:ask_trajectory",
+    "count": "count:ask",
+    "congestion": "congestion:ask",
+    "search": "witness:ask",
+    "journeys": "journeys:ask",
+    "companions": "companions:ask",
+    "clones": "clones:ask",
+}
 
 
 class QueryService(QueryServiceServicer):
     def __init__(self, store: Store, config: Config) -> None:
         self._store = store
+        self._gate = Gate(store, config)
 
     def Sightings(
         self, request: pb.SightingsRequest, context: ServicerContext
     ) -> Iterator[pb.SightingsResponse]:
-        camera = _text(request.camera, "camera") if request.HasField("camera") else None
-        found = queries.sightings(self._store_for(context), _area(request), _period(request), camera)
-        return _paged(found, pb.SightingsResponse)
+        return self._ask("sightings", request, context)
 
     def Trajectory(
         self, request: pb.TrajectoryRequest, context: ServicerContext
     ) -> Iterator[pb.TrajectoryResponse]:
-        plate = _text(request.plate, "plate")
-        found = queries.trajectory(self._store_for(context), plate, _area(request), _period(request))
-        return _paged(found, pb.TrajectoryResponse)
+        return self._ask("trajectory", request, context)
 
     def Count(self, request: pb.CountRequest, context: ServicerContext) -> pb.CountResponse:
-        found = queries.count(self._store_for(context), _area(request), _period(request))
-        return pb.CountResponse(
-            vehicles=found.vehicles, identified=found.identified, unidentified=found.unidentified
-        )
+        response: pb.CountResponse = next(self._ask("count", request, context))
+        return response
 
     def Congestion(
         self, request: pb.CongestionRequest, context: ServicerContext
     ) -> Iterator[pb.CongestionResponse]:
-        if not request.HasField("area"):
-            raise InputError("congestion needs an area")
-        grid = Grid(_area(request), request.rows, request.cols)
-        for page in pages(queries.congestion(self._store_for(context), grid, _period(request))):
-            yield pb.CongestionResponse(cells=map(_cell, page))
+        return self._ask("congestion", request, context)
+
+    def Search(self, request: pb.SearchRequest, context: ServicerContext) -> Iterator[pb.SearchResponse]:
+        return self._ask("search", request, context)
+
+    def Journeys(
+        self, request: pb.JourneysRequest, context: ServicerContext
+    ) -> Iterator[pb.JourneysResponse]:
+        return self._ask("journeys", request, context)
+
+    def Companions(self, request: pb.CompanionsRequest, context: ServicerContext) -> pb.CompanionsResponse:
+        response: pb.CompanionsResponse = next(self._ask("companions", request, context))
+        return response
+
+    def Clones(self, request: pb.ClonesRequest, context: ServicerContext) -> pb.ClonesResponse:
+        response: pb.ClonesResponse = next(self._ask("clones", request, context))
+        return response
+
+    def Export(self, request: pb.ExportRequest, context: ServicerContext) -> Iterator[pb.ExportResponse]:
+        from roadmesh.query.exports import export
+
+        name = request.WhichOneof("question")
+        if name is None:
+            raise InputError(f"an export needs a question: {', '.join(_QUESTIONS)}")
+        question = _question(name, getattr(request, name))
+        # Put off until the format has been checked, since a refused export is not audited.
+        scope = cache(partial(self._admit, question, "export", request, context))
+
+        def responses() -> Iterator[Any]:
+            yield from _answer(question, scope())
+
+        file = export(request.format, name, responses())
+        return _with_coverage(_parts(file), scope())
+
+    def GetCrop(self, request: pb.GetCropRequest, context: ServicerContext) -> pb.GetCropResponse:
+        sighting_id = checked_text(request.sighting_id, "sighting's id")
+        self._gate.audit("crop", request)
+        sighting = self._store.get(sighting_id) if sighting_id else None
+        if sighting and self._gate.may_see(sighting) and (jpeg := self._store.crop(sighting_id)):
+            return pb.GetCropResponse(jpeg=jpeg)
+        raise NotFoundError("there is no crop of that sighting")
+
+    def GetExtent(self, request: pb.GetExtentRequest, context: ServicerContext) -> pb.GetExtentResponse:
+        if found := extent(self._store, self._gate.hidden()):
+            allowed = self._gate.narrow(Search(*found))
+            if allowed.period.from_ms < allowed.period.to_ms:
+                return pb.GetExtentResponse(area=to_area(allowed.area), period=to_period(allowed.period))
+        return pb.GetExtentResponse()
 
     def Runs(self, request: pb.RunsRequest, context: ServicerContext) -> pb.RunsResponse:
-        store, runs = self._store_for(context), {}
-        for recording in _recordings(request.recordings):
-            if run := store.run_of(recording):
+        from roadmesh.store.coverage import camera_of, reached_ms
+
+        recordings, hidden, runs = _recordings(request.recordings), self._gate.hidden(), {}
+        _stop_reads_with(context)
+        for recording in recordings:
+            run = None if recording in hidden.recordings else self._store.run_of(recording)
+            if run and not (hidden.cameras and camera_of(self._store, recording) in hidden.cameras):
                 runs[recording] = pb.RunsResponse.Run(
-                    stream=run.stream, lineage=run.lineage, finished=run.finished, settings=run.settings
+                    stream=run.stream,
+                    lineage=run.lineage,
+                    finished=run.finished,
+                    settings=run.settings,
+                    reached_ms=reached_ms(self._store, recording),
                 )
         return pb.RunsResponse(runs=runs)
 
     def RecordingSightings(
         self, request: pb.RecordingSightingsRequest, context: ServicerContext
     ) -> Iterator[pb.RecordingSightingsResponse]:
-        found = self._store_for(context).of_recordings(_recordings(request.recordings))
-        return _paged(found, pb.RecordingSightingsResponse)
+        recordings = _recordings(request.recordings)
+        self._gate.audit("recording_sightings", request)
+        _stop_reads_with(context)
+        found = filter(self._gate.narrow(Search()).admits, self._store.of_recordings(recordings))
+        return (pb.RecordingSightingsResponse(sightings=map(to_sighting, page)) for page in pages(found))
 
-    def _store_for(self, context: ServicerContext) -> Store:
-        """Its reads end with the call. gRPC gives each call context variables of its own."""
-        abandoned.set(lambda: not context.is_active())
-        return self._store
+    def _ask(self, name: str, request: Message, context: ServicerContext) -> Iterator[Any]:
+        question = _question(name, request)
+        return _answer(question, self._admit(question, name, request, context))
 
-
-def _paged(found: Iterable[Sighting], page_type: type[_Page]) -> Iterator[_Page]:
-    for page in pages(found):
-        yield page_type(sightings=map(to_sighting, page))
-
-
-def _cell(cell: queries.GridCell) -> pb.CongestionResponse.Cell:
-    return pb.CongestionResponse.Cell(
-        row=cell.row, col=cell.col, vehicles=cell.vehicles, level=cell.level, area=to_area(cell.area)
-    )
+    def _admit(self, question: Question, action: str, terms: Message, context: ServicerContext) -> Scope:
+        self._gate.audit(action, terms, [question.plate] if question.plate else [])
+        _stop_reads_with(context)
+        narrow = partial(self._gate.narrow, counting=question.counting)
+        allowed = narrow(question.asked)
+        return Scope(self._store, allowed, coverage(self._store, question.asked, allowed), narrow)
 
 
-def _area(request: _Search) -> Area:
-    return from_area(request.area) if request.HasField("area") else WORLD
+def _question(name: str, request: Message) -> Question:
+    question: Question = resolve_name(f"roadmesh.query.{_QUESTIONS[name]}")(request)
+    return question
 
 
-def _period(request: _Search) -> Period:
-    period = request.period
-    ends = (
-        period.from_ms if period.HasField("from_ms") else ALWAYS.from_ms,
-        period.to_ms if period.HasField("to_ms") else ALWAYS.to_ms,
-    )
-    # The planner adds to these, and the stores hold 64 bits.
-    from_ms, to_ms = (min(max(end, ALWAYS.from_ms), ALWAYS.to_ms) for end in ends)
-    return Period(from_ms, to_ms, period.present)
+def _answer(question: Question, scope: Scope) -> Iterator[Any]:
+    return _with_coverage(question.answer(scope), scope)
 
 
-def _text(text: str, name: str) -> str:
-    if len(text) > MAX_TEXT_CHARS:
-        raise InputError(f"a {name} may have {MAX_TEXT_CHARS:,} characters")
-    return text
+def _with_coverage(responses: Iterator[Any], scope: Scope) -> Iterator[Any]:
+    first = next(responses)
+    first.coverage.CopyFrom(scope.coverage.message)
+    yield first
+    yield from responses
+
+
+def _parts(file: Iterator[bytes]) -> Iterator[pb.ExportResponse]:
+    for chunk in file:
+        for start in range(0, len(chunk), _EXPORT_PART_BYTES):
+            yield pb.ExportResponse(data=chunk[start : start + _EXPORT_PART_BYTES])
+
+
+def _stop_reads_with(context: ServicerContext) -> None:
+    """gRPC gives each call context variables of its own."""
+    abandoned.set(lambda: not context.is_active())
 
 
 def _recordings(recordings: Sequence[str]) -> list[str]:
@@ -115,4 +177,4 @@ def _recordings(recordings: Sequence[str]) -> list[str]:
         raise InputError(f"one call may name {MAX_RECORDINGS:,} recordings")
     if "" in recordings:  # It would stand for all that live cameras have seen.
         raise InputError("a recording's id is empty")
-    return [_text(recording, "recording's id") for recording in recordings]
+    return [checked_text(recording, "recording's id") for recording in recordings]

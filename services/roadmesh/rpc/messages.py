@@ -12,14 +12,16 @@ from roadmesh.store.search import ALWAYS, Period
 from roadmesh.v1 import query_pb2 as pb
 
 _T = TypeVar("_T")
-_PAGE = 500  # A message for each row would cost more than reading the row.
+PAGE = 500  # A message for each row would cost more than reading the row.
 _FIELDS = [field.name for field in fields(Sighting)]
 _OPTIONAL = {field.name for field in pb.Sighting.DESCRIPTOR.fields if field.has_presence}
 
 
 def pages(items: Iterable[_T]) -> Iterator[list[_T]]:
+    """At least one, so that an answer with nothing in it can still say what was searched."""
     remaining = iter(items)
-    while page := list(islice(remaining, _PAGE)):
+    yield list(islice(remaining, PAGE))
+    while page := list(islice(remaining, PAGE)):
         yield page
 
 
