@@ -17,6 +17,8 @@ PARTITION_KEYS = {
     "by_plate": ["plate", "era", "shard"],
     "by_recording": ["recording", "run", "shard"],
     "directories": ["name"],
+    "plates": ["plate"],
+    "rotations": ["shard"],
     "runs": ["recording"],
     "shelves": ["shelf"],
 }

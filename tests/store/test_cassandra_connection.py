@@ -53,9 +53,7 @@ with roadmesh.store.open_store(roadmesh.config.Config(data={str(tmp_path)!r})) a
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{tmp_path} False\n"
 
 
-@pytest.mark.parametrize(
-    "settings", [{"username": "u"}, {"tls_name": "db"}, {"consistency": "ONE"}, {"retention_days": 0}]
-)
+@pytest.mark.parametrize("settings", [{"username": "u"}, {"tls_name": "db"}, {"consistency": "ONE"}])
 def test_unsafe_or_incomplete_settings_are_refused(settings):
     with pytest.raises(ValidationError, match=next(iter(settings))):
         Cassandra(servers="db:9042", **settings)

@@ -73,7 +73,7 @@ def test_expiry_is_fixed_when_first_stored_and_directories_outlive_their_rows(ke
     assert 89 * 86_400 < row_s <= 90 * 86_400 + 1
     listed = keyspace.select("name, expires_s", "directories")
     kinds = {name.split("/")[0] for name, expires_s in listed if expires_s > time.time() + row_s}
-    assert kinds == {"zones", "cells", "eras", "buckets", "plate", "runs"}
+    assert kinds == {"zones", "cells", "eras", "buckets", "rotations", "runs"}
 
 
 def test_keyspace_is_made_once_by_many_and_then_upgraded_from_half_way(cassandra, monkeypatch):

@@ -3,11 +3,13 @@
 import random
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import count as numbers
 from types import SimpleNamespace
 
 import pytest
 
+from roadmesh.domain.patterns import Pattern
 from roadmesh.query.queries import sightings, trajectory
 from roadmesh.store import Run
 from roadmesh.store.cassandra import store as store_module
@@ -20,6 +22,7 @@ pytest_plugins = STORE_FIXTURES
 FIRST = sighting()
 MOVED = sighting(revision=2, plate="XY9", lat=-33.0, time_ms=5 * HOUR_MS, camera="bridge")
 LAST = sighting(revision=3, plate="ZZ7", lon=20.0, time_ms=2000 * HOUR_MS)
+AMENDED = replace(FIRST, lat=10.0, time_ms=3000 * HOUR_MS, last_seen_ms=3000 * HOUR_MS)
 
 
 class KilledError(Exception):
@@ -53,7 +56,7 @@ def pair(keyspace):
 def start_again(keyspace, stores):
     keyspace.empty()
     for store in stores:
-        store._writer._listed.clear()
+        store._writer._entries.clear()
 
 
 def assert_holds(keyspace, store, expected, *crops):
@@ -63,6 +66,9 @@ def assert_holds(keyspace, store, expected, *crops):
     assert [len(keyspace.select("id", table)) for table in ("by_cell", "by_plate")] == [len(expected)] * 2
     assert len(keyspace.select("written_us", "by_id")) <= 1
     assert store.crop("a") in crops
+    assert store.get("a") == (expected[0] if expected else None)
+    for key in (s.plate.replace(" ", "") for s in expected):
+        assert key in store.plates_like(Pattern(f"*{key[1:]}"))
 
 
 def nothing(store):
@@ -75,6 +81,14 @@ def put(*revisions):
 
 def retract(store):
     store.retract([sighting(revision=4, plate=None)])
+
+
+def rewrite(sighting):
+    return lambda store: store.rewrite([sighting])
+
+
+def remove(store):
+    store.remove(["a"])
 
 
 def finish(store):
@@ -92,6 +106,11 @@ def finish(store):
         pytest.param(put(FIRST), put(MOVED), finish, [], id="abandoned"),
         pytest.param(put(FIRST), retract, retract, [], id="retract"),
         pytest.param(put(FIRST), finish, finish, [], id="finish"),
+        pytest.param(
+            put(replace(FIRST, revision=5)), rewrite(AMENDED), rewrite(AMENDED), [AMENDED], id="rewrite"
+        ),
+        pytest.param(put(FIRST), rewrite(AMENDED), remove, [], id="removed-next"),
+        pytest.param(put(FIRST), remove, remove, [], id="remove"),
     ],
 )
 def test_write_cut_short_anywhere_is_completed_by_the_next(keyspace, pair, before, killed, after, expected):
@@ -158,6 +177,75 @@ def test_writer_that_stalls_anywhere_leaves_only_the_highest_revision(
         if expected == [LAST] and ahead_s:
             crops.append(b"XY9")  # The sighting has one crop, which goes by timestamp alone.
         assert_holds(keyspace, pair[1], expected, *crops)
+
+
+@pytest.mark.parametrize(
+    ("stalled", "meanwhile", "outcomes"),
+    [
+        pytest.param(rewrite(AMENDED), remove, [[]], id="rewrite-remove"),
+        pytest.param(remove, rewrite(AMENDED), [[]], id="remove-rewrite"),
+        pytest.param(rewrite(AMENDED), retract, [[]], id="rewrite-retract"),
+        pytest.param(rewrite(AMENDED), rewrite(MOVED), [[AMENDED], [MOVED]], id="two-rewrites"),
+        pytest.param(put(MOVED), rewrite(AMENDED), [[MOVED], [AMENDED]], id="put-rewrite"),
+        pytest.param(put(MOVED), remove, [[MOVED], []], id="put-remove"),
+    ],
+)
+@pytest.mark.parametrize("ahead_s", [0, 0.2])
+def test_racing_rewrites_and_removals_end_as_if_one_came_after_the_other(
+    keyspace, pair, monkeypatch, stalled, meanwhile, outcomes, ahead_s
+):
+    def stall(requests, write):
+        skew_clock(monkeypatch, 0)
+        meanwhile(pair[1])
+        write(requests)
+
+    for step in numbers():
+        start_again(keyspace, pair)
+        put(FIRST)(pair[0])
+        skew_clock(monkeypatch, ahead_s)
+        with interrupted(step, stall) as reached:
+            stalled(pair[0])
+        skew_clock(monkeypatch, 0)
+        time.sleep(ahead_s)
+        if not reached:
+            assert step >= 3
+            return
+        assert (found := list(sightings(pair[1]))) in outcomes
+        assert_holds(keyspace, pair[1], found, *([b"AB 123", b"XY9", None] if found else [None]))
+
+
+def forget(store):
+    store.forget_plate("AB123")
+
+
+def test_forgetting_cut_short_anywhere_is_completed_by_the_next(keyspace, pair):
+    def die(requests, write):
+        write(requests[::2])
+        raise KilledError
+
+    for step in range(2):
+        put(FIRST)(pair[0])
+        assert list(pair[0].plates_near("AB124")) == ["AB123"]
+        remove(pair[0])
+        with interrupted(step, die) as reached:
+            forget(pair[1])
+        assert reached
+        forget(pair[1])
+        assert keyspace.select("plate", "plates") == keyspace.select("plate", "rotations") == []
+
+
+@pytest.mark.parametrize("step", [0, 1])
+def test_plate_seen_while_it_is_being_forgotten_is_still_found(keyspace, pair, step):
+    def stall(requests, write):
+        put(FIRST)(pair[0])
+        write(requests)
+
+    put(FIRST)(pair[0])
+    remove(pair[0])
+    with interrupted(step, stall) as reached:
+        forget(pair[1])
+    assert reached
+    assert_holds(keyspace, pair[1], [FIRST], b"AB 123")
 
 
 def skew_clock(monkeypatch, ahead_s):

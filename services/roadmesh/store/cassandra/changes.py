@@ -13,6 +13,7 @@ class Change(NamedTuple):
     recording: str
     sighting: Sighting | None = None
     crop: Any = None
+    amends_us: int | None = None
 
 
 def put(revisions: Sequence[Sighting], crop: bytes | None, old: Version | None) -> Change | None:
@@ -32,8 +33,18 @@ def retract(revisions: Sequence[Sighting], old: Version | None) -> Change | None
     return change and Change(change.revision, change.recording)
 
 
-def drop_other_runs(recording: str, run: Revision, old: Version | None) -> Change | None:
+def rewrite(sighting: Sighting, old: Version | None) -> Change | None:
+    if old and old.sighting and old.sighting != sighting:
+        return Change(Revision.of(sighting), sighting.recording, sighting, KEEP_CROP, old.written_us)
+    return None
+
+
+def remove(old: Version | None) -> Change | None:
     """It leaves a version with no revision, so that the id's next write gets a later timestamp."""
+    return Change(None, "") if old and old.revision else None
+
+
+def drop_other_runs(recording: str, run: Revision, old: Version | None) -> Change | None:
     if old and old.revision and old.recording == recording and not old.revision.same_run(run):
-        return Change(None, recording)
+        return remove(old)
     return None

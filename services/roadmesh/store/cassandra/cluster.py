@@ -40,6 +40,8 @@ class Cluster:
 
     def __init__(self, config: Cassandra, create: bool) -> None:
         self.name = f"Cassandra at {','.join(config.servers)}/{config.keyspace}"
+        local = config.consistency == "LOCAL_QUORUM"
+        self.serial = ConsistencyLevel.LOCAL_SERIAL if local else ConsistencyLevel.SERIAL
         self._config = config
         self._create = create
         self._security = _security(config)
@@ -61,6 +63,13 @@ class Cluster:
                     if self._session is session:
                         self._disconnect()
             raise UnavailableError(self._message(error)) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        with self.session() as session:
+            if not session.exists:
+                raise UnavailableError(f"{self.name}: has not been made, and is open for reading")
+            yield session
 
     def close(self) -> None:
         with self._lock:
@@ -86,6 +95,7 @@ class Cluster:
         profile = driver.ExecutionProfile(
             load_balancing_policy=TokenAwarePolicy(DCAwareRoundRobinPolicy(config.datacenter or "")),
             consistency_level=ConsistencyLevel.name_to_value[config.consistency],
+            serial_consistency_level=self.serial,
             request_timeout=_REQUEST_S,
             row_factory=tuple_factory,
         )

@@ -1,10 +1,12 @@
 """Which partitions hold rows. Entries are only added, and each outlives the rows that it lists."""
 
+import time
+from collections.abc import Iterable, Set
 from functools import lru_cache
 from typing import NamedTuple
 
 from roadmesh.domain.digest import digest
-from roadmesh.store.cassandra.session import Request
+from roadmesh.store.cassandra.session import Request, Session
 
 ZONE_SHIFT = 15
 """A cell's zone is its geohash's first two characters: a square of about 1,000 km."""
@@ -15,10 +17,11 @@ _DAY_S = 86_400
 _REACH_BITS = 4
 _CAMERAS = 1 << 14
 _ANY = 1 << 62
+_REMEMBERED = 100_000
 _INSERT = """
     INSERT INTO {keyspace}.directories (name, item, shard, reach, expires_s)
     VALUES (?, ?, ?, ?, ?) USING TTL ?"""
-_SELECT = "SELECT item, shard, reach FROM {keyspace}.directories WHERE name = ? AND item >= ? AND item <= ?"
+_SELECT = "SELECT %s FROM {keyspace}.directories WHERE name = ? AND item >= ? AND item <= ?"
 
 
 class Entry(NamedTuple):
@@ -43,11 +46,41 @@ class Directory(NamedTuple):
         # Both are rounded up, so that an item has few entries.
         spare_bits = max(reach.bit_length() - _REACH_BITS, 0)
         reach = -(-reach >> spare_bits) << spare_bits
-        return Entry(self.name, item, shard, reach, ((expires_s + 60) // self.step_s + 1) * self.step_s)
+        return Entry(self.name, item, shard, reach, outliving(expires_s, self.step_s))
 
     def select(self, first: int = -_ANY, last: int = _ANY) -> Request:
         """Gives item, shard and reach, with repeats."""
-        return _SELECT, (self.name, first, last)
+        return _SELECT % "item, shard, reach", (self.name, first, last)
+
+    def select_named(self, first: int, last: int) -> Request:
+        """Gives name, item and shard, with repeats."""
+        return _SELECT % "name, item, shard", (self.name, first, last)
+
+
+class Entries:
+    """Writes each entry once."""
+
+    def __init__(self) -> None:
+        self._made: set[Entry] = set()
+
+    def add(self, session: Session, entries: Set[Entry], others: Iterable[Request]) -> None:
+        """The other writes go with them."""
+        new, now_s = entries - self._made, int(time.time())
+        session.write([*others, *(entry.insert(now_s) for entry in new)])
+        if len(self._made) > _REMEMBERED:
+            self.clear()
+        self._made.update(new)
+
+    def clear(self) -> None:
+        self._made = set()
+
+
+def outliving(expires_s: int, step_s: int = _DAY_S) -> int:
+    return ((expires_s + 60) // step_s + 1) * step_s
+
+
+ROTATIONS = Directory("rotations", 32 * _DAY_S)
+"""Its items are the shards of that table."""
 
 
 @lru_cache(_CAMERAS)
@@ -67,10 +100,6 @@ def eras(cell: int) -> Directory:
 
 def buckets(cell: int, era: int) -> Directory:
     return Directory(f"buckets/{cell}/{era}")
-
-
-def plate_eras(plate: str) -> Directory:
-    return Directory(f"plate/{plate}")
 
 
 def runs(recording: str) -> Directory:

@@ -10,11 +10,16 @@ MIGRATIONS = [
             id text, written_us bigint, version text, crop blob STATIC, PRIMARY KEY (id, written_us))""",
         """CREATE TABLE IF NOT EXISTS {keyspace}.by_cell (
             cell int, bucket bigint, shard bigint, geohash bigint, time_ms bigint, id text,
-            last_seen_ms bigint, lat double, lon double, camera text, vehicle text, sighting text,
+            facts blob, traits text, sighting text,
             PRIMARY KEY ((cell, bucket, shard), geohash, time_ms, id))""",
         """CREATE TABLE IF NOT EXISTS {keyspace}.by_plate (
             plate text, era bigint, shard bigint, time_ms bigint, id text, sighting text,
             PRIMARY KEY ((plate, era, shard), time_ms, id))""",
+        """CREATE TABLE IF NOT EXISTS {keyspace}.plates (
+            plate text, expires_s bigint, era bigint, shard bigint, home_shard bigint, home bigint,
+            PRIMARY KEY (plate, expires_s, era, shard)) WITH CLUSTERING ORDER BY (expires_s DESC)""",
+        """CREATE TABLE IF NOT EXISTS {keyspace}.rotations (
+            shard bigint, code blob, home bigint, plate text, PRIMARY KEY (shard, code, home))""",
         """CREATE TABLE IF NOT EXISTS {keyspace}.by_recording (
             recording text, run bigint, shard bigint, id text, PRIMARY KEY ((recording, run, shard), id))""",
         """CREATE TABLE IF NOT EXISTS {keyspace}.directories (
@@ -22,7 +27,7 @@ MIGRATIONS = [
             PRIMARY KEY (name, item, shard, reach, expires_s))""",
         "CREATE TABLE IF NOT EXISTS {keyspace}.runs (recording text PRIMARY KEY, run text)",
         """CREATE TABLE IF NOT EXISTS {keyspace}.shelves (
-            shelf text, key text, value blob, PRIMARY KEY (shelf, key))""",
+            shelf text, key text, value blob, swaps blob, PRIMARY KEY (shelf, key))""",
     ],
 ]
 """Step n makes format n. Only append. Each statement must be harmless when repeated, so there is no lock."""

@@ -2,25 +2,19 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
-
-from cassandra.query import BatchStatement, BatchType
 
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.store.cancel import abandoned
+from roadmesh.store.cassandra.binding import Batch, Prepared, routing_key, size_of
 
 Request = tuple[str, Sequence[Any]]
 """CQL with `{keyspace}` before each table, and its values."""
 
-PAGE_ROWS = 2000
+PAGE_ROWS = 5000
+KEYS_PER_READ = 24
 _IN_FLIGHT = 32
-# The driver's cost is by the request, so statements for one node travel together. These sizes stay under
-# the servers' default warnings, which apply to batches of several partitions.
-_PARTITIONS_PER_BATCH, _BYTES_PER_BATCH = 10, 4500
-_BYTES_PER_VALUE = 16
-_BYTES_PER_PARTITION_BATCH = 64_000
-_KEYS_PER_READ = 20
 
 
 class Session:
@@ -28,44 +22,67 @@ class Session:
         self.driver = driver
         self.exists = False
         self._keyspace = keyspace
-        self._prepared: dict[str, Any] = {}
+        self._prepared: dict[str, Prepared] = {}
         driver.default_fetch_size = PAGE_ROWS
 
+    def bind(self, cql: str, values: Sequence[Any]) -> Any:
+        return self._prepare(cql).bind(values)
+
+    def pages(self, requests: Iterable[Request]) -> Iterator[list[Any]]:
+        """The rows of each request in turn. No page is empty."""
+        return self._pages(self.bind(*request) for request in requests)
+
     def read(self, requests: Iterable[Request]) -> Iterator[Any]:
-        """The rows of every request, in no order."""
-        if not self.exists:
-            return
-        is_abandoned = abandoned.get()
-        for result in self._run(self._prepare(cql).bind(values) for cql, values in requests):
-            if is_abandoned and is_abandoned():
-                raise UnavailableError("the search was abandoned")
-            yield from result
+        return chain.from_iterable(self.pages(requests))
 
     def read_keys(self, cql: str, keys: Iterable[str]) -> Iterator[Any]:
         """For CQL whose one value is a list of partition keys."""
         by_node = defaultdict(list)
         for key in keys:
             by_node[self._node(key.encode())].append(key)
-        return self.read((cql, [few]) for many in by_node.values() for few in chunks(many, _KEYS_PER_READ))
+
+        def bind(few: list[str]) -> Any:
+            statement = self.bind(cql, [few])
+            statement._routing_key = few[0].encode()  # A bound statement has no setter.
+            return statement
+
+        lists = (few for many in by_node.values() for few in chunks(many, KEYS_PER_READ))
+        return chain.from_iterable(self._pages(map(bind, lists)))
 
     def write(self, requests: Iterable[Request]) -> None:
         """Returns once all are stored. They land in any order, and after a failure any of them may have."""
         by_partition = defaultdict(list)
         for cql, values in requests:
-            statement = self._prepare(cql).bind(values)
-            by_partition[statement.routing_key].append(statement)
+            prepared = self._prepare(cql)
+            packed = prepared.pack(values)
+            by_partition[prepared.partition(packed)].append((prepared.id, packed, size_of(packed)))
         deque(self._run(self._batches(by_partition)), maxlen=0)
 
-    def _batches(self, by_partition: dict[bytes, list[Any]]) -> Iterator[Any]:
-        filling: dict[Any, _Batch] = defaultdict(_Batch)
-        for key, statements in by_partition.items():
-            node = self._node(key)
+    def _pages(self, statements: Iterator[Any]) -> Iterator[list[Any]]:
+        if not self.exists:
+            return
+        is_abandoned = abandoned.get()
+        for result in self._run(statements):
+            while True:
+                if is_abandoned and is_abandoned():
+                    raise UnavailableError("the search was abandoned")
+                if result.current_rows:
+                    yield result.current_rows
+                if not result.has_more_pages:
+                    break
+                result.fetch_next_page()
+
+    def _batches(self, by_partition: dict[tuple[bytes, ...], list[Any]]) -> Iterator[Batch]:
+        filling: dict[Any, Batch] = {}
+        for partition, statements in by_partition.items():
+            node = self._node(key := routing_key(partition))
             for statement in statements:
-                size = sum(len(v) + _BYTES_PER_VALUE for v in statement.values if isinstance(v, bytes))
-                if not filling[node].has_room(key, size):
-                    yield filling.pop(node).statement
-                filling[node].add(key, size, statement)
-        yield from (batch.statement for batch in filling.values())
+                if node not in filling or not filling[node].take(key, *statement):
+                    if node in filling:
+                        yield filling[node]
+                    filling[node] = Batch(self._keyspace, key)
+                    filling[node].take(key, *statement)
+        yield from filling.values()
 
     def _run(self, statements: Iterator[Any]) -> Iterator[Any]:
         """The driver's `execute_concurrent` runs ahead of a slow reader, and would hold the whole result."""
@@ -75,30 +92,15 @@ class Session:
             yield in_flight.popleft().result()
             in_flight.extend(islice(sent, 1))
 
-    def _prepare(self, cql: str) -> Any:
+    def _prepare(self, cql: str) -> Prepared:
         if cql not in self._prepared:
-            self._prepared[cql] = self.driver.prepare(cql.format(keyspace=f'"{self._keyspace}"'))
+            self._prepared[cql] = Prepared(self.driver.prepare(cql.format(keyspace=f'"{self._keyspace}"')))
         return self._prepared[cql]
 
-    def _node(self, key: bytes) -> Any:
-        return next(iter(self.driver.cluster.metadata.get_replicas(self._keyspace, key)), None)
-
-
-class _Batch:
-    def __init__(self) -> None:
-        self.statement = BatchStatement(BatchType.UNLOGGED)
-        self._keys: set[bytes] = set()
-        self._size = 0
-
-    def has_room(self, key: bytes, size: int) -> bool:
-        partitions = len(self._keys) + (key not in self._keys)
-        limit = _BYTES_PER_PARTITION_BATCH if partitions == 1 else _BYTES_PER_BATCH
-        return not self._keys or (partitions <= _PARTITIONS_PER_BATCH and self._size + size <= limit)
-
-    def add(self, key: bytes, size: int, statement: Any) -> None:
-        self.statement.add(statement)
-        self._keys.add(key)
-        self._size += size
+    def _node(self, key: bytes) -> int:
+        """Stands for a node, which is itself slow to hash."""
+        replicas = self.driver.cluster.metadata.get_replicas(self._keyspace, key)
+        return id(replicas[0]) if replicas else 0
 
 
 def chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:

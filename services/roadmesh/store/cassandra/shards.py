@@ -14,14 +14,16 @@ class Shards:
     Groups share a fixed number of counters. Sharing one only makes a shard end early.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, times_usual: int = 1) -> None:
+        self._times_usual = times_usual
         self._first = secrets.randbits(62)
         self._rows: Counter[int] = Counter()
         self._lock = threading.Lock()
 
-    def take(self, *group: object) -> int:
-        """The shard for one more row of this group."""
-        counter = hash(group) % _COUNTERS
+    def take(self, *group: object, rows: int = 1) -> int:
+        """The shard for these further rows of this group."""
+        counter, most = hash(group) % _COUNTERS, PARTITION_ROWS * self._times_usual
         with self._lock:
-            self._rows[counter] += 1
-            return self._first + (self._rows[counter] - 1) // PARTITION_ROWS
+            shard = (self._rows[counter] + rows - 1) // most
+            self._rows[counter] = max(self._rows[counter], shard * most) + rows
+            return self._first + shard

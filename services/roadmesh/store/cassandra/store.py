@@ -4,7 +4,7 @@ import json
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 from functools import partial
 from itertools import groupby
@@ -14,31 +14,25 @@ from typing import Any, Self
 from roadmesh.config.cassandra import Cassandra
 from roadmesh.domain.digest import digest
 from roadmesh.domain.geohash import Span
+from roadmesh.domain.patterns import Pattern, is_near
 from roadmesh.domain.sighting import Sighting
-from roadmesh.store.cassandra import changes, directories
+from roadmesh.store.cassandra import changes, directories, plates, rotations
+from roadmesh.store.cassandra.cells import CellRead, first_seen
 from roadmesh.store.cassandra.cluster import Cluster
 from roadmesh.store.cassandra.directories import ERA_SHIFT, ZONE_SHIFT
 from roadmesh.store.cassandra.session import Request, chunks
 from roadmesh.store.cassandra.shelves import CassandraShelves
 from roadmesh.store.cassandra.sorting import sorted_distinct
-from roadmesh.store.cassandra.versions import (
-    camera_text,
-    parse_sighting,
-    read_versions,
-    sighting_text,
-    standing,
-)
+from roadmesh.store.cassandra.versions import Version, parse_sighting, read_versions, standing
 from roadmesh.store.cassandra.writer import Writer, run_key
-from roadmesh.store.keys import BUCKET_MS, NO_PLATE, bucket_of, cell_of
-from roadmesh.store.protocol import Count, KeyRange, Revision, Run
-from roadmesh.store.search import ALWAYS, Search
+from roadmesh.store.facts import Facts
+from roadmesh.store.keys import BUCKET_MS, bucket_of
+from roadmesh.store.protocol import KeyRange, Revision, Run
+from roadmesh.store.rows import FIELDS
+from roadmesh.store.search import Search
 
 _IDS_AT_ONCE = 1000
-# The filtering is of one range of one partition.
-_IN_CELL = """
-    SELECT last_seen_ms, lat, lon, camera, %s FROM {keyspace}.by_cell
-    WHERE cell = ? AND bucket = ? AND shard = ? AND geohash >= ? AND geohash <= ?
-    AND time_ms >= ? AND time_ms < ? ALLOW FILTERING"""
+_ORDER = itemgetter(FIELDS.index("time_ms"), FIELDS.index("id"))
 _OF_PLATE = """
     SELECT sighting FROM {keyspace}.by_plate
     WHERE plate = ? AND era = ? AND shard = ? AND time_ms >= ? AND time_ms < ?"""
@@ -85,17 +79,34 @@ class CassandraStore:
         for batch in _by_id(sightings):
             self._writer.apply({digest(id): partial(changes.retract, its) for id, its in batch})
 
+    def rewrite(self, sightings: Iterable[Sighting]) -> None:
+        for batch in _by_id(sightings):
+            self._writer.apply({digest(id): partial(changes.rewrite, its[-1]) for id, its in batch})
+
+    def remove(self, sighting_ids: Iterable[str]) -> None:
+        for ids in chunks(sighting_ids, _IDS_AT_ONCE):
+            self._writer.apply(dict.fromkeys(map(digest, ids), changes.remove))
+
+    def forget_plate(self, key: str) -> None:
+        with self._writer.session() as session:
+            self._writer.plates.forget(session, key)
+
     def expire(self) -> None:
         """Cassandra does, as it compacts."""
+
+    def scrub(self) -> None:
+        """CQL cannot start a compaction."""
+
+    def get(self, sighting_id: str) -> Sighting | None:
+        version = self._standing(sighting_id)
+        return version.sighting if version else None
 
     def crop(self, sighting_id: str) -> bytes | None:
         rows = list(self._read([(_CROP, [digest(sighting_id)])]))
         return rows[0][0] if rows else None
 
     def first_stored_ms(self, sighting_id: str) -> int | None:
-        id = digest(sighting_id)
-        with self._cluster.session() as session:
-            version = standing(read_versions(session, [id])[id])
+        version = self._standing(sighting_id)
         return version.stored_ms if version and version.sighting else None
 
     def begin_run(self, recordings: Sequence[str], stream: str, lineage: str) -> None:
@@ -106,7 +117,7 @@ class CassandraStore:
     ) -> None:
         run = Revision(0, stream, lineage)
         for recording in recordings:
-            for ids in self._ids_of(recording, but_run=run_key(run)):
+            for ids in self._ids_of(recording, but_run=run_key(stream, lineage)):
                 self._writer.apply(dict.fromkeys(ids, partial(changes.drop_other_runs, recording, run)))
         self._note({digest(r): Run(stream, lineage, True, settings.get(r, "")) for r in recordings})
 
@@ -115,12 +126,12 @@ class CassandraStore:
         return Run(*json.loads(rows[0][1])) if rows else None
 
     def of_recordings(self, recordings: Sequence[str]) -> Iterator[Sighting]:
-        def found() -> Iterator[Sighting]:
+        def found() -> Iterator[str]:
             for recording in recordings:
                 for ids in self._ids_of(recording):
                     with self._cluster.session() as session:
                         versions = map(standing, read_versions(session, ids).values())
-                    yield from (v.sighting for v in versions if v and v.sighting and v.recording == recording)
+                    yield from (v.text for v in versions if v and v.sighting and v.recording == recording)
 
         return _oldest_first(found())
 
@@ -135,33 +146,36 @@ class CassandraStore:
         return sorted({bucket for bucket, _, reach in entries if bucket + reach >= bucket_of(seen_from_ms)})
 
     def in_bucket(self, bucket: int, spans: Sequence[Span], search: Search) -> Iterator[Sighting]:
-        rows = self._in_ranges([KeyRange(*span, [bucket]) for span in spans], search, "sighting")
-        return _oldest_first(parse_sighting(text) for text, _, _ in rows)
+        ranges = [KeyRange(*span, [bucket]) for span in spans]
+        return _oldest_first(CellRead(self._cluster, ranges, search).sightings())
 
-    def count(self, ranges: Sequence[KeyRange], search: Search) -> Count:
-        identified = unidentified = 0
-        for vehicle, _ in groupby(self.positions(ranges, search), itemgetter(0)):
-            if vehicle.startswith(NO_PLATE):
-                unidentified += 1
-            else:
-                identified += 1
-        return Count(identified, unidentified)
-
-    def positions(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[tuple[str, float, float]]:
-        return sorted_distinct(self._in_ranges(ranges, search, "vehicle"))
+    def facts(self, ranges: Sequence[KeyRange], search: Search) -> Iterator[Facts]:
+        return CellRead(self._cluster, ranges, search).facts()
 
     def of_plate(self, key: str, search: Search) -> Iterator[Sighting]:
-        plate, times = digest(key), _first_seen(search)
-        eras = (bucket_of(time_ms) >> ERA_SHIFT for time_ms in times)
-        shards = sorted({entry[:2] for entry in self._read([directories.plate_eras(plate).select(*eras)])})
+        plate, times = digest(key), first_seen(search)
+        first, last = (bucket_of(time_ms) >> ERA_SHIFT for time_ms in times)
+        with self._cluster.session() as session:
+            shards = sorted(shard for shard in plates.partitions(session, plate) if first <= shard[0] <= last)
         for _, of_era in groupby(shards, itemgetter(0)):
             rows = self._read((_OF_PLATE, (plate, *shard, *times)) for shard in of_era)
-            found = (parse_sighting(text) for (text,) in rows if text)
-            yield from _oldest_first(
-                s
-                for s in found
-                if search.camera in (None, s.camera) and _meets(search, s.last_seen_ms, s.lat, s.lon)
-            )
+            yield from filter(search.admits, _oldest_first(text for (text,) in rows if text))
+
+    def plates_like(self, pattern: Pattern) -> Iterator[str]:
+        return self._plates(rotations.slices_like(pattern), pattern.matches)
+
+    def plates_near(self, key: str) -> Iterator[str]:
+        return self._plates(rotations.slices_near(key), partial(is_near, key))
+
+    def _plates(self, slices: Iterable[rotations.Slice], matches: Callable[[str], bool]) -> Iterator[str]:
+        with self._cluster.session() as session:
+            found = zip(filter(matches, plates.candidates(session, slices)))
+            yield from (key for (key,) in sorted_distinct(found))
+
+    def _standing(self, sighting_id: str) -> Version | None:
+        id = digest(sighting_id)
+        with self._cluster.session() as session:
+            return standing(read_versions(session, [id])[id])
 
     def _read(self, requests: Iterable[Request]) -> Iterator[Any]:
         with self._cluster.session() as session:
@@ -176,32 +190,6 @@ class CassandraStore:
         shards = {entry[:2] for entry in self._read([directories.runs(key).select()]) if entry[0] != but_run}
         rows = self._read((_OF_RECORDING, (key, *shard)) for shard in shards)
         return chunks((id for (id,) in rows), _IDS_AT_ONCE)
-
-    def _in_ranges(
-        self, ranges: Sequence[KeyRange], search: Search, column: str
-    ) -> Iterator[tuple[str, float, float]]:
-        """The column, latitude and longitude of each match."""
-        spans = defaultdict(list)
-        for first, last, buckets in ranges:
-            spans[cell_of(first)].append((first, last, set(buckets)))
-        cql, times, wanted = _IN_CELL % column, _first_seen(search), camera_text(search.camera)
-
-        def requests() -> Iterator[Request]:
-            for cell, its in spans.items():
-                all_buckets = set().union(*(buckets for _, _, buckets in its))
-                for bucket, shard in self._shards(cell, all_buckets):
-                    for first, last, buckets in its:
-                        if bucket in buckets:
-                            yield cql, (cell, bucket, shard, first, last, *times)
-
-        for last_seen_ms, lat, lon, camera, value in self._read(requests()):
-            if (search.camera is None or camera == wanted) and _meets(search, last_seen_ms, lat, lon):
-                yield value, lat, lon
-
-    def _shards(self, cell: int, buckets: set[int]) -> set[tuple[int, int]]:
-        eras, ends = {bucket >> ERA_SHIFT for bucket in buckets}, (min(buckets), max(buckets))
-        entries = self._read(directories.buckets(cell, era).select(*ends) for era in eras)
-        return {(bucket, shard) for bucket, shard, _ in entries}
 
     def _note(self, runs: Mapping[str, Run]) -> None:
         with self._writer.session() as session:
@@ -218,19 +206,6 @@ def _by_id(sightings: Iterable[Sighting]) -> Iterator[Iterable[tuple[str, list[S
         yield revisions.items()
 
 
-def _first_seen(search: Search) -> tuple[int, int]:
-    """The part of the exact test that the server makes."""
-    return ALWAYS.from_ms if search.period.present else search.period.from_ms, search.period.to_ms
-
-
-def _meets(search: Search, last_seen_ms: int, lat: float, lon: float) -> bool:
-    area, period = search.area, search.period
-    if period.present and last_seen_ms < period.from_ms:
-        return False
-    in_lon = area.west <= lon <= area.east if area.west <= area.east else not area.east < lon < area.west
-    return in_lon and area.south <= lat <= area.north
-
-
-def _oldest_first(sightings: Iterable[Sighting]) -> Iterator[Sighting]:
-    rows = sorted_distinct((s.time_ms, s.id, sighting_text(s)) for s in sightings)
+def _oldest_first(texts: Iterable[str]) -> Iterator[Sighting]:
+    rows = sorted_distinct((*_ORDER(json.loads(text)), text) for text in texts)
     return (parse_sighting(text) for _, _, text in rows)
