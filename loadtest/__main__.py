@@ -4,10 +4,21 @@ import argparse
 import importlib
 import json
 import sys
+from typing import Any
 
 from roadmesh.domain.errors import InputError
 
-BENCHMARKS = ("pipeline", "memory", "plates", "driveby", "detector", "tracking", "mesh", "chaos", "gpu")
+BENCHMARKS = (
+    *("pipeline", "memory", "plates", "driveby", "detector", "tracking", "mesh", "chaos", "gpu"),
+    "queries",
+)
+
+
+def rounded(figure: Any) -> Any:
+    if isinstance(figure, dict):
+        return {key: rounded(value) for key, value in figure.items()}
+    return round(figure, 3)
+
 
 parser = argparse.ArgumentParser(prog="python -m loadtest", description=__doc__)
 parser.add_argument("name", choices=BENCHMARKS)
@@ -17,13 +28,19 @@ parser.add_argument(
     action="store_true",
     help="for chaos, which must then fail: stages lose their state",
 )
+parser.add_argument(
+    "--cassandra", action="store_true", help="for queries: on Cassandra, which takes over an hour"
+)
 arguments = parser.parse_args()
+if arguments.cassandra and arguments.name != "queries":
+    parser.error("--cassandra is for queries")
+module = "queries_cassandra" if arguments.cassandra else arguments.name
 if arguments.broken_checkpoints and arguments.name != "chaos":
     parser.error("--broken-checkpoints is for chaos")
 options = {"broken_checkpoints": True} if arguments.broken_checkpoints else {}
 try:
-    figures = importlib.import_module(f"loadtest.{arguments.name}").run(arguments.quick, **options)
+    figures = importlib.import_module(f"loadtest.{module}").run(arguments.quick, **options)
 except InputError as error:
     sys.exit(f"error: {error}")
-print(json.dumps({key: round(value, 3) for key, value in figures.items()}))
-sys.exit(any(figures.get(key) for key in ("lost", "duplicated", "unfinished", "unrecovered")))
+print(json.dumps(rounded(figures)))
+sys.exit(any(figures.get(key) for key in ("lost", "duplicated", "unfinished", "unrecovered", "wrong")))
