@@ -1,22 +1,23 @@
 import json
 
-from roadmesh.config.rpc import Serve
+from roadmesh.config import Config
 from roadmesh.control.service import ControlServicer
-from roadmesh.rpc.server import Server
-from roadmesh.runtime.health import Health
 from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.runtime.kafka.cluster import Cluster
 from roadmesh.runtime.kafka.messages import Message
 from roadmesh.runtime.kafka.writer import Writer
 from roadmesh.runtime.sqlite_registry import SqliteRegistry
+from roadmesh.store.sqlite import SqliteStore
 from roadmesh.v1.mesh_pb2 import StreamRecord
+from tests.rpc.servers import serving
 from tests.support import refusal, roadmesh, rows, shared
 
 
 def test_camera_is_managed_alike_directly_and_through_a_server(tmp_path):
     with (
         SqliteRegistry(tmp_path) as registry,
-        Server(Serve(listen="127.0.0.1:0"), Health(), [], [ControlServicer(registry)]) as server,
+        SqliteStore(tmp_path) as store,
+        serving(ControlServicer(store, registry, Config())) as server,
     ):
         direct, remote = ("--data", tmp_path), ("--server", server.address)
         url = "rtsp://admin:hunter@2@127.0.0.1:9/live"
@@ -32,7 +33,7 @@ def test_camera_is_managed_alike_directly_and_through_a_server(tmp_path):
 
 
 def test_city_is_imported_once_and_unindexed_video_is_not_removed_unasked(kafka, tmp_path):
-    config = ("--config", tmp_path / "roadmesh.yaml")
+    config = ("--config", tmp_path / "roadmesh.yaml", "--data", tmp_path)
     sizes = {"cameras_per_group": 511, "cameras_per_consumer": 300, "cameras_per_producer": 300}
     config[1].write_text(json.dumps({"kafka": {"servers": kafka.servers, "domain": kafka.domain, **sizes}}))
     command = ("cameras", "import", shared("city/austin_traffic_cameras.csv"), "--prefix", "atx-", *config)

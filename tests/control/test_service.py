@@ -3,13 +3,14 @@ import pytest
 from grpc import StatusCode
 
 from roadmesh import rpc
+from roadmesh.config import Config
 from roadmesh.config import rpc as sections
 from roadmesh.control.service import MAX_IMPORTED, ControlServicer
-from roadmesh.rpc.server import Server
-from roadmesh.runtime.health import Health
 from roadmesh.runtime.sqlite_registry import SqliteRegistry
+from roadmesh.store.sqlite import SqliteStore
 from roadmesh.v1 import control_pb2 as pb
 from roadmesh.v1.control_pb2_grpc import ControlServiceStub
+from tests.rpc.servers import serving
 
 URL = "rtsp://admin:hunter2@127.0.0.1:9/live"
 HERE = {"lat": 51.5, "lon": -0.12}
@@ -22,9 +23,10 @@ def registry(tmp_path):
 
 
 @pytest.fixture
-def control(registry):
+def control(registry, tmp_path):
     with (
-        Server(sections.Serve(listen="127.0.0.1:0"), Health(), [], [ControlServicer(registry)]) as server,
+        SqliteStore(tmp_path) as store,
+        serving(ControlServicer(store, registry, Config())) as server,
         rpc.channel(sections.Server(address=server.address)) as channel,
     ):
         yield ControlServiceStub(channel)

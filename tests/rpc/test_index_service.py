@@ -1,5 +1,6 @@
 import pytest
 
+from roadmesh.config import Config
 from roadmesh.index.service import IndexService
 from roadmesh.query import queries
 from roadmesh.store.sqlite import SqliteStore
@@ -18,8 +19,14 @@ def store(tmp_path):
 
 @pytest.fixture
 def send(store):
-    with serving(IndexService(store)) as server, channel(server) as connection:
-        yield lambda *pages: IndexServiceStub(connection).Import(ImportRequest(rows=page) for page in pages)
+    with serving(IndexService(store, Config())) as server, channel(server) as connection:
+
+        def send(*pages):
+            answer = IndexServiceStub(connection).Import(ImportRequest(rows=page) for page in pages)
+            answer.ClearField("recording")
+            return answer
+
+        yield send
 
 
 def test_rows_are_counted_across_messages_and_a_repeat_adds_nothing(send, store):
@@ -38,6 +45,8 @@ def test_rows_are_counted_across_messages_and_a_repeat_adds_nothing(send, store)
         ({"lon": float("inf")}, "longitude inf"),
         ({"time_ms": 1772353800_000_000}, "time_ms 1772353800000000 is not in the years"),
         ({"time_ms": -(2**63)}, "time_ms -9223372036854775808 is not in the years"),
+        ({"last_seen_ms": -1}, "last_seen_ms is before"),
+        ({"confidence": float("nan")}, "confidence nan is not"),
         ({"camera": "x" * 257}, "camera is longer"),
     ],
 )

@@ -2,13 +2,14 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from roadmesh.cli.connecting import connected_with_registry
 from roadmesh.cli.options import ConfigFile, Data, Json, ServerAddress, blame, settings
 from roadmesh.cli.output import Row, emit, printable, say
 from roadmesh.config import Config
@@ -17,7 +18,6 @@ from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import parse_position
 
 if TYPE_CHECKING:
-    from roadmesh.control.service import ControlServicer
     from roadmesh.v1.control_pb2 import Camera
     from roadmesh.v1.control_pb2_grpc import ControlServiceStub
 
@@ -43,6 +43,7 @@ def add(
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="For people.")] = None,
     group: Group = "",
     paused: Annotated[bool, typer.Option("--paused", help="Do not read it yet.")] = False,
+    private: Annotated[bool, typer.Option("--private", help="Only for you, admins and grantees.")] = False,
     update: Annotated[bool, typer.Option("--update", help="Change what is given; '' clears it.")] = False,
     server: ServerAddress = None,
     data: Data = None,
@@ -67,8 +68,8 @@ def add(
             given.position.lat, given.position.lon = parse_position(at)
     if bearing is not None:
         given.position.bearing_deg = bearing
-    request = RegisterCameraRequest(camera=given, update=update, clear_position=at == "")
-    with _control(settings(config_file, server=server, data=data)) as control:
+    request = RegisterCameraRequest(camera=given, update=update, clear_position=at == "", private=private)
+    with open_control(settings(config_file, server=server, data=data), create=True) as control:
         _show([control.RegisterCamera(request).camera], as_json)
 
 
@@ -79,7 +80,7 @@ def list_(
     """Lists the cameras, without their passwords."""
     from roadmesh.v1.control_pb2 import ListCamerasRequest
 
-    with _control(settings(config_file, server=server, data=data)) as control:
+    with open_control(settings(config_file, server=server, data=data)) as control:
         _show((answer.camera for answer in control.ListCameras(ListCamerasRequest())), as_json)
 
 
@@ -94,7 +95,7 @@ def pause(
     """Stops taking video from cameras."""
     from roadmesh.v1.control_pb2 import PauseCamerasRequest
 
-    with _control(settings(config_file, server=server, data=data)) as control:
+    with open_control(settings(config_file, server=server, data=data), create=True) as control:
         _show(control.PauseCameras(PauseCamerasRequest(ids=map(check_id, ids))).cameras, as_json)
 
 
@@ -109,7 +110,7 @@ def resume(
     """Takes video from paused cameras again."""
     from roadmesh.v1.control_pb2 import ResumeCamerasRequest
 
-    with _control(settings(config_file, server=server, data=data)) as control:
+    with open_control(settings(config_file, server=server, data=data), create=True) as control:
         _show(control.ResumeCameras(ResumeCamerasRequest(ids=map(check_id, ids))).cameras, as_json)
 
 
@@ -126,7 +127,7 @@ def remove(
     from roadmesh.v1.control_pb2 import RemoveCamerasRequest
 
     request = RemoveCamerasRequest(ids=map(check_id, ids), force=force)
-    with _control(settings(config_file, server=server, data=data)) as control:
+    with open_control(settings(config_file, server=server, data=data), create=True) as control:
         _show(control.RemoveCameras(request).cameras, as_json)
 
 
@@ -165,7 +166,7 @@ def import_(
     for camera in cameras.values():
         camera.id, camera.group = prefix + camera.id, group
     lines = list(cameras)
-    with _control(config) as control:
+    with open_control(config, create=True) as control:
         for start in range(0, len(lines), MAX_IMPORTED):
             part = lines[start : start + MAX_IMPORTED]
             report = control.ImportCameras(ImportCamerasRequest(cameras=(cameras[line] for line in part)))
@@ -182,33 +183,12 @@ def import_(
         say(f"The list has {idle:,} as not in service. Such a camera is paused when it is first imported.")
 
 
-@contextmanager
-def _control(config: Config) -> Iterator["ControlServiceStub | ControlServicer"]:
-    """A running mesh's service, or the same code on the configured registry."""
+def open_control(config: Config, create: bool = False) -> AbstractContextManager["ControlServiceStub"]:
+    """`create` is for changes, which need the store for their audit."""
     from roadmesh.control.service import ControlServicer
+    from roadmesh.v1.control_pb2_grpc import ControlServiceStub
 
-    if config.server:
-        from roadmesh import rpc
-        from roadmesh.v1.control_pb2_grpc import ControlServiceStub
-
-        with rpc.channel(config.server) as channel, rpc.translated(config.server.address):
-            yield ControlServiceStub(channel)
-    elif config.kafka:
-        from roadmesh.runtime.kafka.admin import Admin
-        from roadmesh.runtime.kafka.cluster import Cluster
-        from roadmesh.runtime.kafka.registry import KafkaRegistry
-
-        with (
-            Cluster(config.kafka) as cluster,
-            Admin(cluster, config.log_retention_days) as admin,
-            KafkaRegistry(admin) as shared,
-        ):
-            yield ControlServicer(shared)
-    else:
-        from roadmesh.runtime.sqlite_registry import SqliteRegistry
-
-        with SqliteRegistry(config.data) as local:
-            yield ControlServicer(local)
+    return connected_with_registry(config, ControlServiceStub, ControlServicer, create)
 
 
 def _show(cameras: Iterable["Camera"], as_json: bool) -> None:

@@ -1,7 +1,7 @@
 """Gives a command its service: a running mesh's, or the same code on the configured store."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from roadmesh.cli.output import say
@@ -10,6 +10,7 @@ from roadmesh.config import Config
 if TYPE_CHECKING:
     import grpc
 
+    from roadmesh.runtime.registry import Registry
     from roadmesh.store import Store
 
 _Stub = TypeVar("_Stub")
@@ -22,6 +23,7 @@ def connected(
     servicer: Callable[["Store", Config], object],
     purpose: str = "",
     create: bool = False,
+    needs_store: bool = True,
 ) -> Iterator[_Stub]:
     """Without `create`, a store that has not been made is left so, and reads as empty."""
     from roadmesh import rpc
@@ -33,7 +35,35 @@ def connected(
             yield stub(channel)
         return
     with open_store(config, create) as store:
-        if not (config.cassandra or store.exists):
+        if needs_store and not (config.cassandra or store.exists):
             say(f"{config.data} holds no store yet. Run `roadmesh process` or `import`, or check --data.")
         act_as_local_user(purpose)
         yield cast(_Stub, LocalStub(servicer(store, config)))
+
+
+@contextmanager
+def connected_with_registry(
+    config: Config,
+    stub: Callable[["grpc.Channel"], _Stub],
+    servicer: Callable[["Store", "Registry", Config], object],
+    create: bool,
+) -> Iterator[_Stub]:
+    with ExitStack() as stack:
+
+        def local(store: "Store", _: Config) -> object:
+            return servicer(store, _registry(config, stack), config)
+
+        yield stack.enter_context(connected(config, stub, local, create=create, needs_store=False))
+
+
+def _registry(config: Config, stack: ExitStack) -> "Registry":
+    if not config.kafka:
+        from roadmesh.runtime.sqlite_registry import SqliteRegistry
+
+        return stack.enter_context(SqliteRegistry(config.data))
+    from roadmesh.runtime.kafka.admin import Admin
+    from roadmesh.runtime.kafka.cluster import Cluster
+    from roadmesh.runtime.kafka.registry import KafkaRegistry
+
+    admin = stack.enter_context(Admin(stack.enter_context(Cluster(config.kafka)), config.log_retention_days))
+    return stack.enter_context(KafkaRegistry(admin))

@@ -1,9 +1,10 @@
 """The `serve` section, for this process's own gRPC server, and `server`, for a remote mesh."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, SecretStr, field_validator
+from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 
+from roadmesh.config.access import RoleName
 from roadmesh.config.section import Address, Secret, Section, Tls
 
 MIN_KEY_CHARS, MAX_KEY_CHARS = 16, 512
@@ -29,6 +30,8 @@ class Serve(Section):
     listen: Address = "127.0.0.1:50051"
     metrics: Address | None = None
     api_keys: dict[str, Annotated[ApiKey, AfterValidator(_hard_to_guess)]] = {}
+    key_roles: dict[str, RoleName] = {}
+    certificate_roles: dict[str, RoleName] = {}
     tls: Tls | None = None
     allow_unauthenticated: bool = False
     allow_remote_metrics: bool = False
@@ -48,6 +51,15 @@ class Serve(Section):
         if tls.certificate is None:
             raise ValueError("a server needs a certificate and a key")
         return tls
+
+    @model_validator(mode="after")
+    def _roles_have_holders(self) -> Self:
+        # A misspelt name would leave the key an admin's.
+        if unknown := self.key_roles.keys() - self.api_keys.keys():
+            raise ValueError(f"key_roles names {min(unknown)!r}, which is not in api_keys")
+        if self.certificate_roles and not (self.tls and self.tls.ca):
+            raise ValueError("certificate_roles needs tls.ca")
+        return self
 
 
 class Server(Section):

@@ -1,5 +1,10 @@
 """Between a camera as callers give and see it, and as the registry keeps it."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_address
+from urllib.parse import urlsplit
+
 from roadmesh.domain.cameras import (
     check_group,
     check_id,
@@ -8,7 +13,7 @@ from roadmesh.domain.cameras import (
     parse_stream_url,
     without_password,
 )
-from roadmesh.domain.errors import InputError
+from roadmesh.domain.errors import DeniedError, InputError
 from roadmesh.domain.geo import check_bearing, check_position
 from roadmesh.v1.control_pb2 import Camera
 from roadmesh.v1.mesh_pb2 import CameraRecord
@@ -40,13 +45,32 @@ def merged(old: CameraRecord | None, given: Camera, clear_position: bool = False
     return new
 
 
-def shown(record: CameraRecord) -> Camera:
+def check_allowed(
+    old: CameraRecord | None, new: CameraRecord, networks: Sequence[IPv4Network | IPv6Network]
+) -> None:
+    """For those who are not admins. Ingest would connect for them, from inside the site's network."""
+    old = old or CameraRecord()
+    if new.group != old.group:
+        raise DeniedError("only an admin may choose a camera's group")
+    for url in {new.url, new.nmea_url} - {old.url, old.nmea_url, ""}:
+        # A name is not enough, because its owner can point it elsewhere later.
+        with suppress(ValueError):
+            address = ip_address(urlsplit(url).hostname or "")
+            if any(address in network for network in networks):
+                continue
+        raise DeniedError(
+            "only an admin may have the server connect to that address. Push the video instead, or give an "
+            "IP address within access.camera_networks"
+        )
+
+
+def shown(record: CameraRecord, with_addresses: bool = True) -> Camera:
     return Camera(
         id=record.id,
         name=record.name or None,
-        url=without_password(record.url) or None,
+        url=without_password(record.url) if record.url and with_addresses else None,
         position=record.position if record.HasField("position") else None,
-        nmea_url=record.nmea_url or None,
+        nmea_url=record.nmea_url if record.nmea_url and with_addresses else None,
         paused=record.paused,
         group=record.group,
         partition=record.partition,

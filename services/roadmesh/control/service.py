@@ -1,16 +1,22 @@
 """ControlService."""
 
 from collections.abc import Iterator, Sequence
-from typing import NoReturn
+from copy import deepcopy
 
 from grpc import ServicerContext, StatusCode
 
-from roadmesh.control.records import merged, shown
+from roadmesh.access.audit import Terms
+from roadmesh.access.caller import caller
+from roadmesh.access.gate import Gate
+from roadmesh.access.grants import SITE, Grant, Source
+from roadmesh.config import Config
+from roadmesh.control.records import check_allowed, merged, shown
 from roadmesh.domain.cameras import check_id
-from roadmesh.domain.errors import InputError
+from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
 from roadmesh.domain.geo import distance_m
 from roadmesh.runtime.placement import groups
-from roadmesh.runtime.registry import Cameras, Registry
+from roadmesh.runtime.registry import Cameras, Edit, Registry
+from roadmesh.store import Store
 from roadmesh.v1 import control_pb2 as pb
 from roadmesh.v1.control_pb2_grpc import ControlServiceServicer
 from roadmesh.v1.mesh_pb2 import CameraRecord
@@ -19,53 +25,73 @@ MAX_IMPORTED = 500
 """In one call. With the default groups that is a thousand new partitions."""
 _SAME_CAMERA_M = 1000
 
-Context = ServicerContext | None
-
 
 class ControlServicer(ControlServiceServicer):
-    """Called with no context it stands in for a stub, and raises InputError where it would abort."""
+    """Each change is tried on a copy, audited and then made."""
 
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, store: Store, registry: Registry, config: Config) -> None:
         self._registry = registry
+        self._gate = Gate(store, config)
+        self._networks = config.access.camera_networks
 
     def RegisterCamera(
-        self, request: pb.RegisterCameraRequest, context: Context = None
+        self, request: pb.RegisterCameraRequest, context: ServicerContext
     ) -> pb.RegisterCameraResponse:
-        name = check_id(request.camera.id)
+        name, who = check_id(request.camera.id), caller.get()
+        is_registered = name in self._registry.cameras()
+        if is_registered and not self._grant(name).is_managed_by(who):
+            raise DeniedError(f"camera {name!r} is not yours; pick another name")
 
         def register(cameras: dict[str, CameraRecord]) -> None:
             old = cameras.get(name)
-            cameras[name] = merged(old, request.camera, request.clear_position)
-            if old is not None and old != cameras[name] and not request.update:
+            if old is not None and not is_registered:  # Somebody has just taken the name.
+                self._gate.claims.camera(name, registered=True)
+            cameras[name] = new = merged(old, request.camera, request.clear_position)
+            if not who.is_admin:
+                check_allowed(old, new, self._networks)
+            is_changed = old != new or (request.private and not self._grant(name).private)
+            if old is not None and is_changed and not request.update:
                 reason = f"camera {name!r} exists with other settings; use --update to change them"
-                _refuse(context, StatusCode.ALREADY_EXISTS, reason)
+                context.abort(StatusCode.ALREADY_EXISTS, reason)
 
+        tried = self._tried(register)[name]
+        if not is_registered:
+            _check_free(name, self._grant(name))
+        self._gate.claims.camera(name, request.private, is_registered)
+        self._gate.check_manages(camera=name)
+        self._audit("register_camera", pb.RegisterCameraRequest(camera=shown(tried), private=request.private))
+        self._gate.claims.show(name)
         return pb.RegisterCameraResponse(camera=shown(self._registry.change(register)[name]))
 
     def ListCameras(
-        self, request: pb.ListCamerasRequest, context: Context = None
+        self, request: pb.ListCamerasRequest, context: ServicerContext
     ) -> Iterator[pb.ListCamerasResponse]:
-        cameras = self._registry.cameras()
-        return (pb.ListCamerasResponse(camera=shown(cameras[name])) for name in sorted(cameras))
+        cameras, who = self._gate.listed(self._registry.cameras()), caller.get()
+        grants = self._gate.grants.latest.fresh().cameras
+        return (
+            pb.ListCamerasResponse(camera=shown(cameras[name], grants.get(name, SITE).is_managed_by(who)))
+            for name in sorted(cameras)
+        )
 
     def PauseCameras(
-        self, request: pb.PauseCamerasRequest, context: Context = None
+        self, request: pb.PauseCamerasRequest, context: ServicerContext
     ) -> pb.PauseCamerasResponse:
-        return pb.PauseCamerasResponse(cameras=self._set_paused(request.ids, True, context))
+        return pb.PauseCamerasResponse(cameras=self._set_paused(request.ids, True))
 
     def ResumeCameras(
-        self, request: pb.ResumeCamerasRequest, context: Context = None
+        self, request: pb.ResumeCamerasRequest, context: ServicerContext
     ) -> pb.ResumeCamerasResponse:
-        return pb.ResumeCamerasResponse(cameras=self._set_paused(request.ids, False, context))
+        return pb.ResumeCamerasResponse(cameras=self._set_paused(request.ids, False))
 
     def RemoveCameras(
-        self, request: pb.RemoveCamerasRequest, context: Context = None
+        self, request: pb.RemoveCamerasRequest, context: ServicerContext
     ) -> pb.RemoveCamerasResponse:
+        self._check_manages(request.ids)
         removed: dict[str, CameraRecord] = {}
 
         def remove(cameras: dict[str, CameraRecord]) -> None:
             # A second run may find them gone, when the first was stored and only its answer was lost.
-            removed.update(_named({**removed, **cameras}, request.ids, context))
+            removed.update(_named({**removed, **cameras}, request.ids))
             for name in removed:
                 cameras.pop(name, None)
             for group in () if request.force else sorted(groups(removed) - groups(cameras)):
@@ -74,23 +100,29 @@ class ControlServicer(ControlServiceServicer):
                         f"the topics of the group {group} would go, with video of {min(waiting)!r} that is "
                         "not yet indexed; pause the camera and let the services finish, or use --force"
                     )
-                    _refuse(context, StatusCode.FAILED_PRECONDITION, reason)
+                    context.abort(StatusCode.FAILED_PRECONDITION, reason)
 
+        self._tried(remove)
+        self._audit("remove_cameras", request)
+        for name in removed:
+            self._gate.claims.reserve(name)
         self._registry.change(remove)
         return pb.RemoveCamerasResponse(cameras=map(shown, removed.values()))
 
     def ImportCameras(
-        self, request: pb.ImportCamerasRequest, context: Context = None
+        self, request: pb.ImportCamerasRequest, context: ServicerContext
     ) -> pb.ImportCamerasResponse:
         if len(request.cameras) > MAX_IMPORTED:
             raise InputError(f"one call may import {MAX_IMPORTED} cameras; send the list in parts")
-        report = pb.ImportCamerasResponse()
+        report, grants = pb.ImportCamerasResponse(), self._gate.grants.latest.fresh().cameras
 
         def take_in(cameras: dict[str, CameraRecord]) -> None:
             report.Clear()
             for index, given in enumerate(request.cameras):
                 old = cameras.get(given.id)
                 try:
+                    if old is None:
+                        _check_free(given.id, grants.get(given.id, SITE))
                     cameras[given.id] = new = _imported(old, given)
                 except InputError as error:
                     report.rejected.add(index=index, reason=str(error))
@@ -99,15 +131,44 @@ class ControlServicer(ControlServiceServicer):
                     report.updated += old is not None and new != old
                     report.unchanged += new == old
 
+        self._audit(
+            "import_cameras", {"ids": [camera.id for camera in request.cameras if "://" not in camera.id]}
+        )
         self._registry.change(take_in)
         return report
 
-    def _set_paused(self, names: Sequence[str], paused: bool, context: Context) -> list[pb.Camera]:
+    def _set_paused(self, names: Sequence[str], paused: bool) -> list[pb.Camera]:
         def switch(cameras: dict[str, CameraRecord]) -> None:
-            for camera in _named(cameras, names, context).values():
+            for camera in _named(cameras, names).values():
                 camera.paused = paused
 
-        return [shown(camera) for camera in _named(self._registry.change(switch), names, context).values()]
+        self._check_manages(names)
+        self._audit("pause_cameras" if paused else "resume_cameras", {"ids": list(names)})
+        return [shown(camera) for camera in _named(self._registry.change(switch), names).values()]
+
+    def _check_manages(self, names: Sequence[str]) -> None:
+        for name in _named(self._gate.listed(self._registry.cameras()), names):
+            self._gate.check_manages(camera=name)
+
+    def _tried(self, edit: Edit) -> Cameras:
+        cameras = deepcopy(dict(self._registry.cameras()))
+        edit(cameras)
+        return cameras
+
+    def _grant(self, name: str) -> Grant:
+        return self._gate.grants.get(Source("camera", name)) or SITE
+
+    def _audit(self, action: str, terms: Terms) -> None:
+        self._gate.audit(action, terms, needs_purpose=False)
+
+
+def _check_free(name: str, grant: Grant) -> None:
+    """Or whoever took a name first would own the camera that an admin later registers under it."""
+    if grant.owner not in ("", caller.get().name) and caller.get().is_admin:
+        raise InputError(
+            f"the name {name!r} belongs to {grant.owner}; pick another, or take it with "
+            "`roadmesh grants set --owner ''`"
+        )
 
 
 def _imported(old: CameraRecord | None, given: pb.Camera) -> CameraRecord:
@@ -124,16 +185,10 @@ def _imported(old: CameraRecord | None, given: pb.Camera) -> CameraRecord:
     return new
 
 
-def _named(cameras: Cameras, names: Sequence[str], context: Context) -> Cameras:
+def _named(cameras: Cameras, names: Sequence[str]) -> Cameras:
     if not names:
         raise InputError("no camera is named")
     for name in names:
         if name not in cameras:
-            _refuse(context, StatusCode.NOT_FOUND, f"there is no camera {check_id(name)!r}")
+            raise NotFoundError(f"there is no camera {check_id(name)!r}")
     return {name: cameras[name] for name in names}
-
-
-def _refuse(context: Context, code: StatusCode, reason: str) -> NoReturn:
-    if context is not None:
-        context.abort(code, reason)
-    raise InputError(reason)

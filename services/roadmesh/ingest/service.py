@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 import grpc
 
+from roadmesh.access.gate import Gate
 from roadmesh.domain.cameras import check_id
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.ingest.admission import Admission
 from roadmesh.ingest.checks import check_name, check_place, check_segment
 from roadmesh.ingest.frames import Frames, segment_of
 from roadmesh.ingest.spool import Feed, Spool, SpoolFullError
@@ -23,11 +25,12 @@ _Header = api.PushVideoRequest.Header
 
 
 class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
-    def __init__(self, spool: Spool, registry: Registry, stop: threading.Event) -> None:
+    def __init__(self, spool: Spool, registry: Registry, stop: threading.Event, gate: Gate) -> None:
         """Once `stop` is set, senders are told to call again, so that a drain need not wait for them."""
         self._spool = spool
         self._registry = registry
         self._stop = stop
+        self._gate = gate
         self._frames = Frames(spool)
         self._beginning = threading.Lock()
 
@@ -36,6 +39,8 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
     ) -> Iterator[api.PushVideoResponse]:
         first = next(request_iterator, api.PushVideoRequest())
         header = _header_of(first)
+        is_registered = header.camera in self._registry.cameras()
+        admission = Admission(self._gate, header.camera, is_registered, header.recordings, header.private)
         camera = self._admit(header.camera, header.position if header.HasField("position") else None)
         feed = self._open(header)
         yield _receipt(feed)
@@ -48,6 +53,7 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
                     packet.position.CopyFrom(_fixed(header, camera))
                 packet.hidden |= request.sequence < lead_in_below
             check_segment(segment)
+            admission.take(segment)
             if request.sequence < 0:
                 raise InputError("sequence should not be negative")
             sequence = None if segment.packets and request.sequence < lead_in_below else request.sequence
@@ -66,12 +72,17 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
         self, request: api.PushFrameRequest, context: grpc.ServicerContext
     ) -> api.PushFrameResponse:
         check_id(request.camera)
-        known = self._registry.cameras().get(request.camera, CameraRecord(id=request.camera))
+        cameras = self._registry.cameras()
+        known = cameras.get(request.camera, CameraRecord(id=request.camera))
+        if request.camera in cameras:
+            Admission(self._gate, request.camera, registered=True)
         if known.url:
             raise InputError(f"camera {known.id!r} is read by RTSP; push frames under another name")
         time_ms = request.time.seconds * 1000 + request.time.nanos // 1_000_000
         position = request.position if request.HasField("position") else _fixed(known)
         segment = segment_of(request.jpeg, time_ms if request.HasField("time") else None, position)
+        if request.camera not in cameras:  # A picture that is refused claims no name.
+            Admission(self._gate, request.camera, registered=False)
         self._admit(request.camera, None)
         return api.PushFrameResponse(stream=self._frames.add(request.camera, segment))
 

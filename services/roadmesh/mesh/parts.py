@@ -90,9 +90,13 @@ class Parts:
 
     @cached_property
     def store(self) -> Store:
-        store = self.open.enter_context(open_store(self.config))
-        self.repeat("Cassandra" if self.config.cassandra else "the store", store.check)
-        return store
+        self.repeat("Cassandra" if self.config.cassandra else "the store", self.site.check)
+        return self.site
+
+    @cached_property
+    def site(self) -> Store:
+        """The same store, for its users and grants. Its outage is no fault of those that need no more."""
+        return self.open.enter_context(open_store(self.config))
 
     @cached_property
     def models(self) -> "Models":

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
+from roadmesh.access.gate import Gate
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.ingest.forwarder import Forwarder
 from roadmesh.mesh.parts import Parts
@@ -26,7 +27,9 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
     if "ingest" in names:
         from roadmesh.ingest.service import IngestServicer
 
-        yield IngestServicer(parts.spool, parts.registry, parts.closing)
+        gate = Gate(parts.site, parts.config)
+        parts.repeat("the grants", gate.grants.latest.refresh)
+        yield IngestServicer(parts.spool, parts.registry, parts.closing, gate)
     if "detect" in names:
         from roadmesh.detect.service import DetectService
 
@@ -38,7 +41,7 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
     if "index" in names:
         from roadmesh.index.service import IndexService
 
-        yield IndexService(parts.store)
+        yield IndexService(parts.store, parts.config, parts.registry)
     if "query" in names:
         from roadmesh.query.service import QueryService
 
@@ -49,9 +52,9 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
         from roadmesh.control.service import ControlServicer
         from roadmesh.privacy.service import PrivacyService
 
-        yield ControlServicer(parts.registry)
+        yield ControlServicer(parts.store, parts.registry, parts.config)
         yield MonitorService(parts.store, parts.registry, parts.config)
-        yield AccessService(parts.store, parts.config)
+        yield AccessService(parts.store, parts.config, parts.registry)
         yield PrivacyService(parts.store, parts.config)
 
 

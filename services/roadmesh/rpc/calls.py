@@ -3,8 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from contextvars import Context
 from typing import Any
 
 import grpc
@@ -12,12 +13,21 @@ from google.protobuf.message import DecodeError
 from grpc import StatusCode as Code
 from prometheus_client import Counter, Gauge, Histogram
 
-from roadmesh.domain.errors import InputError, UnavailableError
-from roadmesh.rpc.access import Callers
+from roadmesh.access.caller import NoPurposeError, before_answering, caller, name_of
+from roadmesh.access.rules import RULES, Rule
+from roadmesh.domain.errors import DeniedError, InputError, NotFoundError, UnavailableError
+from roadmesh.rpc.access import Callers, with_purpose
 from roadmesh.rpc.limits import MAX_CALLS
 
 _OPEN_TO_ALL = "/grpc.health.v1.Health/"
 _MAX_DETAILS_CHARS = 600  # They travel in a header, and clients drop a call whose headers pass 8 KB.
+_MAX_KEYLESS_CALLS = 16  # Or strangers could take every thread, and fill memory with requests.
+_CODES = {
+    DeniedError: Code.PERMISSION_DENIED,
+    NotFoundError: Code.NOT_FOUND,
+    InputError: Code.INVALID_ARGUMENT,
+    UnavailableError: Code.UNAVAILABLE,
+}
 _NO_KEY = (
     "a valid API key is needed: set ROADMESH_API_KEY or server.api_key, "
     "or send the header `authorization: Bearer KEY`"
@@ -39,6 +49,7 @@ class Calls(grpc.ServerInterceptor):
     def __init__(self, callers: Callers) -> None:
         self._callers = callers
         self._changed = threading.Condition()
+        self._keyless = threading.Semaphore(_MAX_KEYLESS_CALLS)
         self._open = 0
         self._draining = False
 
@@ -57,17 +68,36 @@ class Calls(grpc.ServerInterceptor):
             handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
         )
 
-        def start(messages: Iterator[bytes], context: grpc.ServicerContext) -> Any:
-            requests = (_parsed(handler.request_deserializer, message) for message in messages)
-            return behavior(requests if handler.request_streaming else _first(requests), context)
+        rule = RULES.get(method)
 
-        def one(messages: Iterator[bytes], context: grpc.ServicerContext) -> Any:
-            with _reported(method, context), self._admitted(context):
-                return start(messages, context)
+        def answers(messages: Iterator[bytes], context: grpc.ServicerContext) -> Generator[Any, None, None]:
+            with _reported(method, context), self._admitted(method, rule, context) as check_key:
+
+                def requests() -> Iterator[Any]:
+                    for message in messages:
+                        check_key()
+                        yield _parsed(handler.request_deserializer, message)
+
+                before_answering.set(checks := {})
+                result = behavior(requests() if handler.request_streaming else _first(requests()), context)
+                for answer in result if handler.response_streaming else [result]:
+                    if handler.response_streaming:
+                        check_key()
+                    for check in checks.values():
+                        check()
+                    yield answer
 
         def many(messages: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[Any]:
-            with _reported(method, context), self._admitted(context):
-                yield from start(messages, context)
+            # A generator runs in the context of whoever advances it, and gRPC's threads serve many callers.
+            own, steps = Context(), answers(messages, context)
+            try:
+                while (answer := own.run(next, steps, None)) is not None:
+                    yield answer
+            finally:
+                own.run(steps.close)
+
+        def one(messages: Iterator[bytes], context: grpc.ServicerContext) -> Any:
+            return next(iter(list(many(messages, context))), None)
 
         # Every request is taken as a stream of bytes. gRPC would otherwise read a whole request before the
         # key is checked, and call one that it cannot parse an INTERNAL error.
@@ -76,9 +106,44 @@ class Calls(grpc.ServerInterceptor):
         return grpc.stream_unary_rpc_method_handler(one, None, handler.response_serializer)
 
     @contextmanager
-    def _admitted(self, context: grpc.ServicerContext) -> Iterator[None]:
-        if self._callers.identify(context) is None:
+    def _admitted(
+        self, method: str, rule: Rule | None, context: grpc.ServicerContext
+    ) -> Iterator[Callable[[], object]]:
+        """Gives what checks the key again, since a stream may outlast it."""
+        if rule is None:
+            raise DeniedError("no role may call this method")
+        if rule.role is None:
+            if not self._keyless.acquire(blocking=False):
+                raise UnavailableError("too many are logging in at once; try again shortly")
+            try:
+                with self._counted():
+                    yield lambda: None
+            finally:
+                self._keyless.release()
+            return
+        who = self._callers.identify(context, rule.survives_outage)
+        if who is None:
             context.abort(Code.UNAUTHENTICATED, _NO_KEY)
+
+        def check_key() -> None:
+            if self._callers.identify(context, may_be_stale=True) != who:
+                context.abort(Code.UNAUTHENTICATED, "the key or its role changed during the call")
+
+        caller.set(with_purpose(who, context))
+        try:
+            if who.role < rule.role:
+                raise DeniedError(
+                    f"this needs the role {name_of(rule.role)}, and yours is {name_of(who.role)}"
+                )
+            with self._counted():
+                yield check_key
+        except DeniedError as error:
+            if not isinstance(error, NoPurposeError):
+                self._callers.note_refusal(caller.get(), method.rpartition("/")[2])
+            raise
+
+    @contextmanager
+    def _counted(self) -> Iterator[None]:
         with self._changed:
             if self._draining:
                 raise UnavailableError("the server is shutting down")
@@ -103,9 +168,9 @@ def _reported(method: str, context: Any) -> Iterator[None]:
     except Exception as error:
         if context.code() is not None:  # The servicer has aborted.
             raise
-        if isinstance(error, InputError | UnavailableError):
-            code = Code.INVALID_ARGUMENT if isinstance(error, InputError) else Code.UNAVAILABLE
-            context.abort(code, _shortened(str(error)))
+        for kind, code in _CODES.items():
+            if isinstance(error, kind):
+                context.abort(code, _shortened(str(error)))
         if context.is_active():
             logger.exception("%s failed", name)
         context.abort(Code.INTERNAL, "the server failed; its log has the cause")

@@ -10,25 +10,23 @@ import grpc
 from grpc import StatusCode as Code
 from pydantic import SecretStr, TypeAdapter, ValidationError
 
+from roadmesh.access.caller import check_purpose
 from roadmesh.config.rpc import ApiKey, Server
 from roadmesh.config.section import faults
-from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.domain.errors import DeniedError, InputError, NotFoundError, UnavailableError
 from roadmesh.rpc import tls
 from roadmesh.rpc.limits import OPTIONS
 
 KEY_VARIABLE = "ROADMESH_API_KEY"
 PURPOSE_HEADER = "roadmesh-purpose"
 
-_REQUEST_AT_FAULT = {
-    *(Code.INVALID_ARGUMENT, Code.OUT_OF_RANGE, Code.FAILED_PRECONDITION),
-    *(Code.NOT_FOUND, Code.ALREADY_EXISTS),
-}
-_CALLER_AT_FAULT = {Code.UNAUTHENTICATED, Code.PERMISSION_DENIED, Code.RESOURCE_EXHAUSTED}
+_REQUEST_AT_FAULT = {Code.INVALID_ARGUMENT, Code.OUT_OF_RANGE, Code.FAILED_PRECONDITION, Code.ALREADY_EXISTS}
+_CALLER_AT_FAULT = {Code.UNAUTHENTICATED, Code.RESOURCE_EXHAUSTED}
 
 
 def headers(key: str, purpose: str) -> list[tuple[str, str]]:
     """For one call. A header holds only ASCII, so the purpose is percent-encoded."""
-    values = {"authorization": key and f"Bearer {key}", PURPOSE_HEADER: quote(purpose, errors="replace")}
+    values = {"authorization": key and f"Bearer {key}", PURPOSE_HEADER: quote(check_purpose(purpose))}
     return [header for header in values.items() if header[1]]
 
 
@@ -60,6 +58,10 @@ def translated(address: str) -> Iterator[None]:
 
 
 def _error(address: str, code: Code, details: str) -> Exception:
+    if code is Code.NOT_FOUND:
+        return NotFoundError(details)
+    if code is Code.PERMISSION_DENIED:
+        return DeniedError(f"{address}: {details}")
     if code in _REQUEST_AT_FAULT:
         return InputError(details)
     if code in _CALLER_AT_FAULT:

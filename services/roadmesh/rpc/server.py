@@ -13,14 +13,16 @@ from grpc_health.v1 import health as standard_health
 from grpc_health.v1.health_pb2_grpc import add_HealthServicer_to_server
 from grpc_reflection.v1alpha import reflection
 
+from roadmesh.access.latest import MAX_AGE_S
 from roadmesh.config.rpc import Serve
 from roadmesh.domain.errors import InputError
 from roadmesh.rpc import tls
-from roadmesh.rpc.access import Callers, grpc_socket, metrics_socket
+from roadmesh.rpc.access import Callers, metrics_socket
 from roadmesh.rpc.calls import Calls
 from roadmesh.rpc.limits import MAX_CALLS, OPTIONS
 from roadmesh.rpc.status import HealthService, StatusService
 from roadmesh.runtime.health import Health
+from roadmesh.store import Store
 
 _THREADS = MAX_CALLS + 100  # Made as needed. The spare ones answer health checks, and refuse calls.
 _REFRESH_S = 0.25
@@ -38,6 +40,7 @@ class Server:
 
     `names` are the roadmesh services in this process. Each servicer derives from a generated class of
     roadmesh.v1, and may raise InputError or UnavailableError, or abort with any other status.
+    `store` holds the site's users.
     """
 
     address: str
@@ -45,12 +48,17 @@ class Server:
     metrics_address: str | None = None
 
     def __init__(
-        self, config: Serve, health: Health, names: Sequence[str], servicers: Sequence[object]
+        self,
+        config: Serve,
+        health: Health,
+        names: Sequence[str],
+        servicers: Sequence[object],
+        store: Store | None = None,
     ) -> None:
         self._config = config
-        self._socket, self._metrics_socket = grpc_socket(config), metrics_socket(config)
+        self._callers = callers = Callers(config, store)
+        self._metrics_socket = metrics_socket(config)
         self._credentials = tls.for_server(config.tls) if config.tls else None
-        callers = Callers(config)
         self._calls = Calls(callers)
         self._pool = ThreadPoolExecutor(_THREADS, "rpc")
         self._server = grpc.server(self._pool, None, [self._calls], _OPTIONS, _THREADS)
@@ -60,14 +68,19 @@ class Server:
         services += [standard_health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(services, self._server)
 
+    def listen_privately(self, target: str) -> None:
+        """With no TLS, for the console of this process. Keys are needed there as anywhere."""
+        self._server.add_insecure_port(target)
+
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             if self._metrics_socket:
                 self._serve_metrics(*self._metrics_socket, stack)
-            self._bind(*self._socket)
+            self._bind(*self._callers.socket)
             self._server.start()
             stack.callback(self._drain)
-            stack.callback(_repeat(self._health.refresh))
+            stack.callback(_repeat(self._health.refresh, _REFRESH_S))
+            stack.callback(_repeat(self._callers.refresh, MAX_AGE_S))
             self._stack = stack.pop_all()
         return self
 
@@ -116,15 +129,16 @@ def _add(servicer: object, server: grpc.Server) -> str:
     return f"roadmesh.v1.{base.__name__.removesuffix('Servicer')}"
 
 
-def _repeat(action: Callable[[], None]) -> Callable[[], None]:
+def _repeat(action: Callable[[], None], every_s: float) -> Callable[[], None]:
     """Returns what stops it."""
     stop = threading.Event()
 
     def run() -> None:
-        while not stop.wait(_REFRESH_S):
+        while not stop.is_set():
             action()
+            stop.wait(every_s)
 
-    threading.Thread(target=run, name="health", daemon=True).start()
+    threading.Thread(target=run, name="server", daemon=True).start()
     return stop.set
 
 

@@ -10,6 +10,8 @@ import grpc
 from grpc_health.v1 import health_pb2
 from grpc_health.v1.health import HealthServicer
 
+from roadmesh.access.caller import caller
+from roadmesh.domain.errors import UnavailableError
 from roadmesh.rpc.access import Callers
 from roadmesh.runtime.health import Health
 from roadmesh.v1 import status_pb2, status_pb2_grpc
@@ -17,6 +19,7 @@ from roadmesh.v1 import status_pb2, status_pb2_grpc
 LIVENESS = "liveness"
 FAULT_HEADER = "roadmesh-fault"
 _MAX_FAULTS, _MAX_FAULT_CHARS = 10, 500  # Clients drop a call whose headers pass 8 KB.
+_SOMETHING = "something is wrong"
 _PLAIN = string.punctuation.replace("%", " ")
 _Reply = health_pb2.HealthCheckResponse
 
@@ -45,9 +48,9 @@ class HealthService(HealthServicer):
                     self.set(name, _Reply.SERVING if serving else _Reply.NOT_SERVING)
 
     def Check(self, request: health_pb2.HealthCheckRequest, context: grpc.ServicerContext) -> _Reply:
-        """The reply has no room for text, so faults go in trailers. Their reasons need a key."""
+        """The reply has no room for text, so faults go in trailers. Their reasons need an admin's key."""
         self.refresh()
-        known = self._callers.identify(context) is not None
+        known = bool(self._health.faults()) and self._is_admin(context)
         # One broker holds up many tasks, which must not crowd out another cause.
         subjects: dict[str, str] = {}
         for subject, why in self._health.faults().items():
@@ -59,6 +62,13 @@ class HealthService(HealthServicer):
         context.set_trailing_metadata(tuple((FAULT_HEADER, fault.strip()) for fault in encoded))
         return super().Check(request, context)
 
+    def _is_admin(self, context: grpc.ServicerContext) -> bool:
+        try:
+            who = self._callers.identify(context, may_be_stale=True)
+        except UnavailableError:
+            return self._callers.may_be_open
+        return who is not None and who.is_admin
+
 
 class StatusService(status_pb2_grpc.StatusServiceServicer):
     def __init__(self, health: Health, names: Sequence[str]) -> None:
@@ -67,6 +77,7 @@ class StatusService(status_pb2_grpc.StatusServiceServicer):
     def GetStatus(
         self, request: status_pb2.GetStatusRequest, context: grpc.ServicerContext
     ) -> status_pb2.GetStatusResponse:
-        return status_pb2.GetStatusResponse(
-            version=version("roadmesh"), services=self._names, faults=self._health.faults()
-        )
+        # A fault may name a private camera.
+        faults = self._health.faults()
+        faults = faults if caller.get().is_admin or not faults else {_SOMETHING: "an admin can see what"}
+        return status_pb2.GetStatusResponse(version=version("roadmesh"), services=self._names, faults=faults)

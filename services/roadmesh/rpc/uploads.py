@@ -12,6 +12,8 @@ _Reply = TypeVar("_Reply")
 
 def upload(method: "grpc.StreamUnaryMultiCallable[_Request, _Reply]", requests: Iterable[_Request]) -> _Reply:
     """Raises what `requests` raises. gRPC would log that from a thread of its own, and report UNKNOWN."""
+    if not hasattr(method, "future"):  # A LocalStub's.
+        return method(iter(requests))
     failures: list[Exception] = []
     started: Future[grpc.Future[_Reply]] = Future()
 

@@ -24,15 +24,15 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18roadmesh/v1/access.proto\x12\x0broadmesh.v1\"]\n\x04User\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1f\n\x04role\x18\x02 \x01(\x0e\x32\x11.roadmesh.v1.Role\x12\x14\n\x0chas_password\x18\x03 \x01(\x08\x12\x10\n\x08\x64isabled\x18\x04 \x01(\x08\"i\n\x03Key\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x12\n\ncreated_ms\x18\x04 \x01(\x03\x12\x17\n\nexpires_ms\x18\x05 \x01(\x03H\x00\x88\x01\x01\x42\r\n\x0b_expires_ms\"v\n\x06Grants\x12\x10\n\x06\x63\x61mera\x18\x01 \x01(\tH\x00\x12\x13\n\trecording\x18\x02 \x01(\tH\x00\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05owner\x18\x04 \x01(\t\x12\x0f\n\x07private\x18\x05 \x01(\x08\x12\r\n\x05users\x18\x06 \x03(\tB\x08\n\x06source\"\x88\x01\n\nAuditEntry\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x0f\n\x07time_ms\x18\x02 \x01(\x03\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x04 \x01(\t\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\x12\n\x05terms\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04hash\x18\x07 \x01(\tB\x08\n\x06_terms\".\n\x0cLogInRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\"0\n\rLogInResponse\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x12\n\nexpires_ms\x18\x02 \x01(\x03\"\x0f\n\rLogOutRequest\"\x10\n\x0eLogOutResponse\"\x12\n\x10GetCallerRequest\"\x8a\x01\n\x11GetCallerResponse\x12\x1f\n\x04user\x18\x01 \x01(\x0b\x32\x11.roadmesh.v1.User\x12\x0c\n\x04open\x18\x02 \x01(\x08\x12\x18\n\x10purpose_required\x18\x03 \x01(\x08\x12\x1a\n\rlookback_days\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_lookback_days\"\xb1\x01\n\x0eSetUserRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1f\n\x04role\x18\x02 \x01(\x0e\x32\x11.roadmesh.v1.Role\x12\x15\n\x08password\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x15\n\x08\x64isabled\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12\x18\n\x10\x63urrent_password\x18\x05 \x01(\t\x12\x0e\n\x06\x63reate\x18\x06 \x01(\x08\x42\x0b\n\t_passwordB\x0b\n\t_disabled\"2\n\x0fSetUserResponse\x12\x1f\n\x04user\x18\x01 \x01(\x0b\x32\x11.roadmesh.v1.User\"\x12\n\x10ListUsersRequest\"5\n\x11ListUsersResponse\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.roadmesh.v1.User\"!\n\x11RemoveUserRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x14\n\x12RemoveUserResponse\"V\n\x10\x43reateKeyRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x17\n\nexpires_ms\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\r\n\x0b_expires_ms\"B\n\x11\x43reateKeyResponse\x12\x1d\n\x03key\x18\x01 \x01(\x0b\x32\x10.roadmesh.v1.Key\x12\x0e\n\x06secret\x18\x02 \x01(\t\"\x11\n\x0fListKeysRequest\"2\n\x10ListKeysResponse\x12\x1e\n\x04keys\x18\x01 \x03(\x0b\x32\x10.roadmesh.v1.Key\"\x1e\n\x10RevokeKeyRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x13\n\x11RevokeKeyResponse\"\xac\x01\n\x10SetGrantsRequest\x12\x10\n\x06\x63\x61mera\x18\x01 \x01(\tH\x00\x12\x13\n\trecording\x18\x02 \x01(\tH\x00\x12\x12\n\x05owner\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07private\x18\x04 \x01(\x08H\x02\x88\x01\x01\x12\x11\n\tadd_users\x18\x05 \x03(\t\x12\x14\n\x0cremove_users\x18\x06 \x03(\tB\x08\n\x06sourceB\x08\n\x06_ownerB\n\n\x08_private\"8\n\x11SetGrantsResponse\x12#\n\x06grants\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Grants\"\x13\n\x11ListGrantsRequest\"9\n\x12ListGrantsResponse\x12#\n\x06grants\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Grants\"\x7f\n\x10ReadAuditRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x14\n\x07\x66rom_ms\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05to_ms\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\x04\x12\r\n\x05limit\x18\x05 \x01(\rB\n\n\x08_from_msB\x08\n\x06_to_ms\"=\n\x11ReadAuditResponse\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.roadmesh.v1.AuditEntry\"(\n\x12VerifyAuditRequest\x12\x12\n\nknown_hash\x18\x01 \x01(\t\"C\n\x13VerifyAuditResponse\x12\x0f\n\x07\x65ntries\x18\x01 \x01(\x04\x12\x0c\n\x04hash\x18\x02 \x01(\t\x12\r\n\x05\x66\x61ult\x18\x03 \x01(\t\"G\n\x16\x45raseAuditTermsRequest\x12\x0f\n\x05plate\x18\x01 \x01(\tH\x00\x12\x13\n\tbefore_ms\x18\x02 \x01(\x03H\x00\x42\x07\n\x05which\")\n\x17\x45raseAuditTermsResponse\x12\x0e\n\x06\x65rased\x18\x01 \x01(\x04*S\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x11\n\rROLE_CONSUMER\x10\x01\x12\x12\n\x0eROLE_DEVELOPER\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x32\xbb\x08\n\rAccessService\x12>\n\x05LogIn\x12\x19.roadmesh.v1.LogInRequest\x1a\x1a.roadmesh.v1.LogInResponse\x12\x41\n\x06LogOut\x12\x1a.roadmesh.v1.LogOutRequest\x1a\x1b.roadmesh.v1.LogOutResponse\x12J\n\tGetCaller\x12\x1d.roadmesh.v1.GetCallerRequest\x1a\x1e.roadmesh.v1.GetCallerResponse\x12\x44\n\x07SetUser\x12\x1b.roadmesh.v1.SetUserRequest\x1a\x1c.roadmesh.v1.SetUserResponse\x12J\n\tListUsers\x12\x1d.roadmesh.v1.ListUsersRequest\x1a\x1e.roadmesh.v1.ListUsersResponse\x12M\n\nRemoveUser\x12\x1e.roadmesh.v1.RemoveUserRequest\x1a\x1f.roadmesh.v1.RemoveUserResponse\x12J\n\tCreateKey\x12\x1d.roadmesh.v1.CreateKeyRequest\x1a\x1e.roadmesh.v1.CreateKeyResponse\x12G\n\x08ListKeys\x12\x1c.roadmesh.v1.ListKeysRequest\x1a\x1d.roadmesh.v1.ListKeysResponse\x12J\n\tRevokeKey\x12\x1d.roadmesh.v1.RevokeKeyRequest\x1a\x1e.roadmesh.v1.RevokeKeyResponse\x12J\n\tSetGrants\x12\x1d.roadmesh.v1.SetGrantsRequest\x1a\x1e.roadmesh.v1.SetGrantsResponse\x12O\n\nListGrants\x12\x1e.roadmesh.v1.ListGrantsRequest\x1a\x1f.roadmesh.v1.ListGrantsResponse0\x01\x12L\n\tReadAudit\x12\x1d.roadmesh.v1.ReadAuditRequest\x1a\x1e.roadmesh.v1.ReadAuditResponse0\x01\x12P\n\x0bVerifyAudit\x12\x1f.roadmesh.v1.VerifyAuditRequest\x1a .roadmesh.v1.VerifyAuditResponse\x12\\\n\x0f\x45raseAuditTerms\x12#.roadmesh.v1.EraseAuditTermsRequest\x1a$.roadmesh.v1.EraseAuditTermsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18roadmesh/v1/access.proto\x12\x0broadmesh.v1\"]\n\x04User\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1f\n\x04role\x18\x02 \x01(\x0e\x32\x11.roadmesh.v1.Role\x12\x14\n\x0chas_password\x18\x03 \x01(\x08\x12\x10\n\x08\x64isabled\x18\x04 \x01(\x08\"i\n\x03Key\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x12\n\ncreated_ms\x18\x04 \x01(\x03\x12\x17\n\nexpires_ms\x18\x05 \x01(\x03H\x00\x88\x01\x01\x42\r\n\x0b_expires_ms\"v\n\x06Grants\x12\x10\n\x06\x63\x61mera\x18\x01 \x01(\tH\x00\x12\x13\n\trecording\x18\x02 \x01(\tH\x00\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05owner\x18\x04 \x01(\t\x12\x0f\n\x07private\x18\x05 \x01(\x08\x12\r\n\x05users\x18\x06 \x03(\tB\x08\n\x06source\"\x88\x01\n\nAuditEntry\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x0f\n\x07time_ms\x18\x02 \x01(\x03\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x04 \x01(\t\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\x12\n\x05terms\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04hash\x18\x07 \x01(\tB\x08\n\x06_terms\".\n\x0cLogInRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\"0\n\rLogInResponse\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x12\n\nexpires_ms\x18\x02 \x01(\x03\"\x0f\n\rLogOutRequest\"\x10\n\x0eLogOutResponse\"\x12\n\x10GetCallerRequest\"\x8a\x01\n\x11GetCallerResponse\x12\x1f\n\x04user\x18\x01 \x01(\x0b\x32\x11.roadmesh.v1.User\x12\x0c\n\x04open\x18\x02 \x01(\x08\x12\x18\n\x10purpose_required\x18\x03 \x01(\x08\x12\x1a\n\rlookback_days\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_lookback_days\"\xb1\x01\n\x0eSetUserRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1f\n\x04role\x18\x02 \x01(\x0e\x32\x11.roadmesh.v1.Role\x12\x15\n\x08password\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x15\n\x08\x64isabled\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12\x18\n\x10\x63urrent_password\x18\x05 \x01(\t\x12\x0e\n\x06\x63reate\x18\x06 \x01(\x08\x42\x0b\n\t_passwordB\x0b\n\t_disabled\"2\n\x0fSetUserResponse\x12\x1f\n\x04user\x18\x01 \x01(\x0b\x32\x11.roadmesh.v1.User\"\x12\n\x10ListUsersRequest\"5\n\x11ListUsersResponse\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.roadmesh.v1.User\"0\n\x11RemoveUserRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"\x14\n\x12RemoveUserResponse\"V\n\x10\x43reateKeyRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x17\n\nexpires_ms\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\r\n\x0b_expires_ms\"B\n\x11\x43reateKeyResponse\x12\x1d\n\x03key\x18\x01 \x01(\x0b\x32\x10.roadmesh.v1.Key\x12\x0e\n\x06secret\x18\x02 \x01(\t\"\x11\n\x0fListKeysRequest\"2\n\x10ListKeysResponse\x12\x1e\n\x04keys\x18\x01 \x03(\x0b\x32\x10.roadmesh.v1.Key\"\x1e\n\x10RevokeKeyRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x13\n\x11RevokeKeyResponse\"\xac\x01\n\x10SetGrantsRequest\x12\x10\n\x06\x63\x61mera\x18\x01 \x01(\tH\x00\x12\x13\n\trecording\x18\x02 \x01(\tH\x00\x12\x12\n\x05owner\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07private\x18\x04 \x01(\x08H\x02\x88\x01\x01\x12\x11\n\tadd_users\x18\x05 \x03(\t\x12\x14\n\x0cremove_users\x18\x06 \x03(\tB\x08\n\x06sourceB\x08\n\x06_ownerB\n\n\x08_private\"8\n\x11SetGrantsResponse\x12#\n\x06grants\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Grants\"\x13\n\x11ListGrantsRequest\"9\n\x12ListGrantsResponse\x12#\n\x06grants\x18\x01 \x03(\x0b\x32\x13.roadmesh.v1.Grants\"\x7f\n\x10ReadAuditRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x14\n\x07\x66rom_ms\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05to_ms\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\x04\x12\r\n\x05limit\x18\x05 \x01(\rB\n\n\x08_from_msB\x08\n\x06_to_ms\"=\n\x11ReadAuditResponse\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.roadmesh.v1.AuditEntry\"(\n\x12VerifyAuditRequest\x12\x12\n\nknown_hash\x18\x01 \x01(\t\"C\n\x13VerifyAuditResponse\x12\x0f\n\x07\x65ntries\x18\x01 \x01(\x04\x12\x0c\n\x04hash\x18\x02 \x01(\t\x12\r\n\x05\x66\x61ult\x18\x03 \x01(\t\"G\n\x16\x45raseAuditTermsRequest\x12\x0f\n\x05plate\x18\x01 \x01(\tH\x00\x12\x13\n\tbefore_ms\x18\x02 \x01(\x03H\x00\x42\x07\n\x05which\")\n\x17\x45raseAuditTermsResponse\x12\x0e\n\x06\x65rased\x18\x01 \x01(\x04*S\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x11\n\rROLE_CONSUMER\x10\x01\x12\x12\n\x0eROLE_DEVELOPER\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x32\xbb\x08\n\rAccessService\x12>\n\x05LogIn\x12\x19.roadmesh.v1.LogInRequest\x1a\x1a.roadmesh.v1.LogInResponse\x12\x41\n\x06LogOut\x12\x1a.roadmesh.v1.LogOutRequest\x1a\x1b.roadmesh.v1.LogOutResponse\x12J\n\tGetCaller\x12\x1d.roadmesh.v1.GetCallerRequest\x1a\x1e.roadmesh.v1.GetCallerResponse\x12\x44\n\x07SetUser\x12\x1b.roadmesh.v1.SetUserRequest\x1a\x1c.roadmesh.v1.SetUserResponse\x12J\n\tListUsers\x12\x1d.roadmesh.v1.ListUsersRequest\x1a\x1e.roadmesh.v1.ListUsersResponse\x12M\n\nRemoveUser\x12\x1e.roadmesh.v1.RemoveUserRequest\x1a\x1f.roadmesh.v1.RemoveUserResponse\x12J\n\tCreateKey\x12\x1d.roadmesh.v1.CreateKeyRequest\x1a\x1e.roadmesh.v1.CreateKeyResponse\x12G\n\x08ListKeys\x12\x1c.roadmesh.v1.ListKeysRequest\x1a\x1d.roadmesh.v1.ListKeysResponse\x12J\n\tRevokeKey\x12\x1d.roadmesh.v1.RevokeKeyRequest\x1a\x1e.roadmesh.v1.RevokeKeyResponse\x12J\n\tSetGrants\x12\x1d.roadmesh.v1.SetGrantsRequest\x1a\x1e.roadmesh.v1.SetGrantsResponse\x12O\n\nListGrants\x12\x1e.roadmesh.v1.ListGrantsRequest\x1a\x1f.roadmesh.v1.ListGrantsResponse0\x01\x12L\n\tReadAudit\x12\x1d.roadmesh.v1.ReadAuditRequest\x1a\x1e.roadmesh.v1.ReadAuditResponse0\x01\x12P\n\x0bVerifyAudit\x12\x1f.roadmesh.v1.VerifyAuditRequest\x1a .roadmesh.v1.VerifyAuditResponse\x12\\\n\x0f\x45raseAuditTerms\x12#.roadmesh.v1.EraseAuditTermsRequest\x1a$.roadmesh.v1.EraseAuditTermsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roadmesh.v1.access_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ROLE']._serialized_start=2172
-  _globals['_ROLE']._serialized_end=2255
+  _globals['_ROLE']._serialized_start=2187
+  _globals['_ROLE']._serialized_end=2270
   _globals['_USER']._serialized_start=41
   _globals['_USER']._serialized_end=134
   _globals['_KEY']._serialized_start=136
@@ -62,41 +62,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTUSERSRESPONSE']._serialized_start=1048
   _globals['_LISTUSERSRESPONSE']._serialized_end=1101
   _globals['_REMOVEUSERREQUEST']._serialized_start=1103
-  _globals['_REMOVEUSERREQUEST']._serialized_end=1136
-  _globals['_REMOVEUSERRESPONSE']._serialized_start=1138
-  _globals['_REMOVEUSERRESPONSE']._serialized_end=1158
-  _globals['_CREATEKEYREQUEST']._serialized_start=1160
-  _globals['_CREATEKEYREQUEST']._serialized_end=1246
-  _globals['_CREATEKEYRESPONSE']._serialized_start=1248
-  _globals['_CREATEKEYRESPONSE']._serialized_end=1314
-  _globals['_LISTKEYSREQUEST']._serialized_start=1316
-  _globals['_LISTKEYSREQUEST']._serialized_end=1333
-  _globals['_LISTKEYSRESPONSE']._serialized_start=1335
-  _globals['_LISTKEYSRESPONSE']._serialized_end=1385
-  _globals['_REVOKEKEYREQUEST']._serialized_start=1387
-  _globals['_REVOKEKEYREQUEST']._serialized_end=1417
-  _globals['_REVOKEKEYRESPONSE']._serialized_start=1419
-  _globals['_REVOKEKEYRESPONSE']._serialized_end=1438
-  _globals['_SETGRANTSREQUEST']._serialized_start=1441
-  _globals['_SETGRANTSREQUEST']._serialized_end=1613
-  _globals['_SETGRANTSRESPONSE']._serialized_start=1615
-  _globals['_SETGRANTSRESPONSE']._serialized_end=1671
-  _globals['_LISTGRANTSREQUEST']._serialized_start=1673
-  _globals['_LISTGRANTSREQUEST']._serialized_end=1692
-  _globals['_LISTGRANTSRESPONSE']._serialized_start=1694
-  _globals['_LISTGRANTSRESPONSE']._serialized_end=1751
-  _globals['_READAUDITREQUEST']._serialized_start=1753
-  _globals['_READAUDITREQUEST']._serialized_end=1880
-  _globals['_READAUDITRESPONSE']._serialized_start=1882
-  _globals['_READAUDITRESPONSE']._serialized_end=1943
-  _globals['_VERIFYAUDITREQUEST']._serialized_start=1945
-  _globals['_VERIFYAUDITREQUEST']._serialized_end=1985
-  _globals['_VERIFYAUDITRESPONSE']._serialized_start=1987
-  _globals['_VERIFYAUDITRESPONSE']._serialized_end=2054
-  _globals['_ERASEAUDITTERMSREQUEST']._serialized_start=2056
-  _globals['_ERASEAUDITTERMSREQUEST']._serialized_end=2127
-  _globals['_ERASEAUDITTERMSRESPONSE']._serialized_start=2129
-  _globals['_ERASEAUDITTERMSRESPONSE']._serialized_end=2170
-  _globals['_ACCESSSERVICE']._serialized_start=2258
-  _globals['_ACCESSSERVICE']._serialized_end=3341
+  _globals['_REMOVEUSERREQUEST']._serialized_end=1151
+  _globals['_REMOVEUSERRESPONSE']._serialized_start=1153
+  _globals['_REMOVEUSERRESPONSE']._serialized_end=1173
+  _globals['_CREATEKEYREQUEST']._serialized_start=1175
+  _globals['_CREATEKEYREQUEST']._serialized_end=1261
+  _globals['_CREATEKEYRESPONSE']._serialized_start=1263
+  _globals['_CREATEKEYRESPONSE']._serialized_end=1329
+  _globals['_LISTKEYSREQUEST']._serialized_start=1331
+  _globals['_LISTKEYSREQUEST']._serialized_end=1348
+  _globals['_LISTKEYSRESPONSE']._serialized_start=1350
+  _globals['_LISTKEYSRESPONSE']._serialized_end=1400
+  _globals['_REVOKEKEYREQUEST']._serialized_start=1402
+  _globals['_REVOKEKEYREQUEST']._serialized_end=1432
+  _globals['_REVOKEKEYRESPONSE']._serialized_start=1434
+  _globals['_REVOKEKEYRESPONSE']._serialized_end=1453
+  _globals['_SETGRANTSREQUEST']._serialized_start=1456
+  _globals['_SETGRANTSREQUEST']._serialized_end=1628
+  _globals['_SETGRANTSRESPONSE']._serialized_start=1630
+  _globals['_SETGRANTSRESPONSE']._serialized_end=1686
+  _globals['_LISTGRANTSREQUEST']._serialized_start=1688
+  _globals['_LISTGRANTSREQUEST']._serialized_end=1707
+  _globals['_LISTGRANTSRESPONSE']._serialized_start=1709
+  _globals['_LISTGRANTSRESPONSE']._serialized_end=1766
+  _globals['_READAUDITREQUEST']._serialized_start=1768
+  _globals['_READAUDITREQUEST']._serialized_end=1895
+  _globals['_READAUDITRESPONSE']._serialized_start=1897
+  _globals['_READAUDITRESPONSE']._serialized_end=1958
+  _globals['_VERIFYAUDITREQUEST']._serialized_start=1960
+  _globals['_VERIFYAUDITREQUEST']._serialized_end=2000
+  _globals['_VERIFYAUDITRESPONSE']._serialized_start=2002
+  _globals['_VERIFYAUDITRESPONSE']._serialized_end=2069
+  _globals['_ERASEAUDITTERMSREQUEST']._serialized_start=2071
+  _globals['_ERASEAUDITTERMSREQUEST']._serialized_end=2142
+  _globals['_ERASEAUDITTERMSRESPONSE']._serialized_start=2144
+  _globals['_ERASEAUDITTERMSRESPONSE']._serialized_end=2185
+  _globals['_ACCESSSERVICE']._serialized_start=2273
+  _globals['_ACCESSSERVICE']._serialized_end=3356
 # @@protoc_insertion_point(module_scope)

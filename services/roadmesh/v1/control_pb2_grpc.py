@@ -79,7 +79,7 @@ class ControlServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListCameras(self, request, context):
-        """In order of id.
+        """Those that the caller may see, in order of id. Only their owners and admins get their addresses.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -107,7 +107,7 @@ class ControlServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ImportCameras(self, request, context):
-        """Registers or updates each camera, except those that it lists as rejected.
+        """For admins. Registers or updates each camera, except those that it lists as rejected.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

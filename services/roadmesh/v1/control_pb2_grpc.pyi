@@ -36,7 +36,7 @@ class ControlServiceStub:
     RegisterCamera: _grpc.UnaryUnaryMultiCallable[_control_pb2.RegisterCameraRequest, _control_pb2.RegisterCameraResponse]
     """ALREADY_EXISTS if the id is registered with other settings, unless `update` is set."""
     ListCameras: _grpc.UnaryStreamMultiCallable[_control_pb2.ListCamerasRequest, _control_pb2.ListCamerasResponse]
-    """In order of id."""
+    """Those that the caller may see, in order of id. Only their owners and admins get their addresses."""
     PauseCameras: _grpc.UnaryUnaryMultiCallable[_control_pb2.PauseCamerasRequest, _control_pb2.PauseCamerasResponse]
     """Ingest lets go of a paused camera, and refuses its pushes. NOT_FOUND for an unknown id, here and below."""
     ResumeCameras: _grpc.UnaryUnaryMultiCallable[_control_pb2.ResumeCamerasRequest, _control_pb2.ResumeCamerasResponse]
@@ -45,7 +45,7 @@ class ControlServiceStub:
     while they hold video that is not yet indexed.
     """
     ImportCameras: _grpc.UnaryUnaryMultiCallable[_control_pb2.ImportCamerasRequest, _control_pb2.ImportCamerasResponse]
-    """Registers or updates each camera, except those that it lists as rejected."""
+    """For admins. Registers or updates each camera, except those that it lists as rejected."""
 
 @_typing.type_check_only
 class ControlServiceAsyncStub(ControlServiceStub):
@@ -55,7 +55,7 @@ class ControlServiceAsyncStub(ControlServiceStub):
     RegisterCamera: _aio.UnaryUnaryMultiCallable[_control_pb2.RegisterCameraRequest, _control_pb2.RegisterCameraResponse]  # type: ignore[assignment]
     """ALREADY_EXISTS if the id is registered with other settings, unless `update` is set."""
     ListCameras: _aio.UnaryStreamMultiCallable[_control_pb2.ListCamerasRequest, _control_pb2.ListCamerasResponse]  # type: ignore[assignment]
-    """In order of id."""
+    """Those that the caller may see, in order of id. Only their owners and admins get their addresses."""
     PauseCameras: _aio.UnaryUnaryMultiCallable[_control_pb2.PauseCamerasRequest, _control_pb2.PauseCamerasResponse]  # type: ignore[assignment]
     """Ingest lets go of a paused camera, and refuses its pushes. NOT_FOUND for an unknown id, here and below."""
     ResumeCameras: _aio.UnaryUnaryMultiCallable[_control_pb2.ResumeCamerasRequest, _control_pb2.ResumeCamerasResponse]  # type: ignore[assignment]
@@ -64,7 +64,7 @@ class ControlServiceAsyncStub(ControlServiceStub):
     while they hold video that is not yet indexed.
     """
     ImportCameras: _aio.UnaryUnaryMultiCallable[_control_pb2.ImportCamerasRequest, _control_pb2.ImportCamerasResponse]  # type: ignore[assignment]
-    """Registers or updates each camera, except those that it lists as rejected."""
+    """For admins. Registers or updates each camera, except those that it lists as rejected."""
 
 class ControlServiceServicer(metaclass=_abc_1.ABCMeta):
     """A call makes all of its changes or none. Other services see them within about a second."""
@@ -83,7 +83,7 @@ class ControlServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _control_pb2.ListCamerasRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_control_pb2.ListCamerasResponse], _abc.AsyncIterator[_control_pb2.ListCamerasResponse]]:
-        """In order of id."""
+        """Those that the caller may see, in order of id. Only their owners and admins get their addresses."""
 
     @_abc_1.abstractmethod
     def PauseCameras(
@@ -116,6 +116,6 @@ class ControlServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _control_pb2.ImportCamerasRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_control_pb2.ImportCamerasResponse, _abc.Awaitable[_control_pb2.ImportCamerasResponse]]:
-        """Registers or updates each camera, except those that it lists as rejected."""
+        """For admins. Registers or updates each camera, except those that it lists as rejected."""
 
 def add_ControlServiceServicer_to_server(servicer: ControlServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

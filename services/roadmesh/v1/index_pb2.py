@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17roadmesh/v1/index.proto\x12\x0broadmesh.v1\"\x89\x02\n\rImportRequest\x12,\n\x04rows\x18\x01 \x03(\x0b\x32\x1e.roadmesh.v1.ImportRequest.Row\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x0e\n\x06sha256\x18\x03 \x01(\t\x12\x0f\n\x07private\x18\x04 \x01(\x08\x1a\x98\x01\n\x03Row\x12\r\n\x05plate\x18\x01 \x01(\t\x12\x14\n\x07time_ms\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x10\n\x03lat\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x03lon\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x0e\n\x06\x63\x61mera\x18\x05 \x01(\t\x12\r\n\x05label\x18\x06 \x01(\t\x12\r\n\x05\x63olor\x18\x07 \x01(\tB\n\n\x08_time_msB\x06\n\x04_latB\x06\n\x04_lon\"_\n\x0eImportResponse\x12\x10\n\x08imported\x18\x01 \x01(\x04\x12\x12\n\nduplicates\x18\x02 \x01(\x04\x12\x14\n\x0cnot_vehicles\x18\x03 \x01(\x04\x12\x11\n\trecording\x18\x04 \x01(\t2S\n\x0cIndexService\x12\x43\n\x06Import\x12\x1a.roadmesh.v1.ImportRequest\x1a\x1b.roadmesh.v1.ImportResponse(\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17roadmesh/v1/index.proto\x12\x0broadmesh.v1\"\xdd\x02\n\rImportRequest\x12,\n\x04rows\x18\x01 \x03(\x0b\x32\x1e.roadmesh.v1.ImportRequest.Row\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x0e\n\x06sha256\x18\x03 \x01(\t\x12\x0f\n\x07private\x18\x04 \x01(\x08\x1a\xec\x01\n\x03Row\x12\r\n\x05plate\x18\x01 \x01(\t\x12\x14\n\x07time_ms\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x10\n\x03lat\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x03lon\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x0e\n\x06\x63\x61mera\x18\x05 \x01(\t\x12\r\n\x05label\x18\x06 \x01(\t\x12\r\n\x05\x63olor\x18\x07 \x01(\t\x12\x19\n\x0clast_seen_ms\x18\x08 \x01(\x03H\x03\x88\x01\x01\x12\x17\n\nconfidence\x18\t \x01(\x01H\x04\x88\x01\x01\x42\n\n\x08_time_msB\x06\n\x04_latB\x06\n\x04_lonB\x0f\n\r_last_seen_msB\r\n\x0b_confidence\"_\n\x0eImportResponse\x12\x10\n\x08imported\x18\x01 \x01(\x04\x12\x12\n\nduplicates\x18\x02 \x01(\x04\x12\x14\n\x0cnot_vehicles\x18\x03 \x01(\x04\x12\x11\n\trecording\x18\x04 \x01(\t2S\n\x0cIndexService\x12\x43\n\x06Import\x12\x1a.roadmesh.v1.ImportRequest\x1a\x1b.roadmesh.v1.ImportResponse(\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,11 +32,11 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roadmesh.v1.index_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_IMPORTREQUEST']._serialized_start=41
-  _globals['_IMPORTREQUEST']._serialized_end=306
+  _globals['_IMPORTREQUEST']._serialized_end=390
   _globals['_IMPORTREQUEST_ROW']._serialized_start=154
-  _globals['_IMPORTREQUEST_ROW']._serialized_end=306
-  _globals['_IMPORTRESPONSE']._serialized_start=308
-  _globals['_IMPORTRESPONSE']._serialized_end=403
-  _globals['_INDEXSERVICE']._serialized_start=405
-  _globals['_INDEXSERVICE']._serialized_end=488
+  _globals['_IMPORTREQUEST_ROW']._serialized_end=390
+  _globals['_IMPORTRESPONSE']._serialized_start=392
+  _globals['_IMPORTRESPONSE']._serialized_end=487
+  _globals['_INDEXSERVICE']._serialized_start=489
+  _globals['_INDEXSERVICE']._serialized_end=572
 # @@protoc_insertion_point(module_scope)

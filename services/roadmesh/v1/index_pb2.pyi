@@ -9,7 +9,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class ImportRequest(_message.Message):
     __slots__ = ("rows", "source", "sha256", "private")
     class Row(_message.Message):
-        __slots__ = ("plate", "time_ms", "lat", "lon", "camera", "label", "color")
+        __slots__ = ("plate", "time_ms", "lat", "lon", "camera", "label", "color", "last_seen_ms", "confidence")
         PLATE_FIELD_NUMBER: _ClassVar[int]
         TIME_MS_FIELD_NUMBER: _ClassVar[int]
         LAT_FIELD_NUMBER: _ClassVar[int]
@@ -17,6 +17,8 @@ class ImportRequest(_message.Message):
         CAMERA_FIELD_NUMBER: _ClassVar[int]
         LABEL_FIELD_NUMBER: _ClassVar[int]
         COLOR_FIELD_NUMBER: _ClassVar[int]
+        LAST_SEEN_MS_FIELD_NUMBER: _ClassVar[int]
+        CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
         plate: str
         time_ms: int
         lat: float
@@ -24,7 +26,9 @@ class ImportRequest(_message.Message):
         camera: str
         label: str
         color: str
-        def __init__(self, plate: _Optional[str] = ..., time_ms: _Optional[int] = ..., lat: _Optional[float] = ..., lon: _Optional[float] = ..., camera: _Optional[str] = ..., label: _Optional[str] = ..., color: _Optional[str] = ...) -> None: ...
+        last_seen_ms: int
+        confidence: float
+        def __init__(self, plate: _Optional[str] = ..., time_ms: _Optional[int] = ..., lat: _Optional[float] = ..., lon: _Optional[float] = ..., camera: _Optional[str] = ..., label: _Optional[str] = ..., color: _Optional[str] = ..., last_seen_ms: _Optional[int] = ..., confidence: _Optional[float] = ...) -> None: ...
     ROWS_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     SHA256_FIELD_NUMBER: _ClassVar[int]

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class IngestServiceStub:
-    """A camera that is not registered is registered by its first push. A paused one is refused.
+    """A camera that is not registered is registered by its first push. A paused one is refused, and so is one that
+    the caller neither owns nor was granted, unless the caller is an admin.
     """
 
     def __init__(self, channel):
@@ -48,7 +49,8 @@ class IngestServiceStub:
 
 
 class IngestServiceServicer:
-    """A camera that is not registered is registered by its first push. A paused one is refused.
+    """A camera that is not registered is registered by its first push. A paused one is refused, and so is one that
+    the caller neither owns nor was granted, unless the caller is an admin.
     """
 
     def PushVideo(self, request_iterator, context):
@@ -88,7 +90,8 @@ def add_IngestServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class IngestService:
-    """A camera that is not registered is registered by its first push. A paused one is refused.
+    """A camera that is not registered is registered by its first push. A paused one is refused, and so is one that
+    the caller neither owns nor was granted, unless the caller is an admin.
     """
 
     @staticmethod

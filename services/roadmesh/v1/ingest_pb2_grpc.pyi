@@ -27,7 +27,9 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class IngestServiceStub:
-    """A camera that is not registered is registered by its first push. A paused one is refused."""
+    """A camera that is not registered is registered by its first push. A paused one is refused, and so is one that
+    the caller neither owns nor was granted, unless the caller is an admin.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -42,7 +44,9 @@ class IngestServiceStub:
 
 @_typing.type_check_only
 class IngestServiceAsyncStub(IngestServiceStub):
-    """A camera that is not registered is registered by its first push. A paused one is refused."""
+    """A camera that is not registered is registered by its first push. A paused one is refused, and so is one that
+    the caller neither owns nor was granted, unless the caller is an admin.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     PushVideo: _aio.StreamStreamMultiCallable[_ingest_pb2.PushVideoRequest, _ingest_pb2.PushVideoResponse]  # type: ignore[assignment]
@@ -53,7 +57,9 @@ class IngestServiceAsyncStub(IngestServiceStub):
     """Adds one picture to a camera's live stream. It is on disk when the call returns."""
 
 class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
-    """A camera that is not registered is registered by its first push. A paused one is refused."""
+    """A camera that is not registered is registered by its first push. A paused one is refused, and so is one that
+    the caller neither owns nor was granted, unless the caller is an admin.
+    """
 
     @_abc_1.abstractmethod
     def PushVideo(

@@ -7,6 +7,8 @@ import uuid
 from contextlib import ExitStack, suppress
 from itertools import pairwise
 
+from roadmesh.access.gate import Gate
+from roadmesh.config import Config
 from roadmesh.config import rpc as config
 from roadmesh.decode.stage import DecodeStage
 from roadmesh.ingest.service import IngestServicer
@@ -16,6 +18,7 @@ from roadmesh.runtime.health import Health
 from roadmesh.runtime.sqlite_registry import SqliteRegistry
 from roadmesh.runtime.topics import SEGMENTS, Record
 from roadmesh.runtime.worker import Worker
+from roadmesh.store.sqlite import SqliteStore
 from roadmesh.v1 import records_pb2 as pb
 from tests.decode.clips import frames, number_of
 
@@ -101,7 +104,8 @@ class Ingest:
     def __enter__(self):
         self._stack, stop = ExitStack(), threading.Event()
         self.spool = self._stack.enter_context(Spool(self._folder, self._limit_bytes))
-        servicer = IngestServicer(self.spool, self.registry, stop)
+        gate = Gate(self._stack.enter_context(SqliteStore(self._folder)), Config())
+        servicer = IngestServicer(self.spool, self.registry, stop, gate)
         server = Server(config.Serve(listen=self.address, drain_s=0.1), Health(), ["ingest"], [servicer])
         self.address = self._stack.enter_context(server).address
         self._stack.callback(stop.set)
