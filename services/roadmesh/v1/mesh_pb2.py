@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roadmesh.v1 import records_pb2 as roadmesh_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16roadmesh/v1/mesh.proto\x12\x0broadmesh.v1\x1a\x19roadmesh/v1/records.proto\"\xb3\x01\n\x0c\x43\x61meraRecord\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\'\n\x08position\x18\x04 \x01(\x0b\x32\x15.roadmesh.v1.Position\x12\x10\n\x08nmea_url\x18\x05 \x01(\t\x12\x0e\n\x06paused\x18\x06 \x01(\x08\x12\r\n\x05group\x18\x07 \x01(\t\x12\x11\n\tpartition\x18\x08 \x01(\r\x12\x0f\n\x07removed\x18\t \x01(\x08\"\xef\x03\n\x0cStreamRecord\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0e\n\x06stream\x18\x02 \x01(\t\x12\x0e\n\x06stages\x18\x03 \x03(\t\x12\x37\n\x07outputs\x18\x04 \x03(\x0b\x32&.roadmesh.v1.StreamRecord.OutputsEntry\x12.\n\x05state\x18\x05 \x01(\x0e\x32\x1f.roadmesh.v1.StreamRecord.State\x12\x11\n\topened_ms\x18\x06 \x01(\x03\x12\x12\n\nwritten_ms\x18\x07 \x01(\x03\x12\x12\n\nrecordings\x18\x08 \x03(\t\x12\x0f\n\x07\x63ontent\x18\t \x01(\t\x12\x12\n\nreached_ms\x18\n \x01(\x03\x12\r\n\x05spool\x18\x0b \x01(\t\x1a/\n\x06Output\x12\x0f\n\x07lineage\x18\x01 \x01(\t\x12\x14\n\x0c\x66irst_offset\x18\x02 \x01(\x03\x1aP\n\x0cOutputsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12/\n\x05value\x18\x02 \x01(\x0b\x32 .roadmesh.v1.StreamRecord.Output:\x02\x38\x01\"T\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0e\n\nSTATE_OPEN\x10\x01\x12\x0f\n\x0bSTATE_ENDED\x10\x02\x12\x13\n\x0fSTATE_CUT_SHORT\x10\x03\"\xe1\x04\n\x10\x43heckpointRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12;\n\x07offsets\x18\x02 \x03(\x0b\x32*.roadmesh.v1.CheckpointRecord.OffsetsEntry\x12\x39\n\x06replay\x18\x03 \x03(\x0b\x32).roadmesh.v1.CheckpointRecord.ReplayEntry\x12?\n\tsnapshots\x18\x04 \x03(\x0b\x32,.roadmesh.v1.CheckpointRecord.SnapshotsEntry\x12;\n\x07\x66ormats\x18\x05 \x03(\x0b\x32*.roadmesh.v1.CheckpointRecord.FormatsEntry\x12\x10\n\x08\x66inished\x18\x06 \x01(\x08\x12;\n\nreferences\x18\x07 \x03(\x0b\x32\'.roadmesh.v1.CheckpointRecord.Reference\x1a\x37\n\tReference\x12\r\n\x05stage\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\r\x12\x0c\n\x04slot\x18\x03 \x01(\r\x1a.\n\x0cOffsetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a-\n\x0bReplayEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a\x30\n\x0eSnapshotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a.\n\x0c\x46ormatsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16roadmesh/v1/mesh.proto\x12\x0broadmesh.v1\x1a\x19roadmesh/v1/records.proto\"\xb3\x01\n\x0c\x43\x61meraRecord\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\'\n\x08position\x18\x04 \x01(\x0b\x32\x15.roadmesh.v1.Position\x12\x10\n\x08nmea_url\x18\x05 \x01(\t\x12\x0e\n\x06paused\x18\x06 \x01(\x08\x12\r\n\x05group\x18\x07 \x01(\t\x12\x11\n\tpartition\x18\x08 \x01(\r\x12\x0f\n\x07removed\x18\t \x01(\x08\"\xaa\x04\n\x0cStreamRecord\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0e\n\x06stream\x18\x02 \x01(\t\x12\x0e\n\x06stages\x18\x03 \x03(\t\x12\x37\n\x07outputs\x18\x04 \x03(\x0b\x32&.roadmesh.v1.StreamRecord.OutputsEntry\x12.\n\x05state\x18\x05 \x01(\x0e\x32\x1f.roadmesh.v1.StreamRecord.State\x12\x11\n\topened_ms\x18\x06 \x01(\x03\x12\x12\n\nwritten_ms\x18\x07 \x01(\x03\x12\x12\n\nrecordings\x18\x08 \x03(\t\x12\x0f\n\x07\x63ontent\x18\t \x01(\t\x12\x12\n\nreached_ms\x18\n \x01(\x03\x12\r\n\x05spool\x18\x0b \x01(\t\x12\x10\n\x08\x62\x65gan_ms\x18\x0c \x01(\x03\x12\'\n\x08position\x18\r \x01(\x0b\x32\x15.roadmesh.v1.Position\x1a/\n\x06Output\x12\x0f\n\x07lineage\x18\x01 \x01(\t\x12\x14\n\x0c\x66irst_offset\x18\x02 \x01(\x03\x1aP\n\x0cOutputsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12/\n\x05value\x18\x02 \x01(\x0b\x32 .roadmesh.v1.StreamRecord.Output:\x02\x38\x01\"T\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0e\n\nSTATE_OPEN\x10\x01\x12\x0f\n\x0bSTATE_ENDED\x10\x02\x12\x13\n\x0fSTATE_CUT_SHORT\x10\x03\"\xe1\x04\n\x10\x43heckpointRecord\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12;\n\x07offsets\x18\x02 \x03(\x0b\x32*.roadmesh.v1.CheckpointRecord.OffsetsEntry\x12\x39\n\x06replay\x18\x03 \x03(\x0b\x32).roadmesh.v1.CheckpointRecord.ReplayEntry\x12?\n\tsnapshots\x18\x04 \x03(\x0b\x32,.roadmesh.v1.CheckpointRecord.SnapshotsEntry\x12;\n\x07\x66ormats\x18\x05 \x03(\x0b\x32*.roadmesh.v1.CheckpointRecord.FormatsEntry\x12\x10\n\x08\x66inished\x18\x06 \x01(\x08\x12;\n\nreferences\x18\x07 \x03(\x0b\x32\'.roadmesh.v1.CheckpointRecord.Reference\x1a\x37\n\tReference\x12\r\n\x05stage\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\r\x12\x0c\n\x04slot\x18\x03 \x01(\r\x1a.\n\x0cOffsetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a-\n\x0bReplayEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a\x30\n\x0eSnapshotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a.\n\x0c\x46ormatsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8a\x02\n\rCoverageSheet\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x11\n\trecording\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0e\n\x06pieces\x18\x04 \x01(\x0c\x12\x30\n\x06\x66ronts\x18\x05 \x03(\x0b\x32 .roadmesh.v1.CoverageSheet.Front\x12\x0b\n\x03run\x18\x06 \x01(\t\x12\x15\n\rexpires_by_ms\x18\x07 \x01(\x03\x12\x12\n\namendments\x18\x08 \x03(\t\x12\x12\n\nwritten_ms\x18\t \x01(\x03\x1a:\n\x05\x46ront\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x12\n\nreached_ms\x18\x02 \x01(\x03\x12\r\n\x05\x65nded\x18\x03 \x01(\x08\"P\n\x0e\x43overageIntake\x12*\n\x07streams\x18\x01 \x03(\x0b\x32\x19.roadmesh.v1.StreamRecord\x12\x12\n\nwritten_ms\x18\x02 \x01(\x03\"b\n\x0e\x43overageCamera\x12\'\n\x08position\x18\x01 \x01(\x0b\x32\x15.roadmesh.v1.Position\x12\x13\n\x0b\x65xpected_ms\x18\x02 \x01(\x03\x12\x12\n\nremoved_ms\x18\x03 \x01(\x03\",\n\x0bLatestFrame\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\x12\x0f\n\x07time_ms\x18\x02 \x01(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,23 +45,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CAMERARECORD']._serialized_start=67
   _globals['_CAMERARECORD']._serialized_end=246
   _globals['_STREAMRECORD']._serialized_start=249
-  _globals['_STREAMRECORD']._serialized_end=744
-  _globals['_STREAMRECORD_OUTPUT']._serialized_start=529
-  _globals['_STREAMRECORD_OUTPUT']._serialized_end=576
-  _globals['_STREAMRECORD_OUTPUTSENTRY']._serialized_start=578
-  _globals['_STREAMRECORD_OUTPUTSENTRY']._serialized_end=658
-  _globals['_STREAMRECORD_STATE']._serialized_start=660
-  _globals['_STREAMRECORD_STATE']._serialized_end=744
-  _globals['_CHECKPOINTRECORD']._serialized_start=747
-  _globals['_CHECKPOINTRECORD']._serialized_end=1356
-  _globals['_CHECKPOINTRECORD_REFERENCE']._serialized_start=1108
-  _globals['_CHECKPOINTRECORD_REFERENCE']._serialized_end=1163
-  _globals['_CHECKPOINTRECORD_OFFSETSENTRY']._serialized_start=1165
-  _globals['_CHECKPOINTRECORD_OFFSETSENTRY']._serialized_end=1211
-  _globals['_CHECKPOINTRECORD_REPLAYENTRY']._serialized_start=1213
-  _globals['_CHECKPOINTRECORD_REPLAYENTRY']._serialized_end=1258
-  _globals['_CHECKPOINTRECORD_SNAPSHOTSENTRY']._serialized_start=1260
-  _globals['_CHECKPOINTRECORD_SNAPSHOTSENTRY']._serialized_end=1308
-  _globals['_CHECKPOINTRECORD_FORMATSENTRY']._serialized_start=1310
-  _globals['_CHECKPOINTRECORD_FORMATSENTRY']._serialized_end=1356
+  _globals['_STREAMRECORD']._serialized_end=803
+  _globals['_STREAMRECORD_OUTPUT']._serialized_start=588
+  _globals['_STREAMRECORD_OUTPUT']._serialized_end=635
+  _globals['_STREAMRECORD_OUTPUTSENTRY']._serialized_start=637
+  _globals['_STREAMRECORD_OUTPUTSENTRY']._serialized_end=717
+  _globals['_STREAMRECORD_STATE']._serialized_start=719
+  _globals['_STREAMRECORD_STATE']._serialized_end=803
+  _globals['_CHECKPOINTRECORD']._serialized_start=806
+  _globals['_CHECKPOINTRECORD']._serialized_end=1415
+  _globals['_CHECKPOINTRECORD_REFERENCE']._serialized_start=1167
+  _globals['_CHECKPOINTRECORD_REFERENCE']._serialized_end=1222
+  _globals['_CHECKPOINTRECORD_OFFSETSENTRY']._serialized_start=1224
+  _globals['_CHECKPOINTRECORD_OFFSETSENTRY']._serialized_end=1270
+  _globals['_CHECKPOINTRECORD_REPLAYENTRY']._serialized_start=1272
+  _globals['_CHECKPOINTRECORD_REPLAYENTRY']._serialized_end=1317
+  _globals['_CHECKPOINTRECORD_SNAPSHOTSENTRY']._serialized_start=1319
+  _globals['_CHECKPOINTRECORD_SNAPSHOTSENTRY']._serialized_end=1367
+  _globals['_CHECKPOINTRECORD_FORMATSENTRY']._serialized_start=1369
+  _globals['_CHECKPOINTRECORD_FORMATSENTRY']._serialized_end=1415
+  _globals['_COVERAGESHEET']._serialized_start=1418
+  _globals['_COVERAGESHEET']._serialized_end=1684
+  _globals['_COVERAGESHEET_FRONT']._serialized_start=1626
+  _globals['_COVERAGESHEET_FRONT']._serialized_end=1684
+  _globals['_COVERAGEINTAKE']._serialized_start=1686
+  _globals['_COVERAGEINTAKE']._serialized_end=1766
+  _globals['_COVERAGECAMERA']._serialized_start=1768
+  _globals['_COVERAGECAMERA']._serialized_end=1866
+  _globals['_LATESTFRAME']._serialized_start=1868
+  _globals['_LATESTFRAME']._serialized_end=1912
 # @@protoc_insertion_point(module_scope)

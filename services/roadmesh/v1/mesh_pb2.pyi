@@ -31,7 +31,7 @@ class CameraRecord(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., url: _Optional[str] = ..., position: _Optional[_Union[_records_pb2.Position, _Mapping]] = ..., nmea_url: _Optional[str] = ..., paused: _Optional[bool] = ..., group: _Optional[str] = ..., partition: _Optional[int] = ..., removed: _Optional[bool] = ...) -> None: ...
 
 class StreamRecord(_message.Message):
-    __slots__ = ("camera", "stream", "stages", "outputs", "state", "opened_ms", "written_ms", "recordings", "content", "reached_ms", "spool")
+    __slots__ = ("camera", "stream", "stages", "outputs", "state", "opened_ms", "written_ms", "recordings", "content", "reached_ms", "spool", "began_ms", "position")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[StreamRecord.State]
@@ -67,6 +67,8 @@ class StreamRecord(_message.Message):
     CONTENT_FIELD_NUMBER: _ClassVar[int]
     REACHED_MS_FIELD_NUMBER: _ClassVar[int]
     SPOOL_FIELD_NUMBER: _ClassVar[int]
+    BEGAN_MS_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
     camera: str
     stream: str
     stages: _containers.RepeatedScalarFieldContainer[str]
@@ -78,7 +80,9 @@ class StreamRecord(_message.Message):
     content: str
     reached_ms: int
     spool: str
-    def __init__(self, camera: _Optional[str] = ..., stream: _Optional[str] = ..., stages: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Mapping[str, StreamRecord.Output]] = ..., state: _Optional[_Union[StreamRecord.State, str]] = ..., opened_ms: _Optional[int] = ..., written_ms: _Optional[int] = ..., recordings: _Optional[_Iterable[str]] = ..., content: _Optional[str] = ..., reached_ms: _Optional[int] = ..., spool: _Optional[str] = ...) -> None: ...
+    began_ms: int
+    position: _records_pb2.Position
+    def __init__(self, camera: _Optional[str] = ..., stream: _Optional[str] = ..., stages: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Mapping[str, StreamRecord.Output]] = ..., state: _Optional[_Union[StreamRecord.State, str]] = ..., opened_ms: _Optional[int] = ..., written_ms: _Optional[int] = ..., recordings: _Optional[_Iterable[str]] = ..., content: _Optional[str] = ..., reached_ms: _Optional[int] = ..., spool: _Optional[str] = ..., began_ms: _Optional[int] = ..., position: _Optional[_Union[_records_pb2.Position, _Mapping]] = ...) -> None: ...
 
 class CheckpointRecord(_message.Message):
     __slots__ = ("format", "offsets", "replay", "snapshots", "formats", "finished", "references")
@@ -134,3 +138,60 @@ class CheckpointRecord(_message.Message):
     finished: bool
     references: _containers.RepeatedCompositeFieldContainer[CheckpointRecord.Reference]
     def __init__(self, format: _Optional[int] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., snapshots: _Optional[_Mapping[str, bytes]] = ..., formats: _Optional[_Mapping[str, str]] = ..., finished: _Optional[bool] = ..., references: _Optional[_Iterable[_Union[CheckpointRecord.Reference, _Mapping]]] = ...) -> None: ...
+
+class CoverageSheet(_message.Message):
+    __slots__ = ("camera", "recording", "name", "pieces", "fronts", "run", "expires_by_ms", "amendments", "written_ms")
+    class Front(_message.Message):
+        __slots__ = ("stream", "reached_ms", "ended")
+        STREAM_FIELD_NUMBER: _ClassVar[int]
+        REACHED_MS_FIELD_NUMBER: _ClassVar[int]
+        ENDED_FIELD_NUMBER: _ClassVar[int]
+        stream: str
+        reached_ms: int
+        ended: bool
+        def __init__(self, stream: _Optional[str] = ..., reached_ms: _Optional[int] = ..., ended: _Optional[bool] = ...) -> None: ...
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    RECORDING_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PIECES_FIELD_NUMBER: _ClassVar[int]
+    FRONTS_FIELD_NUMBER: _ClassVar[int]
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    EXPIRES_BY_MS_FIELD_NUMBER: _ClassVar[int]
+    AMENDMENTS_FIELD_NUMBER: _ClassVar[int]
+    WRITTEN_MS_FIELD_NUMBER: _ClassVar[int]
+    camera: str
+    recording: str
+    name: str
+    pieces: bytes
+    fronts: _containers.RepeatedCompositeFieldContainer[CoverageSheet.Front]
+    run: str
+    expires_by_ms: int
+    amendments: _containers.RepeatedScalarFieldContainer[str]
+    written_ms: int
+    def __init__(self, camera: _Optional[str] = ..., recording: _Optional[str] = ..., name: _Optional[str] = ..., pieces: _Optional[bytes] = ..., fronts: _Optional[_Iterable[_Union[CoverageSheet.Front, _Mapping]]] = ..., run: _Optional[str] = ..., expires_by_ms: _Optional[int] = ..., amendments: _Optional[_Iterable[str]] = ..., written_ms: _Optional[int] = ...) -> None: ...
+
+class CoverageIntake(_message.Message):
+    __slots__ = ("streams", "written_ms")
+    STREAMS_FIELD_NUMBER: _ClassVar[int]
+    WRITTEN_MS_FIELD_NUMBER: _ClassVar[int]
+    streams: _containers.RepeatedCompositeFieldContainer[StreamRecord]
+    written_ms: int
+    def __init__(self, streams: _Optional[_Iterable[_Union[StreamRecord, _Mapping]]] = ..., written_ms: _Optional[int] = ...) -> None: ...
+
+class CoverageCamera(_message.Message):
+    __slots__ = ("position", "expected_ms", "removed_ms")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_MS_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_MS_FIELD_NUMBER: _ClassVar[int]
+    position: _records_pb2.Position
+    expected_ms: int
+    removed_ms: int
+    def __init__(self, position: _Optional[_Union[_records_pb2.Position, _Mapping]] = ..., expected_ms: _Optional[int] = ..., removed_ms: _Optional[int] = ...) -> None: ...
+
+class LatestFrame(_message.Message):
+    __slots__ = ("jpeg", "time_ms")
+    JPEG_FIELD_NUMBER: _ClassVar[int]
+    TIME_MS_FIELD_NUMBER: _ClassVar[int]
+    jpeg: bytes
+    time_ms: int
+    def __init__(self, jpeg: _Optional[bytes] = ..., time_ms: _Optional[int] = ...) -> None: ...

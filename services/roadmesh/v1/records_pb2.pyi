@@ -47,10 +47,12 @@ class Marker(_message.Message):
         KIND_END_OF_FRAME: _ClassVar[Marker.Kind]
         KIND_HEARTBEAT: _ClassVar[Marker.Kind]
         KIND_END_OF_STREAM: _ClassVar[Marker.Kind]
+        KIND_PROGRESS: _ClassVar[Marker.Kind]
     KIND_UNSPECIFIED: Marker.Kind
     KIND_END_OF_FRAME: Marker.Kind
     KIND_HEARTBEAT: Marker.Kind
     KIND_END_OF_STREAM: Marker.Kind
+    KIND_PROGRESS: Marker.Kind
     KIND_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     kind: Marker.Kind
@@ -204,7 +206,7 @@ class TrackChangeRecord(_message.Message):
     def __init__(self, end_of_track: _Optional[bool] = ..., detection_key: _Optional[str] = ..., point: _Optional[_Union[Point, _Mapping]] = ..., confirmed: _Optional[bool] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ...) -> None: ...
 
 class SightingRecord(_message.Message):
-    __slots__ = ("id", "revision", "state", "track", "plate", "confidence", "first_seen_ms", "last_seen_ms", "position", "type", "color", "direction", "heading", "time_ms", "marker", "origin", "crop", "track_keys", "mobile")
+    __slots__ = ("id", "revision", "state", "track", "plate", "confidence", "first_seen_ms", "last_seen_ms", "position", "type", "color", "direction", "heading", "time_ms", "marker", "origin", "crop", "track_keys", "mobile", "progress")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[SightingRecord.State]
@@ -234,6 +236,7 @@ class SightingRecord(_message.Message):
     CROP_FIELD_NUMBER: _ClassVar[int]
     TRACK_KEYS_FIELD_NUMBER: _ClassVar[int]
     MOBILE_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
     id: str
     revision: int
     state: SightingRecord.State
@@ -253,7 +256,39 @@ class SightingRecord(_message.Message):
     crop: bytes
     track_keys: _containers.RepeatedScalarFieldContainer[str]
     mobile: bool
-    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., state: _Optional[_Union[SightingRecord.State, str]] = ..., track: _Optional[str] = ..., plate: _Optional[str] = ..., confidence: _Optional[float] = ..., first_seen_ms: _Optional[int] = ..., last_seen_ms: _Optional[int] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., type: _Optional[_Union[ObjectType, str]] = ..., color: _Optional[str] = ..., direction: _Optional[str] = ..., heading: _Optional[str] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ..., origin: _Optional[_Union[Origin, _Mapping]] = ..., crop: _Optional[bytes] = ..., track_keys: _Optional[_Iterable[str]] = ..., mobile: _Optional[bool] = ...) -> None: ...
+    progress: Progress
+    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., state: _Optional[_Union[SightingRecord.State, str]] = ..., track: _Optional[str] = ..., plate: _Optional[str] = ..., confidence: _Optional[float] = ..., first_seen_ms: _Optional[int] = ..., last_seen_ms: _Optional[int] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., type: _Optional[_Union[ObjectType, str]] = ..., color: _Optional[str] = ..., direction: _Optional[str] = ..., heading: _Optional[str] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ..., origin: _Optional[_Union[Origin, _Mapping]] = ..., crop: _Optional[bytes] = ..., track_keys: _Optional[_Iterable[str]] = ..., mobile: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ("spans", "jpeg", "recording")
+    class Span(_message.Message):
+        __slots__ = ("from_ms", "to_ms", "gap", "south", "west", "north", "east", "recording", "name")
+        FROM_MS_FIELD_NUMBER: _ClassVar[int]
+        TO_MS_FIELD_NUMBER: _ClassVar[int]
+        GAP_FIELD_NUMBER: _ClassVar[int]
+        SOUTH_FIELD_NUMBER: _ClassVar[int]
+        WEST_FIELD_NUMBER: _ClassVar[int]
+        NORTH_FIELD_NUMBER: _ClassVar[int]
+        EAST_FIELD_NUMBER: _ClassVar[int]
+        RECORDING_FIELD_NUMBER: _ClassVar[int]
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        from_ms: int
+        to_ms: int
+        gap: bool
+        south: float
+        west: float
+        north: float
+        east: float
+        recording: str
+        name: str
+        def __init__(self, from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ..., gap: _Optional[bool] = ..., south: _Optional[float] = ..., west: _Optional[float] = ..., north: _Optional[float] = ..., east: _Optional[float] = ..., recording: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+    SPANS_FIELD_NUMBER: _ClassVar[int]
+    JPEG_FIELD_NUMBER: _ClassVar[int]
+    RECORDING_FIELD_NUMBER: _ClassVar[int]
+    spans: _containers.RepeatedCompositeFieldContainer[Progress.Span]
+    jpeg: bytes
+    recording: str
+    def __init__(self, spans: _Optional[_Iterable[_Union[Progress.Span, _Mapping]]] = ..., jpeg: _Optional[bytes] = ..., recording: _Optional[str] = ...) -> None: ...
 
 class DeadLetterRecord(_message.Message):
     __slots__ = ("stage", "reason", "topic", "value", "time_ms", "marker")
