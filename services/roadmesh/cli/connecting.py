@@ -1,8 +1,10 @@
 """Gives a command its service: a running mesh's, or the same code on the configured store."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TYPE_CHECKING, TypeVar, cast
+
+import typer
 
 from roadmesh.cli.output import say
 from roadmesh.config import Config
@@ -12,8 +14,10 @@ if TYPE_CHECKING:
 
     from roadmesh.runtime.registry import Registry
     from roadmesh.store import Store
+    from roadmesh.v1.access_pb2_grpc import AccessServiceStub
 
 _Stub = TypeVar("_Stub")
+_T = TypeVar("_T")
 
 
 @contextmanager
@@ -54,6 +58,28 @@ def connected_with_registry(
             return servicer(store, _registry(config, stack), config)
 
         yield stack.enter_context(connected(config, stub, local, create=create, needs_store=False))
+
+
+def open_access(
+    config: Config, purpose: str = "", create: bool = False, with_cameras: bool = False
+) -> AbstractContextManager["AccessServiceStub"]:
+    from roadmesh.access.service import AccessService
+    from roadmesh.v1.access_pb2_grpc import AccessServiceStub
+
+    if not with_cameras:
+        return connected(config, AccessServiceStub, AccessService, purpose, create)
+    return connected_with_registry(
+        config, AccessServiceStub, lambda store, registry, _: AccessService(store, config, registry), create
+    )
+
+
+def utf8(value: _T) -> _T:
+    """A callback for options that go into a request, which takes no other text."""
+    try:
+        "".join(value if isinstance(value, str | list) else ()).encode()
+    except UnicodeError:
+        raise typer.BadParameter("it is not UTF-8 text") from None
+    return value
 
 
 def _registry(config: Config, stack: ExitStack) -> "Registry":
