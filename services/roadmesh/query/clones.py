@@ -8,7 +8,7 @@ import numpy as np
 
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import EARTH_RADIUS_M
-from roadmesh.query.columns import NO_CAMERA, Reading, firsts, successive, take
+from roadmesh.query.columns import NO_CAMERA, Floats, Ints, Reading, firsts, joined, successive, take
 from roadmesh.query.doubts import MAX_SPEED_KMH, beyond_reach, moves, with_usual
 from roadmesh.query.question import Question, Scope, at_most, checked_key, search_of
 from roadmesh.rpc.messages import to_sighting
@@ -30,6 +30,21 @@ class _Rank(NamedTuple):
     fewer_pairs: int = 0
     nearer_m: float = 0
     key: str = ""
+
+
+class _Suspects(NamedTuple):
+    vehicle: Ints
+    pairs: Ints
+    furthest_m: Floats
+
+    def plus(self, more: "_Suspects") -> "_Suspects":
+        """With each vehicle once."""
+        both = joined([self, more])
+        vehicle, pairs, apart_m = take(both, np.argsort(both.vehicle, kind="stable"))
+        starts = np.flatnonzero(firsts(vehicle))
+        return _Suspects(
+            vehicle[starts], np.add.reduceat(pairs, starts), np.maximum.reduceat(apart_m, starts)
+        )
 
 
 def ask(request: pb.ClonesRequest) -> Question:
@@ -59,23 +74,15 @@ def _suspects(scope: Scope, speed_kmh: float) -> list[str]:
     """The keys of the plates with the most impossible pairs, and then the furthest apart."""
     reading = Reading(scope.store, scope.search)
     memory_ms = math.ceil(math.pi * EARTH_RADIUS_M / speed_kmh * 3600)  # Time to reach the antipodes.
-    vehicles, distances_m = [np.empty(0, np.int64)], [np.empty(0)]
+    found = _Suspects(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
     for pairs in successive((take(rows, rows.vehicle >= 0) for rows in reading), memory_ms, from_latest=True):
         camera, apart_m = reading.camera[pairs.first.kind], pairs.distance_m
         two_cameras = (camera == NO_CAMERA) | (camera != reading.camera[pairs.second.kind])
-        impossible = two_cameras & beyond_reach(apart_m, pairs.gap_s, speed_kmh)
-        vehicles.append(pairs.first.vehicle[impossible])
-        distances_m.append(apart_m[impossible])
-    vehicle, apart_m = np.concatenate(vehicles), np.concatenate(distances_m)
-    order = np.argsort(vehicle)
-    starts = np.flatnonzero(firsts(vehicle[order]))
-    counts, furthest_m = (
-        np.diff(starts, append=len(order)),
-        np.maximum.reduceat(apart_m[order], starts).round(),
-    )
-    best = np.lexsort((-furthest_m, -counts))[: MAX_SUSPECTS + 1]
-    keys = map(reading.plate_key, vehicle[order[starts[best]]].tolist())
-    return [key for *_, key in sorted(zip(-counts[best], -furthest_m[best], keys, strict=True))]
+        each = _Suspects(pairs.first.vehicle, np.ones_like(camera), apart_m.round())
+        found = found.plus(take(each, two_cameras & beyond_reach(apart_m, pairs.gap_s, speed_kmh)))
+    best = take(found, np.lexsort((-found.furthest_m, -found.pairs))[: MAX_SUSPECTS + 1])
+    keys = (reading.plate_key(vehicle) for vehicle in best.vehicle.tolist())
+    return [key for *_, key in sorted(zip(-best.pairs, -best.furthest_m, keys, strict=True))]
 
 
 def _finding(scope: Scope, key: str, speed_kmh: float) -> tuple[_Rank, _Finding] | None:

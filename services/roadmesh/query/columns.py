@@ -1,6 +1,6 @@
 """Millions of sightings as arrays, a bounded batch at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -79,6 +79,8 @@ class Reading:
         self.cameras = {} if cameras is None else cameras
         """Their numbers, from 0 up. Two readings may share them."""
         self.kinds: Sequence[Kind] = ()
+        self.plate_key: Callable[[int], str]
+        """From the first batch on."""
         self.camera = np.empty(0, np.int64)
         """By kind: its camera's number, or NO_CAMERA."""
         self.at_fixed_camera = np.empty(0, bool)

@@ -1,7 +1,7 @@
 """Vehicles and delay in each cell of a grid."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import pairwise, product
 
 from roadmesh.domain.area import Grid
 from roadmesh.domain.errors import InputError
@@ -24,16 +24,14 @@ def _answer(scope: Scope, grid: Grid, with_delay: bool) -> Iterator[pb.Congestio
     counts = queries.cell_counts(scope.store, grid, scope.search)
     mean = int(counts.sum()) / int((counts > 0).sum()) if counts.any() else 1
     timed = delays(scope, grid) if with_delay else {}
-    rows = [grid.area_of(row, 0) for row in range(grid.rows)]
-    cols = [grid.area_of(0, col) for col in range(grid.cols)]
-    places = product(enumerate(rows), enumerate(cols))
+    places = product(enumerate(pairwise(grid.lats)), enumerate(pairwise(grid.lons)))
     for page in pages(zip(places, counts.tolist(), scope.coverage.watched_cells(grid).tolist(), strict=True)):
         response = pb.CongestionResponse()
         for ((row, lats), (col, lons)), vehicles, watched in page:
             # Setting fields is several times quicker than passing them, and a grid may have a million cells.
             cell = response.cells.add()
             cell.row, cell.col, area = row, col, cell.area
-            area.south, area.west, area.north, area.east = lats.south, lons.west, lats.north, lons.east
+            (area.south, area.north), (area.west, area.east) = lats, lons
             if not (vehicles or watched):
                 cell.no_data = True
                 continue

@@ -23,7 +23,6 @@ from roadmesh.query.columns import (
 from roadmesh.query.doubts import beyond_reach
 from roadmesh.query.question import Question, Scope, at_most, search_of
 from roadmesh.rpc.messages import PAGE
-from roadmesh.store.search import Search
 from roadmesh.v1 import query_pb2 as pb
 
 DEFAULT_GAP_S, MAX_GAP_S = 1800, 86_400
@@ -45,7 +44,7 @@ def ask(request: pb.JourneysRequest) -> Question:
     gap_ms = 1000 * at_most(request.max_gap_s or DEFAULT_GAP_S, MAX_GAP_S, "the longest gap, in seconds,")
 
     def answer(scope: Scope) -> Iterator[pb.JourneysResponse]:
-        reading = Reading(scope.store, _with_camera(scope, asked.camera))
+        reading = Reading(scope.store, scope.search)
         positions: dict[int, tuple[float, float]] = {}
         hops = _hops(reading, _at_cameras(reading, positions), gap_ms)
         parts = []
@@ -57,15 +56,8 @@ def ask(request: pb.JourneysRequest) -> Question:
             parts.append((trips.origin * _CAMERAS + trips.destination) * _TENTHS + tenths)
         return _routes(sorted_together(parts), list(reading.cameras), positions)
 
-    return Question(replace(asked, camera=None), answer, counting=True)
-
-
-def _with_camera(scope: Scope, camera: str | None) -> Search:
-    """A count takes in a private camera if it names it. The other private ones stay out."""
-    search = scope.search
-    if camera is None or camera in scope.narrow(replace(search, camera=camera)).hidden.cameras:
-        return search
-    return replace(search, hidden=replace(search.hidden, cameras=search.hidden.cameras - {camera}))
+    # As in a count, naming a camera lets in the private sources that the caller may see.
+    return Question(replace(asked, camera=None), answer, counting=asked.camera is None)
 
 
 def _at_cameras(reading: Reading, positions: dict[int, tuple[float, float]]) -> Iterator[Rows]:

@@ -15,7 +15,7 @@ from roadmesh.query.question import Question, Scope, checked_text
 from roadmesh.rpc.messages import pages, to_area, to_period, to_sighting
 from roadmesh.store import Store
 from roadmesh.store.cancel import abandoned
-from roadmesh.store.coverage import coverage, extent
+from roadmesh.store.coverage import camera_of, coverage, extent, reached_ms
 from roadmesh.store.search import Search
 from roadmesh.v1 import query_pb2 as pb
 from roadmesh.v1.query_pb2_grpc import QueryServiceServicer
@@ -108,8 +108,6 @@ class QueryService(QueryServiceServicer):
         return pb.GetExtentResponse()
 
     def Runs(self, request: pb.RunsRequest, context: ServicerContext) -> pb.RunsResponse:
-        from roadmesh.store.coverage import camera_of, reached_ms
-
         recordings, hidden, runs = _recordings(request.recordings), self._gate.hidden(), {}
         _stop_reads_with(context)
         for recording in recordings:
