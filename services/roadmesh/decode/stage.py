@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from roadmesh.config.masks import Masks
 from roadmesh.decode.decoder import Decoder
 from roadmesh.decode.intervals import IntervalDecoder
+from roadmesh.decode.masking import Masker
 from roadmesh.decode.motion import THUMBNAIL_SIDE, has_changed, to_grey, view_change
 from roadmesh.decode.picture import Converter, CorruptSegmentError, Picture, fitted
 from roadmesh.domain.arrays import DeviceFrame, gpu_faults, on_host
@@ -62,10 +64,17 @@ class DecodeStage(Stage):
         self._held: list[Picture] = []
         self._corrupt_ms: int | None = None
         self._to_bgr, self._to_thumbnail = Converter("bgr24"), Converter("gray", THUMBNAIL_SIDE)
+        self._masked, self._saves_thumbnail = Masker(), True
+
+    def conceal(self, masks: Masks, count_only: bool) -> None:
+        """Call it before the first moment."""
+        self._masked, self._saves_thumbnail = Masker(masks), not count_only
+        self.logs_video = not (masks or count_only)
 
     def parameters(self) -> Mapping[str, object]:
         decoder = "dali" if self._dali else "pyav"
-        return {"sample_fps": self._sample_fps, "decoder": decoder, "arrays": self._xp.__name__}
+        masks = {"masks": self._masked.masks} if self._masked.masks else {}
+        return {"sample_fps": self._sample_fps, "decoder": decoder, "arrays": self._xp.__name__, **masks}
 
     def process(self, moments: Sequence[Moment]) -> Iterator[Record[Any]]:
         for moment in moments:
@@ -78,7 +87,8 @@ class DecodeStage(Stage):
                 yield from self._gap(moment.time_ms) if moment.is_last else self._silence(moment.time_ms)
 
     def snapshot(self) -> bytes:
-        return self._state.dump()
+        unseen = {} if self._saves_thumbnail else {"thumbnail": b"", "size": (0, 0)}
+        return self._state.model_copy(update=unseen).dump()
 
     def restore(self, snapshot: bytes) -> None:
         self._state = _Progress.load(snapshot)
@@ -206,7 +216,7 @@ class DecodeStage(Stage):
         if status == pb.FRAME_STATUS_ANALYSED:
             state.thumbnail, state.size = on_host(thumbnail).tobytes(), picture.size
             state.analysed_ms = picture.time_ms
-            frame = replace(frame, pixels=held or self._to_bgr(picture))
+            frame = replace(frame, pixels=held or self._masked(self._to_bgr(picture)))
         yield frame
 
     def _look(self, picture: Picture) -> tuple[Any, Image]:
@@ -214,8 +224,9 @@ class DecodeStage(Stage):
         frame = picture.frame
         if not isinstance(frame, DeviceFrame):
             if self._xp is np:
-                return None, self._to_thumbnail(picture)
+                return None, self._masked(self._to_thumbnail(picture))
             frame = DeviceFrame(self._xp.asarray(self._to_bgr(picture)))
+        frame = replace(frame, array=self._masked(frame.array))
         return frame, to_grey(frame.resized(fitted(picture.size, THUMBNAIL_SIDE)))
 
     def _follow_view(self, before: Image, after: Image, scale: float) -> list[float]:

@@ -20,7 +20,9 @@ import av
 import cv2
 import numpy as np
 
+from roadmesh.config import Config
 from roadmesh.decode.decoder import Decoder
+from roadmesh.decode.masking import Masker
 from roadmesh.decode.picture import Converter, CorruptSegmentError, Picture
 from roadmesh.domain.boxes import Box, Image, areas, as_boxes, from_rect, intersections
 from roadmesh.domain.labels import LABEL_OF_TYPE, is_vehicle
@@ -76,9 +78,16 @@ class _Known:
 
 
 def annotate(
-    out: Path, log: Log, streams: Sequence[tuple[Run, Sequence[Recording]]], advance: Callable[[float], None]
+    out: Path,
+    log: Log,
+    streams: Sequence[tuple[Run, Sequence[Recording]]],
+    advance: Callable[[float], None],
+    config: Config | None = None,
 ) -> None:
-    """The streams follow one another, at the largest one's size. `advance` is told of each second done."""
+    """The streams follow one another, at the largest one's size. `advance` is told of each second done.
+
+    `config` has the cameras' masks.
+    """
     sizes = [picture.size for _, recordings in streams for picture in islice(_pictures(recordings), 1)]
     if not sizes:
         logger.warning("%s is not written: no frame could be decoded", out)
@@ -94,8 +103,9 @@ def annotate(
             video.time_base = video.codec_context.time_base = _MS
             pts = -_BETWEEN_STREAMS_MS
             for run, recordings in streams:
-                previous_ms = None
-                for time_ms, image in _drawn(log, run, recordings, columns, rows):
+                previous_ms, camera = None, config and config.cameras.get(run.camera)
+                masked = Masker(camera.masks if camera else ())
+                for time_ms, image in _drawn(log, run, recordings, masked, columns, rows):
                     step_ms = _BETWEEN_STREAMS_MS if previous_ms is None else time_ms - previous_ms
                     frame = av.VideoFrame.from_ndarray(image, "bgr24")
                     frame.pts = pts = pts + step_ms
@@ -151,7 +161,7 @@ def _write(image: Image, mark: Mark, text: str, scale: float, taken: Sequence[Bo
 
 
 def _drawn(
-    log: Log, run: Run, recordings: Sequence[Recording], columns: int, rows: int
+    log: Log, run: Run, recordings: Sequence[Recording], masked: Masker, columns: int, rows: int
 ) -> Iterator[tuple[int, Image]]:
     known, samples, to_bgr = _known(log, run), _samples(log, run), Converter("bgr24")
     before, after = next(samples, None), next(samples, None)
@@ -162,7 +172,7 @@ def _drawn(
         latest_ms = picture.time_ms
         while after and after.time_ms <= picture.time_ms:
             before, after = after, next(samples, None)
-        image, scale = _fitted(to_bgr(picture), columns, rows)
+        image, scale = _fitted(masked(to_bgr(picture)), columns, rows)
         if before:
             draw(image, list(_marks(picture.time_ms, before, after, known, scale)))
         yield picture.time_ms, image

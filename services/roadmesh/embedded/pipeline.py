@@ -21,9 +21,12 @@ from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.stage import Stage
 from roadmesh.runtime.topics import SEGMENTS, SIGHTINGS
 from roadmesh.store import Store, open_store, protocol
+from roadmesh.store.coverage import Recorder
+from roadmesh.v1.records_pb2 import Progress
 
 _VISION, _INDEX = "vision", "index"
 _DAY_S = 86_400
+_EXPECTED_STEP_MS = 5000
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +41,13 @@ class Pipeline:
     def stages(self, camera: str) -> list[Stage]:
         """From segments to sightings, with no state yet."""
         return vision_stages(self._config, self._models, camera)
+
+    def expect(self, streams: Sequence[Sequence[Recording]]) -> None:
+        """Notes those that are new as unprocessed, so that searches say so until `process` reaches them."""
+        for recordings in streams:
+            Recorder(self.store, recordings[0].camera, "", "").expect(
+                map(_expected, recordings), replace=False
+            )
 
     def process(
         self, recordings: Sequence[Recording], observe: Observer = lambda _: None, need_log: bool = False
@@ -57,7 +67,10 @@ class Pipeline:
             if _is_done(earlier, list(settings.values())) and (is_logged or not need_log):
                 logger.info("Camera %s: %s already processed", source.camera, _describe(recordings))
                 return run
-            if not all(_is_run(known, run) for known in earlier):
+            is_same_run = all(_is_run(known, run) for known in earlier)
+            recorder = Recorder(self.store, source.camera, run.stream, lineage)
+            recorder.expect(map(_expected, recordings), replace=not (is_same_run and is_logged))
+            if not is_same_run:
                 self.log.drop(run)  # Another run has written to the store since this one.
                 self._inherit(run, recordings, earlier, stages)
             elif not is_logged:
@@ -69,6 +82,7 @@ class Pipeline:
             run_groups(
                 self.log, run, [Group(_VISION, stages, source), Group(_INDEX, [index])], observe=observe
             )
+            recorder.conclude(ids)
             self.store.finish_run(ids, run.stream, lineage, settings)
         return run
 
@@ -107,6 +121,17 @@ def open_pipeline(config: Config, models: Models) -> Iterator[Pipeline]:
 
 def _run(source: RecordingSource, stages: Sequence[Stage]) -> Run:
     return Run.of(source.camera, source.stream, {SEGMENTS: source.lineage}, stages)
+
+
+def _expected(recording: Recording) -> tuple[str, str, Iterator[Progress.Span]]:
+    def spans() -> Iterator[Progress.Span]:
+        for from_ms in range(recording.start_ms, recording.end_ms, _EXPECTED_STEP_MS):
+            at, to_ms = recording.place.at(from_ms), min(from_ms + _EXPECTED_STEP_MS, recording.end_ms)
+            yield Progress.Span(
+                from_ms=from_ms, to_ms=to_ms, south=at.lat, west=at.lon, north=at.lat, east=at.lon
+            )
+
+    return recording.id, recording.path.name.encode(errors="replace").decode(), spans()
 
 
 def _lineage(run: Run) -> str:

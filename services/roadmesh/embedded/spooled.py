@@ -3,11 +3,13 @@
 import threading
 import time
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from roadmesh.config import Config
+from roadmesh.domain.errors import UnavailableError
 from roadmesh.embedded.stages import index_stage, vision_stages
 from roadmesh.inference.models import Models
 from roadmesh.ingest.spool import Spool, lineage_of
@@ -20,6 +22,7 @@ from roadmesh.runtime.runner import Group, run_groups
 from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.topics import SEGMENTS, SIGHTINGS, Record
 from roadmesh.store import Store
+from roadmesh.store.coverage import Intake
 from roadmesh.v1.mesh_pb2 import StreamRecord
 
 _POLL_S = 0.1
@@ -57,12 +60,14 @@ class SpooledPipeline:
     health: Health
 
     def run(self, stop: threading.Event, working: Callable[[], None]) -> None:
-        expire_at = 0.0
+        expire_at, note_intake = 0.0, Intake(self.store)
         with Crew[str](self.health, stop) as crew:
             while not stop.wait(_POLL_S):
                 running = crew.running()  # First, so that a stream that has just finished is not listed.
-                for stream in due(self.spool.streams(), running):
+                for stream in due(streams := self.spool.streams(), running):
                     crew.start(stream.stream, _subject(stream), partial(self._follow, stream))
+                with suppress(UnavailableError):  # The store's own check reports it, and the streams go on.
+                    note_intake(streams)
                 if time.monotonic() >= expire_at:
                     self.log.expire(self.config.log_retention_days * _DAY_S)
                     expire_at = time.monotonic() + _EXPIRE_EVERY_S

@@ -25,7 +25,13 @@ def vision_stages(
     config: Config, models: Models, camera: str, kinds: Sequence[type[Stage]] = VISION
 ) -> list[Stage]:
     """For one of the camera's streams, with no state yet. Only the models that they use are loaded."""
-    name = config.cameras.get(camera, Camera()).detector or config.detector
+    own, count_only = config.cameras.get(camera, Camera()), config.counts_only(camera)
+    name = own.detector or config.detector
+
+    def decode() -> Stage:
+        stage = decode_stage(config)
+        stage.conceal(own.masks, count_only)
+        return stage
 
     def detect() -> Stage:
         if name == BACKGROUND_DETECTOR:
@@ -34,11 +40,14 @@ def vision_stages(
 
     def recognize() -> Stage:
         clear_confidence = 0.0 if name == BACKGROUND_DETECTOR else models.detector(name).spec.clear_confidence
-        reader = PlateReader(models.text_finder, models.text_reader)
+        reader = None if count_only else PlateReader(models.text_finder, models.text_reader)
         return RecognizeStage(reader, f"{TEXT_FINDER}, {TEXT_READER}", clear_confidence)
 
-    makers: list[Callable[[], Stage]] = [lambda: decode_stage(config), detect, TrackStage, recognize]
-    return [makers[VISION.index(kind)]() for kind in kinds]
+    makers: list[Callable[[], Stage]] = [decode, detect, TrackStage, recognize]
+    stages = [makers[VISION.index(kind)]() for kind in kinds]
+    for stage in stages:
+        stage.logs_video &= not count_only
+    return stages
 
 
 def index_stage(store: Store, stream: StreamRecord, lineages: Mapping[str, str]) -> IndexStage:

@@ -1,4 +1,4 @@
-"""Writes one stream's sightings to the store."""
+"""Writes one stream's sightings to the store, and after them its coverage and latest picture."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -7,18 +7,19 @@ from roadmesh.domain.geo import check_position
 from roadmesh.domain.labels import LABEL_OF_TYPE
 from roadmesh.domain.sighting import Sighting
 from roadmesh.runtime.stage import Moment, Stage
-from roadmesh.runtime.topics import SIGHTINGS, Record
-from roadmesh.store import Store
+from roadmesh.runtime.topics import PROGRESS, SIGHTINGS, Record
+from roadmesh.store import Store, coverage
 from roadmesh.v1 import records_pb2 as pb
+from roadmesh.v1.mesh_pb2 import LatestFrame
 
 _DECIMALS = 7  # About a centimetre.
 
 
 class IndexStage(Stage):
-    """It has no state: the store ignores a revision that it has had, so a replay changes nothing."""
+    """It saves no state: the store ignores what it has had, so a replay changes nothing."""
 
     name = "index"
-    version = 1
+    version = 2
     inputs = (SIGHTINGS,)
     outputs = ()
     batch_size = 256
@@ -32,6 +33,8 @@ class IndexStage(Stage):
         self._camera = camera
         self._stream = stream
         self._lineage = lineage
+        self._recorder = coverage.Recorder(store, camera, stream, lineage)
+        self._pictured: str | None = None
 
     def process(self, moments: Sequence[Moment]) -> Iterable[Record[Any]]:
         records = [record.value for moment in moments for record in moment.data(SIGHTINGS)]
@@ -47,11 +50,31 @@ class IndexStage(Stage):
                 if record.crop:
                     crops[record.id] = record.crop
         # Retractions go first, so that what they withdraw is never searchable for a moment.
-        self._store.retract(retracted)
-        self._store.put(standing, crops)
+        if records:
+            self._store.retract(retracted)
+            self._store.put(standing, crops)
+        self._note_progress(moments)
         if self._settings and moments[-1].is_last and moments[-1].status != pb.FRAME_STATUS_GAP:
             self._store.finish_run(list(self._settings), self._stream, self._lineage, self._settings)
         return ()
+
+    def _note_progress(self, moments: Sequence[Moment]) -> None:
+        reports = [moment.end_of_frame(SIGHTINGS).value for moment in moments if moment.marker == PROGRESS]
+        self._recorder.add(
+            [span for report in reports for span in report.progress.spans], moments[-1].is_last
+        )
+        if latest := next((report for report in reversed(reports) if report.progress.jpeg), None):
+            frame, recording = (
+                LatestFrame(jpeg=latest.progress.jpeg, time_ms=latest.time_ms),
+                latest.progress.recording,
+            )
+            coverage.put_frame(self._store, self._camera, recording, frame)
+            if self._pictured not in (
+                None,
+                recording,
+            ):  # Or a dashcam's card would leave one for each minute.
+                coverage.drop_frames(self._store, self._camera, [self._pictured])
+            self._pictured = recording
 
     def _sighting(self, record: pb.SightingRecord) -> Sighting:
         lat, lon = check_position(

@@ -9,8 +9,10 @@ from roadmesh.domain.boxes import Box, Detection, Image, as_boxes, from_rect, in
 from roadmesh.domain.labels import LABEL_OF_TYPE
 from roadmesh.domain.plates import plate_key
 from roadmesh.recognize import publish
+from roadmesh.recognize.glance import Glances
 from roadmesh.recognize.overlay import Imprint
 from roadmesh.recognize.owner import owns
+from roadmesh.recognize.progress import Account
 from roadmesh.recognize.reader import VEHICLE_SIDES_PX, PlateReader, can_show_plate
 from roadmesh.recognize.trace import Trace
 from roadmesh.recognize.visit import View, Visit
@@ -32,45 +34,56 @@ class _Scene(State):
     visits: list[Visit] = []
     """In the order they began."""
     overlays: list[Imprint] = []
+    account: Account = Account()
+    glances: Glances = Glances()
 
 
 class RecognizeStage(Stage):
     name = "recognize"
-    version = 2
+    version = 3
     inputs = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS)
     outputs = (SIGHTINGS,)
 
-    def __init__(self, reader: PlateReader, models: str, clear_confidence: float) -> None:
-        """`models` names the text models, for the lineage. `clear_confidence` is the detector's."""
+    def __init__(self, reader: PlateReader | None, models: str, clear_confidence: float) -> None:
+        """`models` names the text models, for the lineage. `clear_confidence` is the detector's.
+
+        With no reader it only counts: it reads no plate, and takes no crop or picture.
+        """
         self._reader = reader
         self._models = models
         self._clear_confidence = clear_confidence
         self._scene = _Scene()
 
     def parameters(self) -> Mapping[str, object]:
-        return {"models": self._models, "clear_confidence": self._clear_confidence}
+        reading = {"models": self._models} if self._reader else {"count_only": True}
+        return {**reading, "clear_confidence": self._clear_confidence}
 
     def process(self, moments: Sequence[Moment]) -> publish.Revisions:
         for moment in moments:
-            if moment.is_frame and moment.status != pb.FRAME_STATUS_GAP:
-                self._frame(moment)
+            self._scene.account.begin(moment)
+            jpeg = self._frame(moment) if moment.is_frame and moment.status != pb.FRAME_STATUS_GAP else b""
             ended = {record.key for record in moment.data(TRACKS) if record.value.end_of_track}
             for visit in self._scene.visits:
                 visit.live_keys = [key for key in visit.live_keys if key not in ended]
             yield from self._join_visits(moment.time_ms)
             yield from self._publish(moment)
+            unpublished = (
+                leg.first_ms for visit in self._scene.visits for leg in visit.legs if not leg.revision
+            )
+            yield from self._scene.account.report(moment, min(unpublished, default=moment.time_ms), jpeg)
 
     def snapshot(self) -> bytes:
         return self._scene.dump()
 
     def snapshot_format(self) -> str:
-        """Vehicles in view outlast a change of models."""
-        return str(self.version)
+        """Vehicles in view outlast a change of models, but their plates not a change to counting only."""
+        return str(self.version) if self._reader else f"{self.version}, count only"
 
     def restore(self, snapshot: bytes) -> None:
         self._scene = _Scene.load(snapshot)
 
-    def _frame(self, moment: Moment) -> None:
+    def _frame(self, moment: Moment) -> bytes:
+        """Returns the camera's latest picture, if one is due."""
         pixels = moment.end_of_frame(FRAMES).pixels
         by_key = {key: visit for visit in self._scene.visits for key in visit.live_keys}
         seen: dict[str, tuple[Visit, View]] = {}
@@ -81,8 +94,8 @@ class RecognizeStage(Stage):
             if visit.track not in seen:
                 seen[visit.track] = visit, view
                 visit.see(view, pixels)
-        if pixels is None:
-            return
+        if pixels is None or self._reader is None:
+            return b""
         self._drop_overlays(pixels, moment.time_ms)
         due = [(visit, view) for visit, view in seen.values() if _is_due(visit, view)]
         # Those that have waited longest go first, so that a full car park is read in turn.
@@ -94,8 +107,10 @@ class RecognizeStage(Stage):
         for visit, view in seen.values():
             visit.offer_crop(view, pixels, visit.track in shown)
             self._split(visit, view, pixels)
+        return self._scene.glances.take(moment.time_ms, pixels, [view for _, view in seen.values()])
 
     def _look(self, visit: Visit, view: View, pixels: Image, vehicles: Sequence[Box]) -> bool:
+        assert self._reader
         box, time_ms = view.detection.box, view.info.time_ms
         overlays = as_boxes([o.box for o in self._scene.overlays if o.text_remains(pixels)])
 

@@ -20,6 +20,8 @@ class Role:
     build: Build
     exported: Collection[Topic[Any]] = ()
     """Bulky outputs that a stage elsewhere reads."""
+    waiting: Callable[[], Callable[[Sequence[StreamRecord]], None]] = lambda: lambda _: None
+    """Makes a function for each partition, which is often told of the streams that are not finished there."""
 
     @property
     def names(self) -> list[str]:

@@ -31,7 +31,7 @@ class Moment:
     @property
     def is_signal(self) -> bool:
         """A heartbeat, or the end of the stream."""
-        return self.marker is not None and not self.is_frame
+        return self.is_last or (self.marker is not None and self.marker.kind == pb.Marker.KIND_HEARTBEAT)
 
     @property
     def status(self) -> pb.FrameStatus:
@@ -61,6 +61,8 @@ class Stage(ABC):
 
     batch_size = 1
     """Above 1, `process` must leave the state alone if it raises: the moments are then tried one by one."""
+    logs_video = True
+    """Whether a dead letter may hold the segment or the frame that failed."""
 
     @abstractmethod
     def process(self, moments: Sequence[Moment]) -> Iterable[Record[Any]]:

@@ -55,6 +55,7 @@ class Record(Generic[M]):
 
 
 HEARTBEAT = pb.Marker(kind=pb.Marker.KIND_HEARTBEAT)
+PROGRESS = pb.Marker(kind=pb.Marker.KIND_PROGRESS)
 END_OF_STREAM = pb.Marker(kind=pb.Marker.KIND_END_OF_STREAM)
 CUT_SHORT = pb.Marker(kind=pb.Marker.KIND_END_OF_STREAM, status=pb.FRAME_STATUS_GAP)
 

@@ -9,6 +9,7 @@ from prometheus_client import Counter, Histogram
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.runtime import wire
 from roadmesh.runtime.join import Join
+from roadmesh.runtime.log import Entry
 from roadmesh.runtime.stage import Moment, Stage
 from roadmesh.runtime.topics import Record
 from roadmesh.v1 import records_pb2 as pb
@@ -72,10 +73,15 @@ class Worker:
         logger.debug("%s failed at %d", self.stage.name, moment.time_ms, exc_info=True)
         _FAILED.labels(self.stage.name).inc()
         output: list[Record[Any]] = [
-            wire.dead_letter(wire.encode(record), self.stage.name, reason, moment.time_ms)
+            wire.dead_letter(self._kept(record), self.stage.name, reason, moment.time_ms)
             for record in moment.records
         ]
         if moment.is_frame:
             framed = (topic for topic in self.stage.outputs if topic.framed)
             output += [topic.end_of_frame(moment.time_ms, pb.FRAME_STATUS_GAP) for topic in framed]
         return output
+
+    def _kept(self, record: Record[Any]) -> Entry:
+        if record.topic.bulky and not self.stage.logs_video:
+            return Entry(record.topic, record.key, b"", record.offset)
+        return wire.encode(record)

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from roadmesh.domain.errors import UnavailableError
@@ -48,19 +49,25 @@ class Host:
             strays = Strays(log, self.name, self._role.inputs)
             log.directory.catch_up()  # The last owner is now fenced, so this has all that it wrote.
             self._health.clear(self._subject(place))
-            changed, before = True, set[str]()
+            changed, before, note_waiting = True, set[str](), self._role.waiting()
+            unfinished: list[StreamRecord] = []
             while not stop.is_set():
                 if log.failure:
                     raise UnavailableError(log.failure)
                 running = crew.running()
                 if changed or running != before:
-                    self._start_due(log, crew, running)
+                    listings = log.directory.listings.values()
+                    unfinished = [listing.records[INGEST] for listing in listings if self._is_mine(listing)]
+                    self._start_due(log, crew, running, unfinished)
+                with suppress(UnavailableError):  # The streams report it, and keep their place meanwhile.
+                    note_waiting(unfinished)
                 strays.sweep()
                 changed, before = log.directory.follow(_POLL_S), running
 
-    def _start_due(self, log: KafkaLog, crew: Crew[str], running: set[str]) -> None:
+    def _start_due(
+        self, log: KafkaLog, crew: Crew[str], running: set[str], unfinished: list[StreamRecord]
+    ) -> None:
         listings = log.directory.listings
-        unfinished = [listing.records[INGEST] for listing in listings.values() if self._is_mine(listing)]
 
         def is_ready(stream: StreamRecord) -> bool:
             saved, listing = log.own(self.name).checkpoint(stream.stream), listings[stream.stream]

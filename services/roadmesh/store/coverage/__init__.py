@@ -6,7 +6,10 @@ from roadmesh.store.coverage.frames import drop_frames, latest_frame, put_frame
 from roadmesh.store.coverage.imports import ImportCoverage
 from roadmesh.store.coverage.intake import Intake, note_cameras
 from roadmesh.store.coverage.lookups import Recorded, camera_of, extent, knows, reached_ms, recordings
+from roadmesh.store.coverage.pieces import State
 from roadmesh.store.coverage.recorder import Recorder
+from roadmesh.store.coverage.standing import Standing, standings
+from roadmesh.store.coverage.summary import when
 
 __all__ = [
     "Coverage",
@@ -14,6 +17,8 @@ __all__ = [
     "Intake",
     "Recorded",
     "Recorder",
+    "Standing",
+    "State",
     "amend",
     "camera_of",
     "coverage",
@@ -25,4 +30,6 @@ __all__ = [
     "put_frame",
     "reached_ms",
     "recordings",
+    "standings",
+    "when",
 ]

@@ -25,14 +25,17 @@ class Recorder:
         self._store, self._camera, self._stream = store, camera, stream
         self._run = digest(stream, lineage)
 
-    def expect(self, files: Iterable[tuple[str, str, Spans]], replace: bool) -> None:
+    def expect(self, files: Iterable[tuple[str, str, Iterable[Progress.Span]]], replace: bool) -> None:
         """Each file's id, name and whole length, as unprocessed. Only with `replace` if it is known."""
         sheets = {}
         for recording, name, spans in files:
             old = get_sheet(self._store, self._camera, recording)
             if old is None or replace:
                 sheets[self._camera, recording] = sheet = self._fresh(recording, name, old)
-                sheet.pieces = pack(_piece(span, State.UNPROCESSED, 0) for span in spans)
+                pieces: list[Piece] = []
+                for span in spans:
+                    append(pieces, _piece(span, State.UNPROCESSED, 0))
+                sheet.pieces = pack(pieces)
         put_sheets(self._store, sheets)
 
     def conclude(self, recordings: Iterable[str]) -> None:

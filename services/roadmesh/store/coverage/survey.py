@@ -6,8 +6,8 @@ import numpy as np
 
 from roadmesh.domain.area import WORLD
 from roadmesh.store.coverage.atlas import Atlas
-from roadmesh.store.coverage.pieces import Pieces, State, now_ms, touching
-from roadmesh.store.coverage.timeline import Ints, Stretches, at_present, flatten
+from roadmesh.store.coverage.pieces import FOREVER_MS, Pieces, State, now_ms, touching
+from roadmesh.store.coverage.timeline import Ints, Stretches, at_present, flatten, latest_of
 from roadmesh.store.search import ALWAYS, Search
 
 
@@ -73,9 +73,7 @@ def survey(atlas: Atlas, asked: Search, allowed: Search) -> Survey:
     to_ms = max(to_ms, from_ms)
     visible_ms = min(visible_ms, to_ms)
 
-    latest = np.zeros(len(numbers), np.intp)
-    order = np.lexsort((pieces["to_ms"], in_period))
-    latest[camera[order]] = order
+    _, latest = latest_of(camera, pieces["to_ms"] + in_period * FOREVER_MS)
     positions = [
         None if is_moving or np.isnan(lat) else (lat, lon)
         for is_moving, lat, lon in zip(

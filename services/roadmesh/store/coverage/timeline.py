@@ -24,7 +24,7 @@ def at_present(stored: Pieces) -> tuple[Pieces, NDArray[np.intp]]:
     now, pieces = now_ms(), stored.copy()
     state, from_ms, to_ms = pieces["state"], pieces["from_ms"], pieces["to_ms"]
     first_ms, last_ms = pieces["first_expires_ms"], pieces["last_expires_ms"]
-    is_tail = (state != State.ANALYSED) & (state != State.REMOVED) & (last_ms > 0)
+    is_tail = tails(pieces)
     to_ms[is_tail] = np.minimum(to_ms[is_tail], np.maximum(from_ms[is_tail], now))
     is_late = (state == State.PENDING) & (first_ms <= now)
     state[is_late] = np.where(last_ms[is_late] > now, State.UNPROCESSED, State.DOWN)
@@ -38,6 +38,19 @@ def at_present(stored: Pieces) -> tuple[Pieces, NDArray[np.intp]]:
     from_ms[old] += np.rint(share * (to_ms[old] - from_ms[old])).astype(np.int64)
     expired["state"], expired["to_ms"] = State.EXPIRED, from_ms[old]
     return np.concatenate([pieces, expired]), np.concatenate([origins, old])
+
+
+def tails(pieces: Pieces) -> NDArray[np.bool_]:
+    """Of the pieces that have no sightings, only a live camera's tail has an expiry."""
+    found: NDArray[np.bool_] = (pieces["state"] <= State.PENDING) & (pieces["last_expires_ms"] > 0)
+    return found
+
+
+def latest_of(camera: Ints, rank: Ints) -> tuple[Ints, Ints]:
+    """The cameras, and the place of each one's highest rank."""
+    order = np.lexsort((-rank, camera))
+    numbers, firsts = np.unique(camera[order], return_index=True)
+    return numbers, order[firsts]
 
 
 def flatten(camera: Ints, from_ms: Ints, to_ms: Ints, state: Ints) -> Stretches:
