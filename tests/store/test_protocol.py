@@ -1,6 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pytest
 
@@ -8,6 +8,8 @@ from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError
 from roadmesh.query.queries import count, sightings, trajectory
 from roadmesh.store import Run
+from roadmesh.store.facts import Kind
+from roadmesh.store.planner import plan
 from roadmesh.store.search import Period, Search
 from tests.stores import HOUR_MS, STORE_FIXTURES, each_store, sighting
 
@@ -23,6 +25,7 @@ def test_every_field_comes_back_as_it_was_put(store):
     bare = sighting("b", plate=None, confidence=None, camera=None)
     store.put([full, bare])
     assert repr(list(sightings(store))) == repr([full, bare])
+    assert repr([store.get(id) for id in "abc"]) == repr([full, bare, None])
 
 
 def test_putting_again_adds_nothing(store):
@@ -188,3 +191,62 @@ def test_sightings_years_apart_are_found_in_order_and_by_their_stays(store):
     ]:
         assert [int(s.id) for s in sightings(store, Search(period=period))] == expected
         assert [int(s.id) for s in trajectory(store, "AB123", Search(period=period))] == expected
+
+
+def test_rewrite_moves_a_sighting_whatever_its_revision_and_keeps_its_crop(store):
+    store.put([sighting(revision=3), sighting("b")], {"a": b"jpeg"})
+    store.retract([sighting("retracted")])
+    stored_ms = store.first_stored_ms("a")
+    moved = sighting(revision=3, time_ms=9 * HOUR_MS, lat=-33, amended=1)
+    store.rewrite([moved, sighting("absent"), sighting("retracted", revision=2)])
+    assert list(sightings(store)) == list(trajectory(store, "AB123")) == [sighting("b"), moved]
+    assert count(store, Search(Area(-34, -1, -32, 0))).vehicles == 1
+    assert (store.crop("a"), store.first_stored_ms("a")) == (b"jpeg", stored_ms)
+    assert store.put([sighting(revision=3)]) == 0
+    assert store.get("a") == moved
+
+
+def test_sightings_can_be_rewritten_while_they_are_listed(store):
+    store.put(sighting(str(n), time_ms=n) for n in range(3))
+    store.rewrite(replace(s, time_ms=s.time_ms + HOUR_MS) for s in store.of_recordings(["r"]))
+    assert [s.time_ms - HOUR_MS for s in sightings(store)] == [0, 1, 2]
+
+
+def test_removed_sighting_leaves_no_trace_and_can_be_put_again(store):
+    store.put([sighting(revision=2), sighting("b", plate="XY9")], {"a": b"jpeg"})
+    store.remove(["a", "absent"])
+    assert [s.id for s in (*sightings(store), *store.of_recordings(["r"]))] == ["b", "b"]
+    assert (count(store).vehicles, store.get("a"), list(trajectory(store, "AB123"))) == (1, None, [])
+    assert store.put([sighting()]) == 1
+    assert (store.get("a"), store.crop("a")) == (sighting(), None)
+
+
+def test_facts_describe_each_sighting_with_whole_buckets_oldest_first(store):
+    stored = [
+        sighting("a", time_ms=2 * HOUR_MS, last_seen_ms=3 * HOUR_MS, direction="stationary", label="bus"),
+        sighting("b", time_ms=1, plate="ab-123", lat=-33.5, direction="left", mobile=True, camera=None),
+        sighting("c", time_ms=2, plate=None, track="t"),
+        sighting("d", time_ms=HOUR_MS, plate=None, track="t", lon=179.25),
+        sighting("e", time_ms=3, plate=None),
+    ]
+    store.put(stored)
+    batches = list(store.facts(plan(store, Search()), Search()))
+    buckets = [bucket for facts in batches for bucket in sorted(set(facts.time_ms // HOUR_MS))]
+    assert buckets == [0, 1, 2]
+    found = {
+        time_ms: (vehicle, last_seen_ms, lat, lon, facts.kinds[kind])
+        for facts in batches
+        for vehicle, time_ms, last_seen_ms, lat, lon, kind in zip(*facts[:6], strict=True)
+    }
+    kinds = [
+        Kind("gate", "bus", False, True),
+        Kind(None, None, True, False),
+        *[Kind("gate", None, False, None)] * 3,
+    ]
+    for s, kind in zip(stored, kinds, strict=True):
+        assert found[s.time_ms][1:] == (s.last_seen_ms, s.lat, s.lon, kind)
+    a, b, c, d, e = (found[s.time_ms][0] for s in stored)
+    assert a == b >= 0 > c == d != e < 0
+    assert batches[0].plate_key(a) == "AB123"
+    nothing = Search(colors=frozenset({"red"}))
+    assert not list(store.facts(plan(store, nothing), nothing))

@@ -1,6 +1,6 @@
 """`Search.admits`, for many entries at once."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from sqlite3 import Connection
 
@@ -13,6 +13,9 @@ from roadmesh.store.search import Search
 from roadmesh.store.sqlite import blocks, numbering
 from roadmesh.store.sqlite.blocks import Entries
 
+_Choice = Callable[[list[int]], Iterable[int]]
+"""Picks the numbers that a search allows."""
+
 
 def matches(
     db: Connection, known: numbering.Kinds, ranges: Sequence[KeyRange], search: Search, now_ms: int
@@ -21,31 +24,46 @@ def matches(
     period = search.period
     if period.from_ms == period.to_ms:
         return
-    colors = list(numbering.find(db, "names", search.colors).values())
-    hidden = list(numbering.find(db, "names", search.hidden.recordings).values())
-    wanted = np.zeros(0, np.bool_)
+    choices = _choices(db, known, search)
     with closing(blocks.read(db, ranges, period)) as batches:
         for entries in batches:
             keep = entries["last_seen_ms" if period.present else "time_ms"] >= period.from_ms
             keep &= entries["time_ms"] < period.to_ms
             keep &= entries["expires_ms"] > now_ms
-            if search.colors:
-                keep &= np.isin(entries["color"], colors)
-            if hidden:
-                keep &= ~np.isin(entries["recording"], hidden)
             entries = _only(entries, keep)
             entries = _only(entries, search.area.holds_each(entries["lat"], entries["lon"]))
-            kinds = known.up_to(db, entries["kind"].max(initial=0))
-            if search.camera is not None or search.labels or search.hidden.cameras:
-                if len(wanted) < len(kinds):
-                    wanted = np.array([_is_wanted(kind, search) for kind in kinds])
-                entries = _only(entries, wanted[entries["kind"]])
+            for column, choose in choices.items():
+                numbers = entries[column]
+                allowed = choose(np.flatnonzero(np.bincount(numbers)).tolist())
+                entries = _only(entries, np.isin(numbers, list(allowed)))
             if len(entries):
-                yield entries, kinds
+                yield entries, known.up_to(db, entries["kind"].max())
+
+
+def _choices(db: Connection, known: numbering.Kinds, search: Search) -> dict[str, _Choice]:
+    """By column. Only numbers that occur are looked up, since a caller may have very many hidden from it."""
+
+    def kinds(numbers: list[int]) -> Iterable[int]:
+        every = known.up_to(db, max(numbers, default=0))
+        return (number for number in numbers if _is_wanted(every[number], search))
+
+    def colors(numbers: list[int]) -> Iterable[int]:
+        return (number for number, name in numbering.names(db, numbers) if name in search.colors)
+
+    def recordings(numbers: list[int]) -> Iterable[int]:
+        hidden = search.hidden.recordings
+        return (number for number, name in numbering.names(db, numbers) if name not in hidden)
+
+    needed = (
+        ("kind", kinds, search.camera is not None or search.labels or search.hidden.cameras),
+        ("color", colors, search.colors),
+        ("recording", recordings, search.hidden.recordings),
+    )
+    return {column: choice for column, choice, is_needed in needed if is_needed}
 
 
 def _only(entries: Entries, keep: NDArray[np.bool_]) -> Entries:
-    # Indexing would copy field by field, ten times as slowly.
+    # Indexing would copy field by field, which is much slower.
     return entries if keep.all() else entries.compress(keep)
 
 

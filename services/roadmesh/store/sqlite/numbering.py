@@ -24,6 +24,10 @@ def find(db: Connection, table: Table, texts: Iterable[str]) -> dict[str, int]:
     return dict(select_in(db, f"SELECT text, number FROM {table} WHERE text IN ({{}})", sorted(texts)))
 
 
+def names(db: Connection, numbers: Sequence[int]) -> Iterator[tuple[int, str]]:
+    return select_in(db, "SELECT number, text FROM names WHERE number IN ({})", numbers)
+
+
 def assign(db: Connection, table: Table, texts: set[str]) -> tuple[dict[str, int], list[str]]:
     """Each text's number, from 1 up, and the texts that had none before."""
     numbers = find(db, table, texts)
