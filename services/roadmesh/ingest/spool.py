@@ -1,11 +1,12 @@
 """Segments on disk, from when they arrive until the log has them or the pipeline is done with them."""
 
+import math
 import sqlite3
 import threading
 import time
 import uuid
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -21,6 +22,7 @@ from roadmesh.v1.mesh_pb2 import StreamRecord
 
 FORMAT_VERSION = 1
 _RECORDINGS_SILENCE_S = 3600
+_EXPIRE_EVERY_S = 600
 _SENDER_MEMORY_MS = 90 * 86_400_000
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -70,9 +72,10 @@ class _Stream:
 class Spool:
     """One process holds it, and any thread may call it."""
 
-    def __init__(self, data_dir: Path, limit_bytes: int) -> None:
+    def __init__(self, data_dir: Path, limit_bytes: int, keep_s: float = math.inf) -> None:
+        """Video that has waited for `keep_s` is dropped, and becomes a gap."""
         self._path = data_dir / "spool.sqlite"
-        self._limit_bytes = limit_bytes
+        self._limit_bytes, self._keep_s = limit_bytes, keep_s
         self._lock = threading.RLock()
         self._owner = FileLock(self._path.with_suffix(".lock"), thread_local=False)
         with guarded(self._path, self._lock):
@@ -83,8 +86,12 @@ class Spool:
             self._db = db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
-                self.__exit__()
+                db.close()
+                self._owner.release()
                 raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
+            if not version:
+                self._path.chmod(0o600)
+                db.execute("PRAGMA auto_vacuum=INCREMENTAL")
             db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST")
             db.executescript("" if version else _SCHEMA)
             db.execute("DELETE FROM senders WHERE opened_ms < ?", (_now_us() // 1000 - _SENDER_MEMORY_MS,))
@@ -95,12 +102,15 @@ class Spool:
             for stream, saved, sequence, reached_ms in db.execute("SELECT * FROM streams ORDER BY rowid"):
                 self._streams[stream] = _Stream(StreamRecord.FromString(saved), sequence, time.monotonic())
                 self._streams[stream].record.reached_ms = reached_ms
+            self._expire()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
+            with suppress(UnavailableError):
+                self._expire()
             self._db.close()
             self._owner.release()
 
@@ -133,6 +143,8 @@ class Spool:
     def end_silent(self, silence_s: float) -> None:
         """Ends the live streams that have had no video for this long, and pushes left for an hour."""
         with self._lock:
+            if time.monotonic() >= self._expire_at:
+                self._expire()
             for stream in self._open():
                 pushed = bool(stream.record.content)
                 if time.monotonic() - stream.heard_s > (_RECORDINGS_SILENCE_S if pushed else silence_s):
@@ -181,7 +193,8 @@ class Spool:
                 stream = self._streams[old]
                 record = StreamRecord(stream=uuid.uuid4().hex, camera=stream.record.camera)
                 record.state, record.opened_ms = stream.record.state, _now_us() // 1000
-                record.reached_ms = stream.record.reached_ms
+                record.reached_ms, record.began_ms = stream.record.reached_ms, stream.record.began_ms
+                record.position.CopyFrom(stream.record.position)
                 with self._transaction(durable=True) as db:
                     db.execute("UPDATE segments SET stream = ? WHERE stream = ?", (record.stream, old))
                     db.execute("DELETE FROM streams WHERE stream = ?", (old,))
@@ -201,6 +214,9 @@ class Spool:
             if segment.packets and self.used_bytes and self.used_bytes + len(value) > self._limit_bytes:
                 raise SpoolFullError(f"{self._path} is full ({self._limit_bytes / 1e6:g} MB)")
             record = StreamRecord.FromString(stream.record.SerializeToString())
+            if is_first := bool(segment.packets and not record.began_ms):
+                record.began_ms = segment.time_ms
+                record.position.CopyFrom(segment.packets[0].position)
             record.reached_ms = max(record.reached_ms, latest_ms)
             is_last = segment.marker.kind == pb.Marker.KIND_END_OF_STREAM
             if is_last:
@@ -212,7 +228,7 @@ class Spool:
             row = (number, record.stream, segment.time_ms, is_last, record.reached_ms, value)
             is_durable = sequence is not None or is_last
             # A live camera's usual segment is one statement: each waits for the GIL, behind every camera.
-            is_usual = not is_durable and record.stream in self._streams
+            is_usual = not (is_durable or is_first) and record.stream in self._streams
             with guarded(self._path, self._lock) if is_usual else self._transaction(is_durable):
                 self._db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", row)
                 if not is_usual:
@@ -222,6 +238,16 @@ class Spool:
             self._streams[record.stream] = stream
             if segment.packets:
                 stream.heard_s = time.monotonic()
+
+    def _expire(self) -> None:
+        """It also cuts off the free pages, which hold video. Zeroing each would double what is written."""
+        self._expire_at = time.monotonic() + _EXPIRE_EVERY_S
+        with self._transaction(durable=False) as db:
+            query = "DELETE FROM segments WHERE number < ? AND NOT is_last RETURNING length(value)"
+            gone = db.execute(query, (int(max(_now_us() - self._keep_s * 1e6, 0)),)).fetchall()
+        self.used_bytes -= sum(size for (size,) in gone)
+        with guarded(self._path, self._lock):
+            self._db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _open(self) -> list[_Stream]:
         return [s for s in self._streams.values() if s.record.state == StreamRecord.STATE_OPEN]

@@ -1,8 +1,10 @@
 """Picks the store that a configuration names."""
 
 from contextlib import AbstractContextManager
+from typing import cast
 
 from roadmesh.config import Config
+from roadmesh.store.guard import Guard
 from roadmesh.store.protocol import Store
 from roadmesh.store.sqlite import SqliteStore
 
@@ -12,6 +14,10 @@ def open_store(config: Config, create: bool = True) -> AbstractContextManager[St
 
     Cassandra need not be up: it is reached on first use, and again after each failure.
     """
+    return cast(AbstractContextManager[Store], Guard(_unguarded(config, create), config))
+
+
+def _unguarded(config: Config, create: bool) -> AbstractContextManager[Store]:
     retention_s = config.retention_days * 86_400
     if config.cassandra is None:
         return SqliteStore(config.data, create, retention_s=retention_s)

@@ -1,0 +1,104 @@
+"""The one way into a store. It holds every write to the amendments, the erasures and the count-only mode."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from itertools import islice
+from typing import Any, Self
+
+from roadmesh.config import Config
+from roadmesh.domain.sighting import Sighting
+from roadmesh.store.protocol import Store
+from roadmesh.store.rules import Rules
+
+BARRED = "barred"
+"""The shelf of the ids that were refused, and that the embedded log still holds."""
+
+_STREAMED, _IN_MEMORY = 10_000, 250_000
+
+logger = logging.getLogger(__name__)
+
+
+class Guard:
+    """A Store once it is entered. All but `put` goes straight to the one inside."""
+
+    def __init__(self, opened: AbstractContextManager[Store], config: Config) -> None:
+        self._opened, self._config = opened, config
+        self._strips = config.count_only or any(camera.count_only for camera in config.cameras.values())
+        self._warned: set[str] = set()
+
+    def __enter__(self) -> Self:
+        self._store = self._opened.__enter__()
+        self._rules = Rules(self._store.shelves)
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._opened.__exit__(*error)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._opened, name)
+
+    def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
+        return sum(self._put(batch, crops) for batch in _batches(sightings))
+
+    def _put(self, batch: list[Sighting], crops: Mapping[str, bytes]) -> int:
+        if self._strips:
+            batch, crops = self._stripped(batch, crops)
+        version = self._rules.refresh().version
+        if version:
+            batch = self._admitted(batch)
+        new = self._store.put(batch, crops) if batch else 0
+        # A rule is published before the store is searched for what it covers. So either that search has
+        # found this write, or the rule shows here.
+        while batch and version != (version := self._rules.refresh().version):
+            stored = [one for id in {one.id for one in batch} if (one := self._store.get(id))]
+            unchanged = set(stored)
+            self._store.rewrite(one for one in self._admitted(stored) if one not in unchanged)
+        return new
+
+    def _admitted(self, batch: Sequence[Sighting]) -> list[Sighting]:
+        """The last revision decides. An earlier one may have no plate, and yet its crop shows it."""
+        kept: list[Sighting] = []
+        barred: dict[str, Sighting] = {}
+        for sighting in batch:
+            if amended := self._rules.applied_to(sighting):
+                kept.append(amended)
+                if sighting.id in barred and sighting.revision > barred[sighting.id].revision:
+                    del barred[sighting.id]
+            else:
+                barred[sighting.id] = sighting
+        if not barred:
+            return kept
+        self._bar(list(barred.values()))
+        return [sighting for sighting in kept if sighting.id not in barred]
+
+    def _bar(self, sightings: Sequence[Sighting]) -> None:
+        # A replayed misreading must not take away the later revision that corrected it.
+        sightings = [
+            one for one in sightings if not (old := self._store.get(one.id)) or not _is_later(old, one)
+        ]
+        self._store.remove(one.id for one in sightings)
+        logged = {one.id: b"" for one in sightings if one.lineage}
+        if logged and not self._config.kafka:
+            self._store.shelves.put(BARRED, logged, self._store.retention_s)
+        for source in {one.source or f"Camera {one.camera}" for one in sightings} - self._warned:
+            self._warned.add(source)
+            logger.warning("%s: sightings that were erased, or removed with `amend`, are left out", source)
+
+    def _stripped(
+        self, batch: Sequence[Sighting], crops: Mapping[str, bytes]
+    ) -> tuple[list[Sighting], Mapping[str, bytes]]:
+        bare = {one.id for one in batch if self._config.counts_only(one.camera)}
+        stripped = [replace(one, plate=None, confidence=None) if one.id in bare else one for one in batch]
+        return stripped, {id: crop for id, crop in crops.items() if id not in bare}
+
+
+def _is_later(old: Sighting, new: Sighting) -> bool:
+    return (old.stream, old.lineage) == (new.stream, new.lineage) and old.revision > new.revision
+
+
+def _batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:
+    remaining, size = iter(sightings), _IN_MEMORY if isinstance(sightings, Sequence) else _STREAMED
+    while batch := list(islice(remaining, size)):
+        yield batch
