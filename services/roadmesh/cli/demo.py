@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from roadmesh.cli.options import ConfigFile, Data, Json, blame, settings
-from roadmesh.cli.output import SIGHTING_COLUMNS, Row, emit, printable, say, sighting_row
-from roadmesh.cli.search import open_queries
+from roadmesh.cli.output import SIGHTING_COLUMNS, Row, emit, printable, say
 from roadmesh.config import BACKGROUND_DETECTOR, Config
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.sighting import sighting_row
 from roadmesh.domain.times import format_time
 
 if TYPE_CHECKING:
@@ -146,8 +146,20 @@ def _show_clip(path: Path, out: Path, data: Path | None, base: Config, as_json: 
 
 
 def _route(config: Config, plate: str) -> list[Row]:
-    with open_queries(config) as queries:
-        return [sighting_row(sighting) for sighting in queries.trajectory(plate)]
+    from roadmesh.query.queries import trajectory
+    from roadmesh.store import open_store
+
+    if config.server:
+        from roadmesh import rpc
+        from roadmesh.rpc.messages import from_sighting
+        from roadmesh.v1.query_pb2 import TrajectoryRequest
+        from roadmesh.v1.query_pb2_grpc import QueryServiceStub
+
+        with rpc.channel(config.server, "the demo") as channel, rpc.translated(config.server.address):
+            pages = QueryServiceStub(channel).Trajectory(TrajectoryRequest(plate=plate))
+            return [sighting_row(from_sighting(found)) for page in pages for found in page.sightings]
+    with open_store(config) as store:
+        return [sighting_row(sighting) for sighting in trajectory(store, plate)]
 
 
 def _print_route(plate: str, route: Sequence[Row]) -> None:

@@ -5,11 +5,15 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from roadmesh.cli import options as shared
+from roadmesh.config import Config
+from roadmesh.domain.errors import InputError
 from roadmesh.mesh.placement import SERVICES, parse_services
 
 _GRACE_S = 15
@@ -26,26 +30,44 @@ def serve(
         str | None, typer.Option(metavar="HOST:PORT", help="For gRPC; 127.0.0.1:50051 by default.")
     ] = None,
     metrics: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="For Prometheus.")] = None,
+    console: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="For the console; 127.0.0.1:8080 by default.")
+    ] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="The mesh that the console calls, if not this.")
+    ] = None,
     as_json: shared.Json = False,
     data: shared.Data = None,
     config: shared.ConfigFile = None,
 ) -> None:
     """Runs services in this process until it is stopped. Neighbouring stages are fused."""
+    chosen = shared.settings(config, server, data=data)
+    try:
+        web = chosen.console.overridden(listen=console)
+    except InputError:
+        raise InputError("--console: should be HOST:PORT") from None
+    own = chosen.serve.overridden(listen=listen, metrics=metrics)
+    chosen = chosen.model_copy(update={"serve": own, "console": web})
+    names = parse_services(services, has_kafka=chosen.kafka is not None)
+    if (console or server) and "console" not in names:
+        raise InputError(f"{'--console' if console else '--server'} is for the service console; name it too")
+    serve_until_stopped(chosen, names, as_json)
+
+
+def serve_until_stopped(chosen: Config, names: Sequence[str], as_json: bool = False) -> None:
     from roadmesh.cli.output import emit
     from roadmesh.mesh.serving import serving
 
-    chosen = shared.settings(config, data=data)
-    chosen = chosen.model_copy(update={"serve": chosen.serve.overridden(listen=listen, metrics=metrics)})
-    names = parse_services(services, has_kafka=chosen.kafka is not None)
-    with serving(chosen, names) as server:
+    with serving(chosen, names) as found:
         signals: list[int] = []
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda received, _: signals.append(received))
-        logger.info("Serving %s on %s", ", ".join(names), server.address)
+        if found.address:
+            logger.info("Serving %s on %s", ", ".join(n for n in names if n != "console"), found.address)
+        if found.console:
+            logger.info("The console is at %s", chosen.console.url or found.console)
         if as_json:
-            emit(
-                [{"services": names, "address": server.address, "metrics": server.metrics_address}], True, ()
-            )
+            emit([{"services": list(names), **asdict(found)}], True, ())
             print(end="", flush=True)
         while not signals:
             time.sleep(0.1)

@@ -1,20 +1,66 @@
 """One process of the mesh, from its start to its drain."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 
 from roadmesh.config import Config
+from roadmesh.domain.errors import InputError
 from roadmesh.mesh.parts import Parts
 from roadmesh.mesh.services import load_models, servicers, start_work
 from roadmesh.rpc.server import Server
 
 
+@dataclass
+class Addresses:
+    """With the ports that were chosen for port 0. The console alone has no gRPC server."""
+
+    address: str | None = None
+    metrics: str | None = None
+    console: str | None = None
+
+
 @contextmanager
-def serving(config: Config, names: Sequence[str]) -> Iterator[Server]:
+def serving(config: Config, names: Sequence[str]) -> Iterator[Addresses]:
     """Work that is not committed when it ends is done again by the next owner."""
+    found, private = Addresses(), None
+    with ExitStack() as stack:
+        if "console" in names:
+            from roadmesh.console.server import listening, serving_console
+            from roadmesh.console.services import Services
+
+            if not (config.server or {"query", "control"} <= set(names)):
+                raise InputError("the console needs query and control: name them too, or give --server")
+            listener = stack.enter_context(listening(config.console))
+            if config.serve.tls and not config.server:
+                # The certificate need not name this machine, and the console has none to show.
+                private = f"unix:{stack.enter_context(TemporaryDirectory(prefix='roadmesh-'))}/grpc"
+        if list(names) != ["console"]:
+            server = stack.enter_context(_grpc_services(config, names, private))
+            found = Addresses(server.address, server.metrics_address)
+        if "console" in names:
+            if remote := config.server:
+                services = Services(remote.address, remote.tls, remote.timeout_s)
+            else:
+                services = Services(private or _from_here(server.address))
+            stack.enter_context(closing(services))
+            found.console = stack.enter_context(serving_console(config, listener, services))
+        yield found
+
+
+@contextmanager
+def _grpc_services(config: Config, names: Sequence[str], private: str | None) -> Iterator[Server]:
     with Parts(config) as parts:
-        server = Server(config.serve, parts.health, names, list(servicers(parts, names)))
+        server = Server(config.serve, parts.health, names, list(servicers(parts, names)), parts.site)
+        if private:
+            server.listen_privately(private)
         load_models(parts, names)
         parts.intake.enter_context(server)
         start_work(parts, names)
         yield server
+
+
+def _from_here(address: str) -> str:
+    host, _, port = address.rpartition(":")
+    return f"127.0.0.1:{port}" if host in ("0.0.0.0", "[::]") else address

@@ -1,0 +1,1 @@
+"""A module to a page. Each registers itself with `frame.page`."""

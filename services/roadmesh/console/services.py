@@ -1,0 +1,46 @@
+"""The mesh as the console calls it: a channel with no key of its own."""
+
+import grpc
+
+from roadmesh.config.section import Tls
+from roadmesh.rpc import tls as credentials
+from roadmesh.rpc.limits import OPTIONS
+from roadmesh.v1.access_pb2 import GetCallerRequest
+from roadmesh.v1.access_pb2_grpc import AccessServiceStub
+from roadmesh.v1.control_pb2_grpc import ControlServiceStub
+from roadmesh.v1.ingest_pb2_grpc import IngestServiceStub
+from roadmesh.v1.monitor_pb2_grpc import MonitorServiceStub
+from roadmesh.v1.privacy_pb2_grpc import PrivacyServiceStub
+from roadmesh.v1.query_pb2_grpc import QueryServiceStub
+
+QUICK_S = 10
+"""The deadline of calls that hold up a page."""
+
+
+class Services:
+    def __init__(self, address: str, tls: Tls | None = None, timeout_s: float = 600) -> None:
+        """`address` is HOST:PORT or unix:PATH."""
+        self.address, self.timeout_s = address, timeout_s
+        target = address if address.startswith("unix:/") else f"dns:///{address}"
+        options = [*OPTIONS, ("grpc.max_reconnect_backoff_ms", 2000)]
+        self.channel = (
+            grpc.secure_channel(target, credentials.for_client(tls), options)
+            if tls
+            else grpc.insecure_channel(target, options)
+        )
+        self.access = AccessServiceStub(self.channel)
+        self.control = ControlServiceStub(self.channel)
+        self.ingest = IngestServiceStub(self.channel)
+        self.monitor = MonitorServiceStub(self.channel)
+        self.privacy = PrivacyServiceStub(self.channel)
+        self.query = QueryServiceStub(self.channel)
+
+    def close(self) -> None:
+        self.channel.close()
+
+    def is_open(self) -> bool:
+        """False also when the mesh does not answer: every page asks again."""
+        try:
+            return self.access.GetCaller(GetCallerRequest(), timeout=QUICK_S).open
+        except grpc.RpcError:
+            return False

@@ -1,0 +1,51 @@
+"""Times as people read and type them: by the clock of a named zone."""
+
+from datetime import UTC, datetime, timedelta
+
+from roadmesh.domain.errors import InputError
+from roadmesh.domain.times import parse_zone, to_ms
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def local(time_ms: int, zone: str) -> datetime:
+    return (_EPOCH + timedelta(milliseconds=time_ms)).astimezone(parse_zone(zone))
+
+
+def shown(time_ms: int, zone: str) -> str:
+    """With the zone's abbreviation, which tells apart the two 02:30s of an autumn night."""
+    return local(time_ms, zone).strftime("%Y-%m-%d %H:%M:%S %Z")
+
+
+def typed(time_ms: int, zone: str) -> str:
+    """As a datetime-local field holds it."""
+    return local(time_ms, zone).replace(tzinfo=None).isoformat(timespec="seconds").removesuffix(":00")
+
+
+def read(text: str, zone: str, is_end: bool = False) -> int:
+    """The field has no room for an offset, so a period takes in both passes of a repeated hour."""
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        raise InputError(f"{text!r} is not a date and time, such as 2026-03-01T08:30") from None
+    if not 1 < moment.year < 9999:
+        raise InputError(f"the year {moment.year} is out of range")
+    if moment.tzinfo:
+        return to_ms(moment)
+    time_ms = to_ms(moment.replace(tzinfo=parse_zone(zone), fold=is_end))
+    if local(time_ms, zone).replace(tzinfo=None, microsecond=0) != moment.replace(microsecond=0):
+        raise InputError(f"the clocks skip {moment:%Y-%m-%d %H:%M} in {zone}; choose another time")
+    return time_ms
+
+
+def duration(seconds: float) -> str:
+    whole = round(seconds)
+    for large, large_name, small, small_name in (
+        (86400, "d", 3600, "h"),
+        (3600, "h", 60, "min"),
+        (60, "min", 1, "s"),
+    ):
+        if whole >= large:
+            rest = whole % large // small
+            return f"{whole // large:,} {large_name}" + (f" {rest} {small_name}" if rest else "")
+    return f"{round(seconds, 1):g} s"

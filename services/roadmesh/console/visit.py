@@ -1,0 +1,105 @@
+"""One open page, and the calls that it makes as its user."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, contextmanager
+from typing import Any, TypeVar
+
+import grpc
+from fastapi import Request
+from nicegui import app
+
+from roadmesh import rpc
+from roadmesh.console.services import QUICK_S
+from roadmesh.console.sessions import Session
+from roadmesh.console.site import OPEN_ONLY_HERE, Site
+from roadmesh.domain.errors import DeniedError, InputError
+from roadmesh.v1.access_pb2 import GetCallerRequest, GetCallerResponse
+
+_Request = TypeVar("_Request")
+_Response = TypeVar("_Response")
+
+# They only wait. asyncio's own pool has so few that some slow searches would hold up every page.
+_THREADS = ThreadPoolExecutor(200, "console")
+
+
+class LoggedOutError(InputError):
+    """There is no key, or it has expired or been revoked."""
+
+
+class Visit:
+    """Calls raise InputError or UnavailableError. Cancelling the task that awaits one cancels the call."""
+
+    caller: GetCallerResponse
+
+    def __init__(self, request: Request, session: Session | None = None) -> None:
+        self.request = request
+        self.site: Site = app.state.site
+        self.services = self.site.services
+        known = session or self.site.sessions.find(self.site.token(request))
+        self.is_new = known is None
+        self.session = known or Session()
+        self.purpose = self.session.purpose
+        self.zone = self.session.zone or self.site.config.timezone or "UTC"
+
+    async def identify(self) -> None:
+        self.caller = await self.call(self.services.access.GetCaller, GetCallerRequest(), QUICK_S)
+        if self.caller.open and not self.site.admits_anyone(self.request):
+            raise DeniedError(OPEN_ONLY_HERE)
+        # The mesh took the console's own certificate for the caller.
+        if not (self.caller.open or self.session.key):
+            raise LoggedOutError("log in first")
+
+    @property
+    def metadata(self) -> tuple[tuple[str, str], ...]:
+        if self.session.ended:
+            raise LoggedOutError("log in again")
+        return tuple(rpc.headers(self.session.key, self.purpose.strip()))
+
+    async def call(
+        self,
+        method: "grpc.UnaryUnaryMultiCallable[_Request, _Response]"
+        " | grpc.StreamUnaryMultiCallable[_Request, _Response]",
+        request: _Request | Iterator[_Request],
+        timeout_s: float | None = None,
+    ) -> _Response:
+        """gRPC reads an iterator of requests in a thread of its own."""
+        sent: Any = request
+        future = method.future(sent, timeout=timeout_s or self.services.timeout_s, metadata=self.metadata)
+        try:
+            with self._translated():
+                return await asyncio.get_running_loop().run_in_executor(_THREADS, future.result)
+        finally:
+            future.cancel()
+
+    async def stream(
+        self, method: "grpc.UnaryStreamMultiCallable[_Request, _Response]", request: _Request
+    ) -> AsyncGenerator[_Response, None]:
+        """To leave it early, use `aclosing`."""
+        call = method(request, timeout=self.services.timeout_s, metadata=self.metadata)
+        loop = asyncio.get_running_loop()
+        try:
+            with self._translated():
+                while (message := await loop.run_in_executor(_THREADS, next, call, None)) is not None:
+                    yield message
+        finally:
+            call.cancel()
+
+    async def collect(
+        self, method: "grpc.UnaryStreamMultiCallable[_Request, _Response]", request: _Request
+    ) -> list[_Response]:
+        async with aclosing(self.stream(method, request)) as messages:
+            return [message async for message in messages]
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        with rpc.translated(self.services.address):
+            try:
+                yield
+            except grpc.RpcError as error:
+                if error.code() is grpc.StatusCode.UNAUTHENTICATED:
+                    raise LoggedOutError(error.details()) from None
+                if error.code() is grpc.StatusCode.PERMISSION_DENIED:
+                    raise DeniedError(error.details()) from None
+                raise

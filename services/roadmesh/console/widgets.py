@@ -1,0 +1,86 @@
+"""Small parts of pages. Text and attributes reach the browser as data, and never as markup."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from nicegui import ui
+from nicegui.elements.mixins.text_element import TextElement
+
+_T = TypeVar("_T")
+
+
+def tag(name: str, text: str = "", classes: str = "", **attributes: Any) -> ui.element:
+    """`aria_label` is aria-label. `.props("…")` parses its text, so users' words must go through here."""
+    element = TextElement(tag=name, text=text) if text else ui.element(name)
+    element.props.update({key.replace("_", "-"): value for key, value in attributes.items()})
+    return element.classes(classes)
+
+
+def link(text: str, href: str, classes: str = "", **attributes: Any) -> ui.element:
+    return tag("a", text, classes, href=href, **attributes)
+
+
+def icon(name: str) -> ui.element:
+    return tag("i", name, "material-icons", aria_hidden="true")
+
+
+def badge(text: str, tone: str = "") -> ui.element:
+    """The tones are good, warn and bad."""
+    return tag("span", text, f"badge {tone}")
+
+
+def figures(*pairs: tuple[str, str]) -> None:
+    """Each is a name and its value."""
+    with tag("dl", classes="figures"):
+        for name, value in pairs:
+            with tag("div"):
+                tag("dt", name)
+                tag("dd", value)
+
+
+def table(caption: str, *headings: str) -> ui.element:
+    """Gives its body, for `row`."""
+    with tag("div", classes="scroll", tabindex="0"), tag("table", classes="plain", aria_label=caption):
+        with tag("thead"), tag("tr"):
+            for heading in headings:
+                tag("th", heading, scope="col")
+        return tag("tbody")
+
+
+def row(*cells: str) -> ui.element:
+    with tag("tr") as line:
+        for cell in cells:
+            tag("td", cell)
+    return line
+
+
+def paged(
+    items: Sequence[_T], show: Callable[[Sequence[_T]], object], size: int = 25
+) -> Callable[[int], None]:
+    """Only one page is in the browser at a time. Gives what turns to the page of an item's index."""
+    body = tag("div")
+
+    def draw(number: int) -> None:
+        with body.clear():
+            show(items[(number - 1) * size : number * size])
+
+    draw(1)
+    if len(items) <= size:
+        return lambda _: None
+    pages = ui.pagination(1, -(-len(items) // size), direction_links=True, on_change=lambda e: draw(e.value))
+    pages.props("max-pages=5 boundary-numbers").classes("pages")
+
+    def turn(index: int) -> None:
+        pages.value = index // size + 1
+
+    return turn
+
+
+def sentence(error: object) -> str:
+    """The services' messages are written to follow `error: `."""
+    text = str(error).strip()
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,5 @@
+"""The sightings of the shared site."""
+
+
+def fill(store):
+    pass
