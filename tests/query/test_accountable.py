@@ -188,11 +188,12 @@ def test_question_is_audited_once_and_says_its_coverage_though_nothing_is_found(
     parts = ask(stub(embedded), "export", export)
     assert parts[0].coverage.summary
     assert json.loads(b"".join(part.data for part in parts))["type"] == "FeatureCollection"
+    assert ask(stub(embedded), "export", pb.ExportRequest(format="FORMAT_CSV", **{name: request_}))[0].data
     with pytest.raises(InputError, match="needs a format"):
         ask(stub(embedded), "export", pb.ExportRequest(**{name: request_}))
     plates = json.dumps([request_.plate] if getattr(request_, "plate", "") else [])
     entries = [(entry.action, entry.plates.text) for entry in AuditLog(embedded).newest_first()]
-    assert entries == [("export", plates), (name, plates)]
+    assert entries == [("export", plates), ("export", plates), (name, plates)]
     for question in [(name, request_), ("export", export)]:
         with pytest.raises(DeniedError, match="purpose"):
             ask(stub(embedded, access={"purpose_required": True}), *question)

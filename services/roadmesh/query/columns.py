@@ -56,13 +56,14 @@ def lasts(begins: Flags) -> Flags:
 
 
 def running_max(values: Ints, begins: Flags) -> Ints:
-    """It starts afresh with each run."""
-    low, high = int(values.min(initial=0)), int(values.max(initial=0))
-    if (high - low + 1) * len(values) >= 2**62:
+    """It starts afresh with each run, which is lifted above those before it. There must be a value."""
+    span = int(values.max()) - int(values.min()) + 1
+    if span * len(values) >= 2**62:
         distinct, ranks = np.unique(values, return_inverse=True)
         return distinct[running_max(ranks, begins)]
-    lift = np.cumsum(begins) * (high - low + 1)
-    return np.maximum.accumulate(values + lift) - lift
+    lift = np.cumsum(begins) * span
+    highest: Ints = np.maximum.accumulate(values + lift) - lift
+    return highest
 
 
 class Reading:
@@ -130,7 +131,8 @@ class Pairs(NamedTuple):
 
     @property
     def gap_s(self) -> Floats:
-        return np.maximum(0, self.second.time_ms - self.first.last_seen_ms) / 1000
+        gap_s: Floats = np.maximum(0, self.second.time_ms - self.first.last_seen_ms) / 1000
+        return gap_s
 
     @property
     def distance_m(self) -> Floats:

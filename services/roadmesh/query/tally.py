@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from roadmesh.query.columns import Ints, Reading, Rows, firsts, lasts, running_max, sorted_together
+from roadmesh.query.columns import Ints, Reading, Rows, firsts, lasts, running_max
+from roadmesh.query.queries import distinct
 from roadmesh.query.question import Scope
 from roadmesh.store.facts import Kind
 from roadmesh.store.search import Period
@@ -67,19 +68,14 @@ class _VehiclesByKind:
         for kind, vehicles in zip(numbers, np.split(rows.vehicle[order], ends[:-1]), strict=True):
             if len(vehicles):
                 parts = self._parts[kind]
-                parts.append(_distinct([vehicles]))
+                parts.append(distinct([vehicles]))
                 # Merging only once the rest outgrow the first keeps the work in proportion to the rows.
                 if sum(map(len, parts)) > 2 * len(parts[0]):
-                    parts.append(_distinct(parts))
+                    parts[:] = [distinct(parts)]
 
     def of(self, kinds: Iterable[Kind]) -> Ints:
         """Rising."""
-        return _distinct([part for kind in kinds for part in self._parts[kind]])
-
-
-def _distinct(parts: list[Ints]) -> Ints:
-    values = sorted_together(parts)
-    return values[firsts(values)]
+        return distinct(part for kind in kinds for part in self._parts[kind])
 
 
 class _Steps:

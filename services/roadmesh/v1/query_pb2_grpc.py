@@ -28,6 +28,7 @@ if _version_not_supported:
 class QueryServiceStub:
     """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
     header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    GetExtent and Runs give no sightings, and are not audited.
     """
 
     def __init__(self, channel):
@@ -106,6 +107,7 @@ class QueryServiceStub:
 class QueryServiceServicer:
     """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
     header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    GetExtent and Runs give no sightings, and are not audited.
     """
 
     def Sightings(self, request, context):
@@ -278,6 +280,7 @@ def add_QueryServiceServicer_to_server(servicer, server):
 class QueryService:
     """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
     header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    GetExtent and Runs give no sightings, and are not audited.
     """
 
     @staticmethod

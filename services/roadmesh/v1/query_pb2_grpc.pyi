@@ -29,6 +29,7 @@ GRPC_VERSION: str
 class QueryServiceStub:
     """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
     header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    GetExtent and Runs give no sightings, and are not audited.
     """
 
     @_typing.overload
@@ -66,6 +67,7 @@ class QueryServiceStub:
 class QueryServiceAsyncStub(QueryServiceStub):
     """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
     header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    GetExtent and Runs give no sightings, and are not audited.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -99,6 +101,7 @@ class QueryServiceAsyncStub(QueryServiceStub):
 class QueryServiceServicer(metaclass=_abc_1.ABCMeta):
     """A search sees only what its caller may, and is audited before it is answered. Its purpose or case goes in the
     header `roadmesh-purpose`. The first message of an answer has its `coverage`, also when nothing was found.
+    GetExtent and Runs give no sightings, and are not audited.
     """
 
     @_abc_1.abstractmethod
