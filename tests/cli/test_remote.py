@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 import stack
+from roadmesh.config import Config
 from roadmesh.index.service import IndexService
 from roadmesh.query import queries
 from roadmesh.query.service import QueryService
@@ -41,8 +42,12 @@ def store(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(store, default_models):
-    servicers = QueryService(store), IndexService(store), RecognizeService(default_models, "background")
-    with serving(*servicers, api_keys={"cli": KEY}) as server:
+    servicers = (
+        QueryService(store, Config()),
+        IndexService(store, Config()),
+        RecognizeService(default_models, "background"),
+    )
+    with serving(*servicers, store=store, api_keys={"cli": KEY}) as server:
         yield server
 
 
@@ -69,6 +74,7 @@ def test_import_gives_the_same_report_and_sightings(imported, store):
     [
         ("sightings --json --to 2026-03-02T00:00Z", '"color": "gray"'),
         ("trajectory ab10", "2 sightings by 1 camera"),
+        ("search AB1* --type van", "Tor Süd"),
         ("trajectory ?", "no letter or digit"),
         ("count --area 5,5,6,6", "No vehicles"),
         ("congestion --area=-34,18,-33,19 --grid 3x4 --json", '"level": 1.0'),
@@ -93,7 +99,10 @@ def test_option_changes_the_address_and_keeps_the_configured_key_and_tls(store, 
     pem = stack.certificates(tmp_path)
     (tmp_path / "key").write_text(f"{KEY}\n")
     tls = {"certificate": pem.certificate, "key": pem.key}
-    with serving(QueryService(store), api_keys={"a": KEY}, tls=tls) as server, closed_port() as closed:
+    with (
+        serving(QueryService(store, Config()), api_keys={"a": KEY}, tls=tls) as server,
+        closed_port() as closed,
+    ):
         (file := tmp_path / "a.yaml").write_text(
             f"server: {{address: '{closed}', api_key: {{file: key}}, tls: {{ca: ca.pem}}}}"
         )

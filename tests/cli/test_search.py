@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -50,7 +51,8 @@ def test_nothing_found_says_what_to_try(data):
 
 
 def test_count_adds_plates_and_unread_tracks(data):
-    assert rows("count", *data) == [{"vehicles": 2, "identified": 1, "unidentified": 1}]
+    [found] = rows("count", *data)
+    assert (found["vehicles"], found["identified"], found["unidentified"]) == (2, 1, 1)
 
 
 def test_congestion_prints_every_cell(data):
@@ -61,7 +63,8 @@ def test_congestion_prints_every_cell(data):
 
 def test_folder_with_no_store_gives_zero_says_so_and_is_left_alone(tmp_path):
     result = roadmesh("count", "--data", tmp_path / "none", "--json")
-    assert (result.returncode, result.stdout) == (0, '{"vehicles": 0, "identified": 0, "unidentified": 0}\n')
+    found = json.loads(result.stdout)
+    assert (result.returncode, found["vehicles"], found["no_data"]) == (0, 0, True)
     assert "holds no store" in result.stderr
     assert not list(tmp_path.iterdir())
 
@@ -73,6 +76,10 @@ def test_folder_with_no_store_gives_zero_says_so_and_is_left_alone(tmp_path):
         ("sightings --to 2026-02-01", "--to: 2026-02-01T00:00:00 has no UTC offset"),
         ("count --area 5,0,4,1", "--area: south"),
         ("congestion --area 0,0,1,1 --grid 100000x100000", "--grid: a grid may have"),
+        ("congestion --grid 2x2", "needs --area"),
+        ("count --polygon 0,0;1,1;0,1;1,0", "--polygon: the polygon's sides cross"),
+        ("search *", "matches almost every plate"),
+        ("count --export a.xlsx", "must be named"),
         ("trajectory ?", "no letter or digit"),
     ],
 )

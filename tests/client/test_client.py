@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 import stack
-from roadmesh.cli.output import sighting_row
-from roadmesh.client import Area, Client, Count, Imported, InputError, Row, UnavailableError
+from roadmesh.client import Area, Client, Gap, Imported, InputError, Row, UnavailableError
+from roadmesh.config import Config
+from roadmesh.domain.sighting import sighting_row
 from roadmesh.index.service import IndexService
 from roadmesh.query.service import QueryService
 from roadmesh.store.sqlite import SqliteStore
@@ -28,8 +29,10 @@ def store(tmp_path):
 @pytest.fixture
 def client(store):
     with (
-        serving(QueryService(store), IndexService(store), api_keys={"a": KEY}) as server,
-        Client(server.address, api_key=KEY) as client,
+        serving(
+            QueryService(store, Config()), IndexService(store, Config()), store=store, api_keys={"a": KEY}
+        ) as server,
+        Client(server.address, api_key=KEY, purpose="Fall 7/ü") as client,
     ):
         yield client
 
@@ -45,9 +48,28 @@ def test_imported_rows_are_found_by_every_search(client):
     assert (first.time, first.time.tzinfo, first.color, first.source) == (NINE, UTC, "gray", "log")
     assert list(client.sightings(camera="gate")) == [first]
     assert list(client.sightings(start=NINE + HOUR, end=NINE + 2 * HOUR)) == [second]
-    assert client.count(area=Area(2, 0, 4, 4)) == Count(vehicles=2, identified=1, unidentified=1)
+    counted = client.count(area=Area(2, 0, 4, 4))
+    assert (counted.vehicles, counted.identified, counted.unidentified, counted.no_data) == (2, 1, 1, False)
+    assert client.count(area=Area.inside([(0, 0), (0, 4), (2, 2)])).vehicles == 1
+    assert [(m.sighting, m.difference) for m in client.search("?B1*", color="silver")] == [(first, None)]
+    near = client.search("A810", near=True, limit=1)
+    assert [bool(match.difference) for match in near] == [True]
+    assert near.more
     south, north = client.congestion(Area(0, 0, 4, 4), 2, 1)
     assert (south.vehicles, north.vehicles, north.row, north.area) == (1, 2, 1, Area(2, 0, 4, 4))
+
+
+def test_empty_answer_says_when_nothing_was_watching(client):
+    client.import_rows([Row(plate="A1", time=NINE + n * HOUR, lat=1, lon=2, camera="gate") for n in (0, 1)])
+    period = {"start": NINE + 5 * HOUR, "end": NINE + 6 * HOUR}
+    found = client.sightings(**period)
+    assert found.coverage.gaps == (Gap(camera="gate", reason="not recorded", **period),)
+    assert (list(found), client.count(**period).no_data) == ([], True)
+
+
+def test_crop_is_given_by_the_sightings_id(client, store):
+    store.put([sighting("a")], {"a": b"jpeg"})
+    assert client.crop("a") == b"jpeg"
 
 
 def test_sighting_has_the_fields_that_the_command_prints(client, store):

@@ -120,8 +120,11 @@ def _claim(recordings: Sequence[Recording], config: Config, purpose: str) -> Non
 
     act_as_local_user(purpose)
     with open_store(config) as store:
+        gate = Gate(store, config)
         for one in recordings:
-            Gate(store, config).claim(camera=one.camera, recording=one.id, name=one.path.name, private=True)
+            gate.claim(camera=one.camera, recording=one.id, name=one.path.name, private=True)
+            if config.kafka:  # It is about to be registered, and its name may be the case's.
+                gate.claims.camera(one.camera, unlisted=True)
 
 
 def _process(plan: Plan, config: Config, annotated: Path | None, again: bool, outcome: Outcome) -> None:
@@ -134,6 +137,7 @@ def _process(plan: Plan, config: Config, annotated: Path | None, again: bool, ou
     with open_pipeline(config, Models(config)) as pipeline:
         for camera in dict.fromkeys(stream[0].camera for stream in plan.streams):
             pipeline.stages(camera)  # Loads the models, so that the bar's speed leaves that out.
+        pipeline.expect(plan.streams)
         began = time.monotonic()
         with VideoProgress(sum(lengths_s)) as progress:
             for stream, length_s in zip(plan.streams, lengths_s, strict=True):
@@ -153,7 +157,7 @@ def _process(plan: Plan, config: Config, annotated: Path | None, again: bool, ou
         if annotated:
             with VideoProgress(sum(lengths_s)) as progress:
                 progress.begin(f"drawing {annotated.name}", sum(lengths_s))
-                annotate(annotated, pipeline.log, runs, progress.advance)
+                annotate(annotated, pipeline.log, runs, progress.advance, config)
 
 
 def _plan(paths: Sequence[Path], options: PlanOptions) -> Plan:

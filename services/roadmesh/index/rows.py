@@ -14,6 +14,8 @@ from roadmesh.domain.labels import is_vehicle
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
 from roadmesh.store import Store
+from roadmesh.store.coverage import ImportCoverage
+from roadmesh.store.rules import check_not_removed
 
 MAX_CELL_CHARS = 256
 
@@ -60,6 +62,8 @@ def store_rows(
 ) -> Stored:
     tally: Counter[bool] = Counter()
     recording = source.recording
+    check_not_removed(store.shelves, recording)
+    seen = ImportCoverage(recording, source.name)
 
     def sightings(repeats: _Repeats) -> Iterator[Sighting]:
         for row in rows:
@@ -67,10 +71,12 @@ def store_rows(
             if vehicle:
                 # Before its id is made, which is a hash of the plate.
                 kept = row._replace(plate="") if counts_only(row.camera or None) else row
-                yield _sighting(kept, repeats, recording, source)
+                seen.add(sighting := _sighting(kept, repeats, recording, source))
+                yield sighting
 
     with closing(_Repeats()) as repeats:
         imported = store.put(sightings(repeats))
+    seen.save(store)
     return Stored(imported, tally[True] - imported, tally[False])
 
 

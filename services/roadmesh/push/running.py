@@ -83,7 +83,7 @@ def _sending(data_dir: Path, options: PlanOptions, config: Config, stop: threadi
     """A refusal by the mesh sets `stop`, and is raised on leaving."""
     assert config.server
     limit_bytes, done = round(config.ingest.spool_mb * 1e6), threading.Event()
-    with Spool(data_dir, limit_bytes) as spool:
+    with Spool(data_dir, limit_bytes, config.retention_days * 86_400) as spool:
         uplink = Uplink(
             config.server, spool, round(limit_bytes * _KEPT_SHARE), partial(fixed_position, options)
         )
