@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from filelock import FileLock, Timeout
 
@@ -15,6 +15,7 @@ from roadmesh.index.stage import IndexStage
 from roadmesh.inference.models import Models
 from roadmesh.ingest.recording import Recording
 from roadmesh.ingest.segments import RecordingSource
+from roadmesh.privacy.retention import sweep_if_due
 from roadmesh.runtime.log import Run
 from roadmesh.runtime.runner import Group, Observer, run_groups
 from roadmesh.runtime.sqlite_log import SqliteLog
@@ -46,7 +47,7 @@ class Pipeline:
         """Notes those that are new as unprocessed, so that searches say so until `process` reaches them."""
         for recordings in streams:
             Recorder(self.store, recordings[0].camera, "", "").expect(
-                map(_expected, recordings), replace=False
+                chain(*map(_expected, recordings)), replace=False
             )
 
     def process(
@@ -69,7 +70,7 @@ class Pipeline:
                 return run
             is_same_run = all(_is_run(known, run) for known in earlier)
             recorder = Recorder(self.store, source.camera, run.stream, lineage)
-            recorder.expect(map(_expected, recordings), replace=not (is_same_run and is_logged))
+            recorder.expect(chain(*map(_expected, recordings)), replace=not (is_same_run and is_logged))
             if not is_same_run:
                 self.log.drop(run)  # Another run has written to the store since this one.
                 self._inherit(run, recordings, earlier, stages)
@@ -117,21 +118,21 @@ def open_pipeline(config: Config, models: Models) -> Iterator[Pipeline]:
     with open_store(config) as store, SqliteLog(config.data) as log:
         log.expire(config.log_retention_days * _DAY_S)
         yield Pipeline(config, models, log, store)
+        sweep_if_due(store, config)
 
 
 def _run(source: RecordingSource, stages: Sequence[Stage]) -> Run:
     return Run.of(source.camera, source.stream, {SEGMENTS: source.lineage}, stages)
 
 
-def _expected(recording: Recording) -> tuple[str, str, Iterator[Progress.Span]]:
-    def spans() -> Iterator[Progress.Span]:
-        for from_ms in range(recording.start_ms, recording.end_ms, _EXPECTED_STEP_MS):
-            at, to_ms = recording.place.at(from_ms), min(from_ms + _EXPECTED_STEP_MS, recording.end_ms)
-            yield Progress.Span(
-                from_ms=from_ms, to_ms=to_ms, south=at.lat, west=at.lon, north=at.lat, east=at.lon
-            )
-
-    return recording.id, recording.path.name.encode(errors="replace").decode(), spans()
+def _expected(recording: Recording) -> Iterator[Progress.Span]:
+    name = recording.path.name.encode(errors="replace").decode()
+    for from_ms in range(recording.start_ms, recording.end_ms, _EXPECTED_STEP_MS):
+        span = Progress.Span(recording=recording.id, name=name, start_ms=recording.start_ms)
+        span.from_ms, span.to_ms = from_ms, min(from_ms + _EXPECTED_STEP_MS, recording.end_ms)
+        at = recording.place.at(from_ms)
+        span.south, span.west, span.north, span.east = at.lat, at.lon, at.lat, at.lon
+        yield span
 
 
 def _lineage(run: Run) -> str:

@@ -21,6 +21,7 @@ class _Span(State):
     east: float
     recording: str
     name: str
+    start_ms: int
 
 
 class Account(State):
@@ -34,6 +35,7 @@ class Account(State):
     position: tuple[float, float] | None = None
     recording: str = ""
     name: str = ""
+    start_ms: int = 0
     reported_ms: int | None = None
 
     def begin(self, moment: Moment) -> None:
@@ -76,6 +78,7 @@ class Account(State):
         self.position = info.position.lat, info.position.lon
         # Live video has a new recording, with no name, at each reconnection.
         self.recording, self.name = info.origin.recording if info.origin.name else "", info.origin.name
+        self.start_ms = info.time_ms - info.origin.offset_ms if self.name else 0
 
     def _close(self, to_ms: int) -> None:
         assert self.position and self.last_ms is not None
@@ -89,6 +92,5 @@ class Account(State):
                 last.to_ms, (last.south, last.west, last.north, last.east) = to_ms, box
                 return
         place = {"south": lat, "west": lon, "north": lat, "east": lon}
-        self.spans.append(
-            _Span(from_ms=from_ms, to_ms=to_ms, gap=gap, recording=self.recording, name=self.name, **place)
-        )
+        file = self.model_dump(include={"recording", "name", "start_ms"})
+        self.spans.append(_Span(from_ms=from_ms, to_ms=to_ms, gap=gap, **place, **file))

@@ -140,7 +140,7 @@ class CheckpointRecord(_message.Message):
     def __init__(self, format: _Optional[int] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., snapshots: _Optional[_Mapping[str, bytes]] = ..., formats: _Optional[_Mapping[str, str]] = ..., finished: _Optional[bool] = ..., references: _Optional[_Iterable[_Union[CheckpointRecord.Reference, _Mapping]]] = ...) -> None: ...
 
 class CoverageSheet(_message.Message):
-    __slots__ = ("camera", "recording", "name", "pieces", "fronts", "run", "expires_by_ms", "amendments", "written_ms")
+    __slots__ = ("camera", "recording", "name", "pieces", "fronts", "run", "expires_by_ms", "start_ms", "written_ms")
     class Front(_message.Message):
         __slots__ = ("stream", "reached_ms", "ended")
         STREAM_FIELD_NUMBER: _ClassVar[int]
@@ -157,7 +157,7 @@ class CoverageSheet(_message.Message):
     FRONTS_FIELD_NUMBER: _ClassVar[int]
     RUN_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_BY_MS_FIELD_NUMBER: _ClassVar[int]
-    AMENDMENTS_FIELD_NUMBER: _ClassVar[int]
+    START_MS_FIELD_NUMBER: _ClassVar[int]
     WRITTEN_MS_FIELD_NUMBER: _ClassVar[int]
     camera: str
     recording: str
@@ -166,9 +166,9 @@ class CoverageSheet(_message.Message):
     fronts: _containers.RepeatedCompositeFieldContainer[CoverageSheet.Front]
     run: str
     expires_by_ms: int
-    amendments: _containers.RepeatedScalarFieldContainer[str]
+    start_ms: int
     written_ms: int
-    def __init__(self, camera: _Optional[str] = ..., recording: _Optional[str] = ..., name: _Optional[str] = ..., pieces: _Optional[bytes] = ..., fronts: _Optional[_Iterable[_Union[CoverageSheet.Front, _Mapping]]] = ..., run: _Optional[str] = ..., expires_by_ms: _Optional[int] = ..., amendments: _Optional[_Iterable[str]] = ..., written_ms: _Optional[int] = ...) -> None: ...
+    def __init__(self, camera: _Optional[str] = ..., recording: _Optional[str] = ..., name: _Optional[str] = ..., pieces: _Optional[bytes] = ..., fronts: _Optional[_Iterable[_Union[CoverageSheet.Front, _Mapping]]] = ..., run: _Optional[str] = ..., expires_by_ms: _Optional[int] = ..., start_ms: _Optional[int] = ..., written_ms: _Optional[int] = ...) -> None: ...
 
 class CoverageIntake(_message.Message):
     __slots__ = ("streams", "written_ms")

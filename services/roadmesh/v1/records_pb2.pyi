@@ -262,7 +262,7 @@ class SightingRecord(_message.Message):
 class Progress(_message.Message):
     __slots__ = ("spans", "jpeg", "recording")
     class Span(_message.Message):
-        __slots__ = ("from_ms", "to_ms", "gap", "south", "west", "north", "east", "recording", "name")
+        __slots__ = ("from_ms", "to_ms", "gap", "south", "west", "north", "east", "recording", "name", "start_ms")
         FROM_MS_FIELD_NUMBER: _ClassVar[int]
         TO_MS_FIELD_NUMBER: _ClassVar[int]
         GAP_FIELD_NUMBER: _ClassVar[int]
@@ -272,6 +272,7 @@ class Progress(_message.Message):
         EAST_FIELD_NUMBER: _ClassVar[int]
         RECORDING_FIELD_NUMBER: _ClassVar[int]
         NAME_FIELD_NUMBER: _ClassVar[int]
+        START_MS_FIELD_NUMBER: _ClassVar[int]
         from_ms: int
         to_ms: int
         gap: bool
@@ -281,7 +282,8 @@ class Progress(_message.Message):
         east: float
         recording: str
         name: str
-        def __init__(self, from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ..., gap: _Optional[bool] = ..., south: _Optional[float] = ..., west: _Optional[float] = ..., north: _Optional[float] = ..., east: _Optional[float] = ..., recording: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+        start_ms: int
+        def __init__(self, from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ..., gap: _Optional[bool] = ..., south: _Optional[float] = ..., west: _Optional[float] = ..., north: _Optional[float] = ..., east: _Optional[float] = ..., recording: _Optional[str] = ..., name: _Optional[str] = ..., start_ms: _Optional[int] = ...) -> None: ...
     SPANS_FIELD_NUMBER: _ClassVar[int]
     JPEG_FIELD_NUMBER: _ClassVar[int]
     RECORDING_FIELD_NUMBER: _ClassVar[int]

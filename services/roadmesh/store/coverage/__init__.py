@@ -1,6 +1,5 @@
 """When and where each camera was really analysed, and so what a search could not see."""
 
-from roadmesh.store.coverage.amending import amend
 from roadmesh.store.coverage.answer import Coverage, coverage
 from roadmesh.store.coverage.frames import drop_frames, latest_frame, put_frame
 from roadmesh.store.coverage.imports import ImportCoverage
@@ -19,7 +18,6 @@ __all__ = [
     "Recorder",
     "Standing",
     "State",
-    "amend",
     "camera_of",
     "coverage",
     "drop_frames",

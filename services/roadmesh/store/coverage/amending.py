@@ -1,58 +1,52 @@
-"""Makes coverage follow an amendment of the sightings."""
+"""Amendments are applied as coverage is read, so a replay or an undone removal needs nothing more."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
-from roadmesh.store.coverage.atlas import atlas_of
-from roadmesh.store.coverage.frames import drop_frames
+from roadmesh.store.amendments import Amendment
 from roadmesh.store.coverage.pieces import FOREVER_MS, Piece, State, pack, unpack
-from roadmesh.store.coverage.sheets import TIP, get_tip, put_heads, put_sheets, read_sheets
 from roadmesh.store.protocol import Store
-from roadmesh.store.search import ALWAYS, Period
-from roadmesh.v1.mesh_pb2 import CoverageSheet
+from roadmesh.store.rules import Rules
 
-_SETTLE_S = 0.2
+_SAME_DEG = 1e-7
+_RULES: WeakKeyDictionary[object, Rules] = WeakKeyDictionary()
 
-
-def amend(
-    store: Store,
-    token: str,
-    *,
-    recording: str | None = None,
-    camera: str | None = None,
-    period: Period = ALWAYS,
-    remove: bool = False,
-    shift_ms: int = 0,
-    position: tuple[float, float] | None = None,
-) -> None:
-    """Of a recording, or of a camera's period. The same `token` again changes only what it missed."""
-
-    def changed(piece: Piece) -> Piece:
-        state = State.REMOVED if remove and piece.state != State.DOWN else piece.state
-        box = (*position, *position) if position else piece.box
-        return Piece(piece.from_ms + shift_ms, piece.to_ms + shift_ms, state, *box, *piece[-2:])
-
-    def edit(sheet: CoverageSheet) -> bool:
-        pieces = unpack(sheet.pieces)
-        inside = [part for piece in pieces for part in piece.within(period.from_ms, period.to_ms)]
-        if not inside or token in sheet.amendments or recording not in (None, sheet.recording):
-            return False
-        before = [part for piece in pieces for part in piece.within(-FOREVER_MS, period.from_ms)]
-        after = [part for piece in pieces for part in piece.within(period.to_ms, FOREVER_MS)]
-        sheet.pieces = pack([*before, *map(changed, inside), *after])
-        sheet.amendments.append(token)
-        return True
-
-    cameras = [camera] if camera else atlas_of(store, fresh=True).by_recording.get(recording or "", [])
-    for name in cameras:
-        drop_frames(store, name, None if recording is None else [recording])
-    if camera and recording is None:
-        _edit_tip(store, camera, edit)
-    put_sheets(store, {(s.camera, name): s for name, s in list(read_sheets(store, cameras)) if edit(s)})
+_Timed = tuple[Piece, int | None]
+"""With the time at which its video file starts, as amended so far."""
 
 
-def _edit_tip(store: Store, camera: str, edit: Callable[[CoverageSheet], bool]) -> None:
-    """Index may have read the tip just before, and then writes the old one back."""
-    while edit(tip := get_tip(store, camera)):
-        put_heads(store, {TIP + camera: tip.SerializeToString()})
-        time.sleep(0 if all(front.ended for front in tip.fronts) else _SETTLE_S)
+def rules_of(store: Store) -> Rules:
+    return (_RULES.get(store) or _RULES.setdefault(store, Rules(store.shelves))).refresh()
+
+
+def amended(pieces: bytes, start_ms: int | None, amendments: Sequence[Amendment]) -> bytes:
+    if not amendments:
+        return pieces
+    timed: list[_Timed] = [(piece, start_ms) for piece in unpack(pieces)]
+    for amendment in amendments:
+        timed = [part for piece, its_start_ms in timed for part in _applied(amendment, piece, its_start_ms)]
+    return pack(piece for piece, _ in timed)
+
+
+def _applied(amendment: Amendment, piece: Piece, start_ms: int | None) -> Iterator[_Timed]:
+    if not _holds(amendment, piece, start_ms):
+        yield piece, start_ms
+        return
+    for rest in piece.within(-FOREVER_MS, amendment.from_ms) + piece.within(amendment.to_ms, FOREVER_MS):
+        yield rest, start_ms
+    shift_ms = amendment.shift_ms
+    for part in piece.within(amendment.from_ms, amendment.to_ms):
+        state = State.REMOVED if amendment.remove and part.state != State.DOWN else part.state
+        box = (*amendment.position, *amendment.position) if amendment.position else part.box
+        moved = Piece(part.from_ms + shift_ms, part.to_ms + shift_ms, state, *box, *part[-2:])
+        yield moved, None if start_ms is None else start_ms + shift_ms
+
+
+def _holds(amendment: Amendment, piece: Piece, start_ms: int | None) -> bool:
+    """As `Amendment.holds_for` judges a sighting."""
+    starts, at = amendment.while_start_ms, amendment.while_at
+    return (
+        piece.state != State.REMOVED
+        and (starts is None or start_ms is None or starts[0] <= start_ms <= starts[1])
+        and (at is None or all(abs(a - b) < _SAME_DEG for a, b in zip(piece.box, at * 2, strict=True)))
+    )

@@ -11,10 +11,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from roadmesh.store.coverage.amending import rules_of
 from roadmesh.store.coverage.camera import Camera, History
 from roadmesh.store.coverage.pieces import DTYPE, Pieces
 from roadmesh.store.coverage.sheets import HEADS, STAMP, read_sheets
 from roadmesh.store.protocol import Store
+from roadmesh.store.rules import Rules
 from roadmesh.store.search import Hidden
 from roadmesh.v1.mesh_pb2 import CoverageSheet
 
@@ -42,7 +44,7 @@ class Atlas:
 
     @cached_property
     def table(self) -> Table:
-        own = [self.cameras[name].history.parts + self.cameras[name].recent for name in self.names]
+        own = [self.cameras[name].parts for name in self.names]
         parts = [part for its in own for part in its]
         part = np.repeat(np.arange(len(parts)), [len(one.pieces) // DTYPE.itemsize for one in parts])
         camera = np.repeat(np.arange(len(own)), [len(its) for its in own])[part]
@@ -54,7 +56,7 @@ class Atlas:
         """The cameras of each, also if it is only waiting to be analysed."""
         found: dict[str, list[str]] = {}
         for name, camera in self.cameras.items():
-            for recording in {part.recording for part in camera.history.parts + camera.recent} - {""}:
+            for recording in {part.recording for part in camera.parts} - {""}:
                 found.setdefault(recording, []).append(name)
         return found
 
@@ -77,6 +79,7 @@ class _Cache:
     lock: threading.Lock = field(default_factory=threading.Lock)
     rows: list[tuple[str, bytes]] = field(default_factory=list)
     atlas: Atlas = field(default_factory=lambda: Atlas({}))
+    rules_version: int = 0
     read_s: float = 0
 
 
@@ -87,24 +90,29 @@ def atlas_of(store: Store, fresh: bool = False) -> Atlas:
     cache = _CACHES.get(store) or _CACHES.setdefault(store, _Cache())
     with cache.lock:
         if fresh or len(cache.atlas.names) < _MANY_CAMERAS or time.monotonic() - cache.read_s > _REUSE_S:
-            rows = list(store.shelves.scan(HEADS))
-            if rows != cache.rows:
-                cache.atlas, cache.rows = _updated(store, cache.atlas, rows), rows
+            rows, rules = list(store.shelves.scan(HEADS)), rules_of(store)
+            is_amended = (version := rules.version) != cache.rules_version
+            if is_amended or rows != cache.rows:
+                cache.atlas = _updated(store, cache.atlas, rows, rules, is_amended)
+                cache.rows, cache.rules_version = rows, version
             cache.read_s = time.monotonic()
         return cache.atlas
 
 
-def _updated(store: Store, old: Atlas, rows: list[tuple[str, bytes]]) -> Atlas:
+def _updated(
+    store: Store, old: Atlas, rows: list[tuple[str, bytes]], rules: Rules, is_amended: bool
+) -> Atlas:
     heads: dict[str, dict[str, bytes]] = defaultdict(dict)
     for key, value in rows:
         heads[key[1:]][key[0]] = value
-    known = {name: old.cameras.get(name) or Camera({}, History(), [], None) for name in heads}
+    known = {name: old.cameras.get(name) or Camera({}, History(), []) for name in heads}
     stale: dict[str, list[CoverageSheet]] = {
         name: [] for name, camera in known.items() if camera.heads.get(STAMP) != heads[name].get(STAMP)
     }
     for _, sheet in read_sheets(store, stale):
         stale[sheet.camera].append(sheet)
     for name, camera in known.items():
-        if camera.heads != heads[name]:
-            known[name] = Camera.of(heads[name], History(stale[name]) if name in stale else camera.history)
+        if is_amended or camera.heads != heads[name]:
+            history = History(stale[name]) if name in stale else camera.history
+            known[name] = Camera.of(name, heads[name], history, rules)
     return Atlas(known)

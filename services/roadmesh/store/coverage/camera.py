@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from roadmesh.store.coverage.amending import amended
 from roadmesh.store.coverage.pieces import DTYPE, FOREVER_MS, Piece, State, pack, unpack
 from roadmesh.store.coverage.sheets import INTAKE, REGISTERED, TIP
+from roadmesh.store.rules import Rules
 from roadmesh.v1.mesh_pb2 import CoverageCamera, CoverageIntake, CoverageSheet, StreamRecord
 from roadmesh.v1.records_pb2 import Position
 
@@ -18,12 +20,15 @@ class Part(NamedTuple):
     recording: str
     """Empty for live video."""
     pieces: bytes
+    start_ms: int | None = None
 
 
 class History:
     def __init__(self, sheets: Iterable[CoverageSheet] = ()) -> None:
         sheets = list(sheets)
-        self.parts = [Part(sheet.recording, sheet.pieces) for sheet in sheets]
+        self.parts = [
+            Part(s.recording, s.pieces, s.start_ms if s.HasField("start_ms") else None) for s in sheets
+        ]
         self.names = {sheet.recording: sheet.name for sheet in sheets if sheet.recording}
         self.reached_ms = {sheet.recording: front.reached_ms for sheet in sheets for front in sheet.fronts}
         fronts = sorted((front.reached_ms, front.stream) for sheet in sheets for front in sheet.fronts)
@@ -35,24 +40,25 @@ class Camera:
     heads: Mapping[str, bytes]
     """By their kind."""
     history: History
-    recent: list[Part]
-    """Its tip, its backlog and its tail."""
-    tail: Piece | None
-    """Of a live camera, or one that should be: from its last news until it is removed.
-
-    If it is PENDING, it is so until `first_expires_ms`, unprocessed until `last_expires_ms`, and then down.
-    """
+    parts: list[Part]
+    """As amended: its history, its tip, its backlog and its tail."""
 
     @classmethod
-    def of(cls, heads: Mapping[str, bytes], history: History) -> "Camera":
+    def of(cls, name: str, heads: Mapping[str, bytes], history: History, rules: Rules) -> "Camera":
         tip = CoverageSheet.FromString(heads.get(TIP, b""))
         intake = CoverageIntake.FromString(heads.get(INTAKE, b""))
         registered = CoverageCamera.FromString(heads.get(REGISTERED, b""))
-        tail = _tail(tip, intake, registered)
-        recent = [Part("", tip.pieces + pack([tail] if tail else [])), *_backlog(tip, intake, history)]
-        if registered.HasField("position") and not registered.removed_ms and not tail and not history.parts:
-            recent.append(Part("", pack([Piece(0, 0, State.NOT_RECORDED, *_box(registered.position))])))
-        return cls(heads, history, recent, tail)
+        parts = [*history.parts, Part("", tip.pieces), *_backlog(tip, intake, history)]
+        if rules.version:
+            parts = [
+                Part(recording, amended(pieces, start_ms, rules.amendments(name or None, recording or None)))
+                for recording, pieces, start_ms in parts
+            ]
+        if tail := _tail(tip, intake, registered):
+            parts.append(Part("", pack([tail])))
+        elif registered.HasField("position") and not registered.removed_ms and not history.parts:
+            parts.append(Part("", pack([Piece(0, 0, State.NOT_RECORDED, *_box(registered.position))])))
+        return cls(heads, history, parts)
 
 
 def _backlog(tip: CoverageSheet, intake: CoverageIntake, history: History) -> Iterator[Part]:
@@ -62,10 +68,16 @@ def _backlog(tip: CoverageSheet, intake: CoverageIntake, history: History) -> It
         if from_ms and from_ms < stream.reached_ms:
             box = _box(stream.position) if stream.HasField("position") else _NOWHERE
             piece = Piece(from_ms, stream.reached_ms, State.UNPROCESSED, *box)
-            yield Part("".join(stream.recordings), pack([piece]))
+            yield Part(
+                "".join(stream.recordings), pack([piece]), stream.began_ms if stream.recordings else None
+            )
 
 
 def _tail(tip: CoverageSheet, intake: CoverageIntake, registered: CoverageCamera) -> Piece | None:
+    """Of a live camera, or one that should be: from its last news until it is removed.
+
+    If it is PENDING, it is so until `first_expires_ms`, unprocessed until `last_expires_ms`, and then down.
+    """
     until_ms = registered.removed_ms or FOREVER_MS
     ended = {front.stream for front in tip.fronts if front.ended}
     coming = [

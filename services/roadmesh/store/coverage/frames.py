@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from roadmesh.domain.digest import digest
+from roadmesh.store.coverage.amending import rules_of
 from roadmesh.store.protocol import Store
 from roadmesh.store.search import Search
 from roadmesh.v1.mesh_pb2 import LatestFrame
@@ -12,6 +13,9 @@ _KEEP_S = 7 * 86_400
 
 def put_frame(store: Store, camera: str, recording: str, frame: LatestFrame) -> None:
     """`recording` is empty for live video."""
+    amendments = rules_of(store).amendments(camera, recording or None)
+    if any(one.remove and one.from_ms <= frame.time_ms < one.to_ms for one in amendments):
+        return
     items = {f"/{recording}": frame.SerializeToString()}  # Cassandra takes no empty key.
     store.shelves.put(_shelf(camera), items, min(store.retention_s, _KEEP_S))
 

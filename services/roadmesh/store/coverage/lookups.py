@@ -22,25 +22,26 @@ class Recorded(NamedTuple):
     cameras: tuple[str | None, ...]
     from_ms: int
     to_ms: int
+    removed: bool
 
 
 def recordings(store: Store) -> list[Recorded]:
-    """Oldest first. Those that were removed are left out."""
+    """Oldest first."""
     atlas = atlas_of(store, fresh=True)
     parts: dict[str, dict[str, bytes]] = defaultdict(dict)
     for camera in atlas.names:
-        for part in atlas.cameras[camera].history.parts:
-            if part.recording:
-                parts[part.recording][camera] = part.pieces
+        for part in atlas.cameras[camera].parts:
+            if part.pieces and part.recording in atlas.cameras[camera].history.names:
+                parts[part.recording][camera] = parts[part.recording].get(camera, b"") + part.pieces
     found = []
     for recording, by_camera in parts.items():
         pieces = np.frombuffer(b"".join(by_camera.values()), DTYPE)
         states = set(pieces["state"].tolist())
-        if states and not (State.REMOVED in states and states <= {State.REMOVED, State.DOWN}):
-            name = atlas.cameras[next(iter(by_camera))].history.names[recording]
-            cameras = tuple(camera or None for camera in by_camera)
-            period = int(pieces["from_ms"].min()), int(pieces["to_ms"].max())
-            found.append(Recorded(recording, name, cameras, *period))
+        removed = State.REMOVED in states and states <= {State.REMOVED, State.DOWN}
+        name = atlas.cameras[next(iter(by_camera))].history.names[recording]
+        cameras = tuple(camera or None for camera in by_camera)
+        period = int(pieces["from_ms"].min()), int(pieces["to_ms"].max())
+        found.append(Recorded(recording, name, cameras, *period, removed))
     return sorted(found, key=lambda one: (one.from_ms, one.id))
 
 

@@ -1,7 +1,7 @@
 """Notes how far a stream has been analysed. Call it once the sightings of that time are stored."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from roadmesh.domain.digest import digest
@@ -25,16 +25,16 @@ class Recorder:
         self._store, self._camera, self._stream = store, camera, stream
         self._run = digest(stream, lineage)
 
-    def expect(self, files: Iterable[tuple[str, str, Iterable[Progress.Span]]], replace: bool) -> None:
-        """Each file's id, name and whole length, as unprocessed. Only with `replace` if it is known."""
+    def expect(self, spans: Iterable[Progress.Span], replace: bool) -> None:
+        """Notes these whole files as unprocessed. One that is known is left alone, without `replace`."""
         sheets = {}
-        for recording, name, spans in files:
+        for recording, own in _by_file(spans):
             old = get_sheet(self._store, self._camera, recording)
             if old is None or replace:
-                sheets[self._camera, recording] = sheet = self._fresh(recording, name, old)
                 pieces: list[Piece] = []
-                for span in spans:
+                for span in own:
                     append(pieces, _piece(span, State.UNPROCESSED, 0))
+                sheets[self._camera, recording] = sheet = self._fresh(own[0], old)
                 sheet.pieces = pack(pieces)
         put_sheets(self._store, sheets)
 
@@ -55,13 +55,13 @@ class Recorder:
     def add(self, spans: Spans, ended: bool = False) -> None:
         """What it has had before changes nothing."""
         sheets: dict[tuple[str, str], CoverageSheet] = {}
-        for (recording, name), own in groupby(spans, lambda span: (span.recording, span.name)):
+        for recording, own in _by_file(spans):
             if recording:
                 key = self._camera, recording
                 sheet = sheets.get(key) or get_sheet(self._store, *key)
                 if sheet is None or sheet.run != self._run:
-                    sheet = self._fresh(recording, name, sheet)
-                self._extend_file(sheet, list(own))
+                    sheet = self._fresh(own[0], sheet)
+                self._extend_file(sheet, own)
                 sheets[key] = sheet
         put_sheets(self._store, sheets)
         live = [span for span in spans if not span.recording]
@@ -69,10 +69,10 @@ class Recorder:
             with _TIP_LOCKS[hash(self._camera) % len(_TIP_LOCKS)]:
                 self._extend_tip(live, ended)
 
-    def _fresh(self, recording: str, name: str, old: CoverageSheet | None) -> CoverageSheet:
-        return CoverageSheet(
-            camera=self._camera, recording=recording, name=name, run=self._run, expires_by_ms=expiry_of(old)
-        )
+    def _fresh(self, span: Progress.Span, old: CoverageSheet | None) -> CoverageSheet:
+        sheet = CoverageSheet(camera=self._camera, run=self._run, expires_by_ms=expiry_of(old))
+        sheet.recording, sheet.name, sheet.start_ms = span.recording, span.name, span.start_ms
+        return sheet
 
     def _extend_file(self, sheet: CoverageSheet, spans: Spans) -> None:
         pieces = unpack(sheet.pieces)
@@ -93,7 +93,7 @@ class Recorder:
             append(pieces, silence)
         self._extend(tip, pieces, spans).ended |= ended
         if len(pieces) > _TIP_PIECES:
-            full = CoverageSheet(camera=self._camera, pieces=pack(pieces[:-1]), amendments=tip.amendments)
+            full = CoverageSheet(camera=self._camera, pieces=pack(pieces[:-1]))
             put_sheets(self._store, {(self._camera, f"live/{digest(pieces[0])}"): full})
             pieces = pieces[-1:]
         done = [front for front in tip.fronts if front.ended]
@@ -126,6 +126,10 @@ def expiry_of(sheet: CoverageSheet | None) -> int:
 def expiry_now(store: Store, expires_by_ms: int) -> int:
     """Of sightings that are stored now, over any that an earlier run left until `expires_by_ms`."""
     return expires_by_ms if expires_by_ms > now_ms() else now_ms() + round(store.retention_s * 1000)
+
+
+def _by_file(spans: Iterable[Progress.Span]) -> Iterator[tuple[str, Spans]]:
+    return ((recording, list(own)) for recording, own in groupby(spans, lambda span: span.recording))
 
 
 def _piece(span: Progress.Span, state: State, expires_ms: int) -> Piece:
