@@ -58,6 +58,12 @@ def test_neighbours_who_pass_one_junction_every_day_are_no_convoy(embedded):
     assert (found.places, list(found.companions)) == (1, [])
 
 
+def test_one_sighting_between_two_places_is_not_at_both(embedded):
+    embedded.put([seen("LEAD", 0, 0), seen("LEAD", 5, 90), seen("LEAD", 9, 130), seen("KERB", 6, 110)])
+    found = company(embedded, min_places=1)
+    assert (found.places, [(c.plate, c.places) for c in found.companions]) == (2, [("KERB", 1)])
+
+
 @pytest.mark.parametrize(("lat", "lon", "other_lon"), [(0, 179.9999, -179.9999), (90, 0, 180)])
 def test_companion_is_found_across_the_meridian_and_the_pole(embedded, lat, lon, other_lon):
     embedded.put([seen("LEAD", 0, lat=lat, lon=lon), seen("NEXT", 1, lat=lat, lon=other_lon)])

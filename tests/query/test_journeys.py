@@ -72,3 +72,10 @@ def test_sightings_with_no_plate_or_no_camera_make_no_journeys(embedded):
     embedded.put(seen(None, 60 * n, 500 * n, track="one") for n in range(3))
     embedded.put(seen("P1", 60 * n, 500 * n, camera=None) for n in range(3))
     assert routes(embedded, whole_trips=True) == []
+
+
+def test_trip_goes_on_after_a_wait_and_a_hop_that_each_take_almost_the_gap(embedded, small_batches):
+    embedded.put(
+        [seen("P1", 0), seen("P1", 100, 1000, stay_s=1780), seen("P1", 3650, 2000), seen("P2", 3590)]
+    )
+    assert [(r.origin, r.destination) for r in routes(embedded, whole_trips=True)] == [("m0", "m2000")]
