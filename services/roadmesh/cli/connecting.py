@@ -31,6 +31,7 @@ def connected(
 ) -> Iterator[_Stub]:
     """Without `create`, a store that has not been made is left so, and reads as empty."""
     from roadmesh import rpc
+    from roadmesh.privacy.retention import sweep_if_due
     from roadmesh.rpc.local import LocalStub, act_as_local_user
     from roadmesh.store import open_store
 
@@ -43,6 +44,7 @@ def connected(
             say(f"{config.data} holds no store yet. Run `roadmesh process` or `import`, or check --data.")
         act_as_local_user(purpose)
         yield cast(_Stub, LocalStub(servicer(store, config)))
+        sweep_if_due(store, config)
 
 
 @contextmanager

@@ -1,9 +1,79 @@
 """`roadmesh disclose` and `erase`."""
 
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
 
-def disclose() -> None:
-    """Exports everything about a plate."""
+import typer
+
+from roadmesh.cli import options as shared
+from roadmesh.cli.confirming import DryRun, Yes, confirm, counted
+from roadmesh.cli.files import save
+from roadmesh.cli.filters import Plate, plate_text
+from roadmesh.cli.options import settings
+from roadmesh.cli.output import emit, say
+from roadmesh.cli.recordings import open_privacy
+from roadmesh.domain.errors import InputError
+from roadmesh.v1 import privacy_pb2 as pb
+
+Out = Annotated[Path, typer.Option("--out", metavar="FILE.zip", help="The file to make.")]
 
 
-def erase() -> None:
-    """Erases everything about a plate."""
+def disclose(
+    plate: Plate,
+    out: Out = Path("disclosure.zip"),
+    purpose: shared.Purpose = "",
+    as_json: shared.Json = False,
+    server: shared.ServerAddress = None,
+    data: shared.Data = None,
+    config: shared.ConfigFile = None,
+) -> None:
+    """Exports everything about a plate: its sightings, crops and holds, and who searched for it."""
+    check_new(out)
+    with open_privacy(settings(config, server, data=data), purpose) as service:
+        replies = service.ExportPlate(pb.ExportPlateRequest(plate=plate_text(plate)))
+        save_zip(out, (reply.data for reply in replies), as_json)
+
+
+def erase(
+    plate: Plate,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    purpose: shared.Purpose = "",
+    as_json: shared.Json = False,
+    server: shared.ServerAddress = None,
+    data: shared.Data = None,
+    config: shared.ConfigFile = None,
+) -> None:
+    """Erases everything about a plate, for good, and says what remains."""
+    plate = plate_text(plate)
+    with open_privacy(settings(config, server, data=data), purpose) as service:
+        if not (yes or dry_run):
+            found = service.ErasePlate(pb.ErasePlateRequest(plate=plate, dry_run=True))
+            confirm(f"This erases {counted(found.sightings)}, and they can never be stored again.")
+        reply = service.ErasePlate(pb.ErasePlateRequest(plate=plate, dry_run=dry_run))
+    if as_json:
+        counts = {"sightings": reply.sightings, "audit_terms": reply.audit_terms}
+        emit([{**counts, "remains": list(reply.remains), "dry_run": dry_run}], as_json, ())
+    done = "This would erase" if dry_run else "Erased"
+    entries = counted(reply.audit_terms, "audit entry", "audit entries")
+    say(f"{done} {counted(reply.sightings)}, and the plate in {entries}.")
+    for remainder in reply.remains:
+        say(remainder, style="yellow")
+
+
+def check_new(out: Path) -> None:
+    """Before the export is audited. An earlier one may be the only copy of its evidence."""
+    if out.exists():
+        raise InputError(f"--out: {out} exists; choose another name")
+    if not out.parent.is_dir():
+        raise InputError(f"--out: the folder {out.parent} does not exist")
+
+
+def save_zip(out: Path, parts: Iterable[bytes], as_json: bool) -> None:
+    save(out, parts)
+    with out.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    row = {"file": str(out), "bytes": out.stat().st_size, "sha256": sha256}
+    emit([row], as_json, list(row))

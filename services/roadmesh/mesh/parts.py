@@ -107,4 +107,5 @@ class Parts:
     @cached_property
     def spool(self) -> Spool:
         limit_bytes = round(self.config.ingest.spool_mb * 1e6)
-        return self.open.enter_context(Spool(self.config.data / self._spool_in, limit_bytes))
+        keep_s = self.config.retention_days * 86_400
+        return self.open.enter_context(Spool(self.config.data / self._spool_in, limit_bytes, keep_s))

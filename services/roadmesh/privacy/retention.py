@@ -1,8 +1,69 @@
-"""Removes what has passed its retention."""
+"""Removes what has passed its retention, and completes what a crash left half done."""
+
+import json
+import logging
 
 from roadmesh.config import Config
+from roadmesh.domain.errors import UnavailableError
 from roadmesh.store import Store
+from roadmesh.store.guard import BARRED
+
+_SWEPT = ("retention", "swept")
+_EVERY_S = 3600
+_DAY_S = 86_400
+
+logger = logging.getLogger(__name__)
 
 
 def sweep(store: Store, config: Config) -> None:
+    """For a service. It also corrects Kafka's topics, where `retention_days` has been lowered."""
+    _sweep_here(store, config)
+    if config.kafka:
+        from roadmesh.privacy.topics import shorten_topics
+
+        shorten_topics(config)
+
+
+def sweep_if_due(store: Store, config: Config) -> None:
+    """For a command that has done its work. At most hourly, unless a write has just been refused."""
+    try:
+        if store.exists and (not store.shelves.get(*_SWEPT) or list(store.shelves.scan(BARRED, limit=1))):
+            _sweep_here(store, config)
+    except UnavailableError as error:
+        logger.warning("What has expired could not be deleted this time: %s", error)
+
+
+def _sweep_here(store: Store, config: Config) -> None:
+    # Imported here, because most commands find no sweep due.
+    from roadmesh.access import terms
+    from roadmesh.privacy import amending
+    from roadmesh.privacy.embedded_log import existing_log
+    from roadmesh.runtime.topics import DEAD_LETTERS, SIGHTINGS
+    from roadmesh.store.rules import Rules
+
+    amending.finish(store, Rules(store.shelves).refresh())
+    clear_barred(store, config)
+    terms.expire(store, config)
     store.expire()
+    with existing_log(config) as log:
+        if log:
+            log.expire(config.log_retention_days * _DAY_S)
+            log.expire_records([SIGHTINGS, DEAD_LETTERS], store.retention_s)
+            log.empty_wal()
+    store.shelves.put(_SWEPT[0], {_SWEPT[1]: b"1"}, min(_EVERY_S, store.retention_s))
+
+
+def clear_barred(store: Store, config: Config) -> None:
+    """Takes the sightings that the store has refused or removed out of the log and the latest frames."""
+    from roadmesh.privacy.embedded_log import existing_log, forget
+    from roadmesh.store.coverage import drop_frames
+
+    if not (notes := {key: json.loads(note) for key, note in store.shelves.scan(BARRED)}):
+        return
+    with existing_log(config) as log:
+        if log:
+            forget(log, [id for *_, ids in notes.values() for id in ids if store.get(id) is None])
+            log.empty_wal()
+    for camera, recording in {(camera, recording) for camera, recording, _ in notes.values()}:
+        drop_frames(store, camera, [recording])
+    store.shelves.delete(BARRED, notes)

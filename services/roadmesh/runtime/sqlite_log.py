@@ -5,19 +5,20 @@ import sqlite3
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock
 
-from roadmesh.domain.errors import InputError
+from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.runtime.log import Checkpoint, Entry, Run
 from roadmesh.runtime.sqlite_guard import guarded
 from roadmesh.runtime.topics import Topic
 
 FORMAT_VERSION = 1
+FILE_NAME = "log.sqlite"
 _DOMAIN = "roadmesh"
 _FETCHED, _FETCHED_BULKY = 500, 4
 _WAIT_S = 60
@@ -46,7 +47,7 @@ COMMIT;
 
 class SqliteLog:
     def __init__(self, data_dir: Path) -> None:
-        self._path = data_dir / "log.sqlite"
+        self._path = data_dir / FILE_NAME
         self._lock = threading.Lock()
         # Of two processes that switch to WAL together, SQLite fails one without waiting.
         with guarded(self._path, self._lock), FileLock(self._path.with_suffix(".lock"), timeout=_WAIT_S):
@@ -61,6 +62,7 @@ class SqliteLog:
             self._db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
             self._db.execute("PRAGMA secure_delete=ON")  # Or expired plates would stay in free pages.
             if version == 0:
+                self._path.chmod(0o600)
                 self._db.executescript(_SCHEMA)
 
     def __enter__(self) -> Self:
@@ -171,6 +173,60 @@ class SqliteLog:
                 ).fetchone()
                 before = min(young[0] if young else length, kept.get(topic, length))
                 db.execute("DELETE FROM records WHERE part = ? AND position < ?", (part, before))
+
+    def expire_records(self, topics: Collection[Topic[Any]], age_s: float) -> None:
+        """Drops these topics' old records from every run, since one that keeps growing never expires."""
+        with self._transaction() as db:
+            for part, _ in self._partitions(topics):
+                db.execute(
+                    "DELETE FROM records WHERE part = :part AND position < coalesce((SELECT position FROM"
+                    " records WHERE part = :part AND written_s > :since ORDER BY position LIMIT 1), 1 << 62)",
+                    {"part": part, "since": time.time() - age_s},
+                )
+
+    def revise(self, topic: Topic[Any], edit: Callable[[str, bytes], bytes | None]) -> None:
+        """`edit` is given each record's run and value, and returns what is to stand. None deletes it."""
+        with guarded(self._path, self._lock):
+            partitions = self._partitions([topic])
+        query = "SELECT position, value FROM records WHERE part = ? AND position > ? ORDER BY 1 LIMIT ?"
+        for part, run in partitions:
+            position = -1
+            while True:
+                with self._transaction() as db:
+                    if not (rows := db.execute(query, (part, position, _FETCHED)).fetchall()):
+                        break
+                    for position, old in rows:
+                        where, place = "WHERE part = ? AND position = ?", (part, position)
+                        if (new := edit(run, old)) is None:
+                            db.execute(f"DELETE FROM records {where}", place)
+                        elif new != old:
+                            db.execute(f"UPDATE records SET value = ? {where}", (new, *place))
+
+    def revise_snapshots(self, edit: Callable[[str, bytes], bytes]) -> None:
+        """Likewise, for every stage's saved state."""
+        with self._transaction() as db:
+            query = "SELECT snapshots.rowid, run FROM snapshots JOIN checkpoints ON checkpoint = id"
+            for row, run in db.execute(query).fetchall():
+                (old,) = db.execute("SELECT state FROM snapshots WHERE rowid = ?", (row,)).fetchone()
+                if (new := edit(run, old)) != old:
+                    db.execute("UPDATE snapshots SET state = ? WHERE rowid = ?", (new, row))
+
+    def empty_wal(self) -> bool:
+        """The WAL keeps old pages after they are deleted. False if a reader is in the way."""
+        with guarded(self._path, self._lock):
+            return not self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    def scrub(self) -> None:
+        """Writes the file afresh: `secure_delete` misses what moving cells between pages leaves."""
+        with guarded(self._path, self._lock):
+            self._db.execute("VACUUM")
+        if not self.empty_wal():
+            raise UnavailableError(f"{self._path}: another process is reading it; try again")
+
+    def _partitions(self, topics: Collection[Topic[Any]]) -> list[tuple[int, str]]:
+        """Each one's id and run."""
+        rows = self._db.execute("SELECT id, run, camera, topic FROM partitions JOIN runs USING (run)")
+        return [row[:2] for row in rows if any(row[3] == topic.name(_DOMAIN, row[2]) for topic in topics)]
 
     def _append(self, run: Run, topic: Topic[Any], entries: Sequence[Entry], is_end: bool) -> None:
         count = len(entries)

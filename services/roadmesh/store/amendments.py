@@ -25,6 +25,9 @@ class Amendment:
     """It holds only for a video that starts in this range, so processing with a corrected clock ends it."""
     while_at: tuple[float, float] | None = None
     """Likewise, only for a video that is at this position."""
+    name: str = ""
+    """The recording's, as is `filmed_by`, so that one that was removed can still be named."""
+    filmed_by: str = ""
 
     def holds_for(self, sighting: Sighting) -> bool:
         """Of a sighting from its source."""

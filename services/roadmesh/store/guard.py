@@ -1,6 +1,8 @@
 """The one way into a store. It holds every write to the amendments, the erasures and the count-only mode."""
 
+import json
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -8,12 +10,13 @@ from itertools import islice
 from typing import Any, Self
 
 from roadmesh.config import Config
+from roadmesh.domain.digest import digest
 from roadmesh.domain.sighting import Sighting
-from roadmesh.store.protocol import Store
+from roadmesh.store.protocol import Revision, Store
 from roadmesh.store.rules import Rules
 
 BARRED = "barred"
-"""The shelf of the ids that were refused, and that the embedded log still holds."""
+"""Notes of a camera, a recording and refused ids, until the log and the latest frames are rid of them."""
 
 _STREAMED, _IN_MEMORY = 10_000, 250_000
 
@@ -74,14 +77,9 @@ class Guard:
         return [sighting for sighting in kept if sighting.id not in barred]
 
     def _bar(self, sightings: Sequence[Sighting]) -> None:
-        # A replayed misreading must not take away the later revision that corrected it.
-        sightings = [
-            one for one in sightings if not (old := self._store.get(one.id)) or not _is_later(old, one)
-        ]
+        sightings = [one for one in sightings if not _outlasts(self._store.get(one.id), one)]
+        note_barred(self._store, sightings)
         self._store.remove(one.id for one in sightings)
-        logged = {one.id: b"" for one in sightings if one.lineage}
-        if logged and not self._config.kafka:
-            self._store.shelves.put(BARRED, logged, self._store.retention_s)
         for source in {one.source or f"Camera {one.camera}" for one in sightings} - self._warned:
             self._warned.add(source)
             logger.warning("%s: sightings that were erased, or removed with `amend`, are left out", source)
@@ -94,8 +92,22 @@ class Guard:
         return stripped, {id: crop for id, crop in crops.items() if id not in bare}
 
 
-def _is_later(old: Sighting, new: Sighting) -> bool:
-    return (old.stream, old.lineage) == (new.stream, new.lineage) and old.revision > new.revision
+def note_barred(store: Store, sightings: Iterable[Sighting]) -> None:
+    """Many to a note, because Cassandra will not read a shelf from which 100,000 keys were deleted."""
+    ids = defaultdict(list)
+    for one in sightings:
+        if one.lineage and one.camera:  # An imported row has no lineage, and was in no log or frame.
+            ids[one.camera, one.recording].append(one.id)
+    if notes := {digest(own): json.dumps([*source, own]).encode() for source, own in ids.items()}:
+        store.shelves.put(BARRED, notes, store.retention_s)
+
+
+def _outlasts(stored: Sighting | None, barred: Sighting) -> bool:
+    """A later revision that corrected a misreading does, and so does another file's copy of a row."""
+    if stored is None:
+        return False
+    is_later = Revision.of(stored).same_run(Revision.of(barred)) and stored.revision > barred.revision
+    return is_later or stored.recording != barred.recording
 
 
 def _batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:

@@ -7,14 +7,38 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class ListRecordingsRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListRecordingsResponse(_message.Message):
+    __slots__ = ("recordings",)
+    class Recording(_message.Message):
+        __slots__ = ("id", "name", "camera", "period", "removed")
+        ID_FIELD_NUMBER: _ClassVar[int]
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        CAMERA_FIELD_NUMBER: _ClassVar[int]
+        PERIOD_FIELD_NUMBER: _ClassVar[int]
+        REMOVED_FIELD_NUMBER: _ClassVar[int]
+        id: str
+        name: str
+        camera: str
+        period: _query_pb2.Period
+        removed: bool
+        def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., camera: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., removed: _Optional[bool] = ...) -> None: ...
+    RECORDINGS_FIELD_NUMBER: _ClassVar[int]
+    recordings: _containers.RepeatedCompositeFieldContainer[ListRecordingsResponse.Recording]
+    def __init__(self, recordings: _Optional[_Iterable[_Union[ListRecordingsResponse.Recording, _Mapping]]] = ...) -> None: ...
+
 class AmendRequest(_message.Message):
-    __slots__ = ("recording", "camera", "period", "remove", "shift_ms", "position", "dry_run")
+    __slots__ = ("recording", "camera", "period", "remove", "shift_ms", "position", "restore", "dry_run")
     RECORDING_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     PERIOD_FIELD_NUMBER: _ClassVar[int]
     REMOVE_FIELD_NUMBER: _ClassVar[int]
     SHIFT_MS_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
+    RESTORE_FIELD_NUMBER: _ClassVar[int]
     DRY_RUN_FIELD_NUMBER: _ClassVar[int]
     recording: str
     camera: str
@@ -22,14 +46,17 @@ class AmendRequest(_message.Message):
     remove: bool
     shift_ms: int
     position: _query_pb2.Corner
+    restore: bool
     dry_run: bool
-    def __init__(self, recording: _Optional[str] = ..., camera: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., remove: _Optional[bool] = ..., shift_ms: _Optional[int] = ..., position: _Optional[_Union[_query_pb2.Corner, _Mapping]] = ..., dry_run: _Optional[bool] = ...) -> None: ...
+    def __init__(self, recording: _Optional[str] = ..., camera: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., remove: _Optional[bool] = ..., shift_ms: _Optional[int] = ..., position: _Optional[_Union[_query_pb2.Corner, _Mapping]] = ..., restore: _Optional[bool] = ..., dry_run: _Optional[bool] = ...) -> None: ...
 
 class AmendResponse(_message.Message):
-    __slots__ = ("sightings",)
+    __slots__ = ("sightings", "repeated")
     SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
+    REPEATED_FIELD_NUMBER: _ClassVar[int]
     sightings: int
-    def __init__(self, sightings: _Optional[int] = ...) -> None: ...
+    repeated: bool
+    def __init__(self, sightings: _Optional[int] = ..., repeated: _Optional[bool] = ...) -> None: ...
 
 class Hold(_message.Message):
     __slots__ = ("name", "user", "purpose", "created_ms", "sightings")

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class PrivacyServiceStub:
-    """Every call is audited. Amending is for a source's owner and for admins, and the rest for admins.
+    """Every call but the lists is audited. Amending is for a source's owner and for admins. Holds and plates are for admins.
     """
 
     def __init__(self, channel):
@@ -35,6 +35,11 @@ class PrivacyServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.ListRecordings = channel.unary_stream(
+                '/roadmesh.v1.PrivacyService/ListRecordings',
+                request_serializer=roadmesh_dot_v1_dot_privacy__pb2.ListRecordingsRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_privacy__pb2.ListRecordingsResponse.FromString,
+                _registered_method=True)
         self.Amend = channel.unary_unary(
                 '/roadmesh.v1.PrivacyService/Amend',
                 request_serializer=roadmesh_dot_v1_dot_privacy__pb2.AmendRequest.SerializeToString,
@@ -73,8 +78,15 @@ class PrivacyServiceStub:
 
 
 class PrivacyServiceServicer:
-    """Every call is audited. Amending is for a source's owner and for admins, and the rest for admins.
+    """Every call but the lists is audited. Amending is for a source's owner and for admins. Holds and plates are for admins.
     """
+
+    def ListRecordings(self, request, context):
+        """The video files and imports that the caller may see, oldest first, and then those that were removed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def Amend(self, request, context):
         """Removes, re-times or re-positions a recording, an import or a period of a camera.
@@ -125,6 +137,11 @@ class PrivacyServiceServicer:
 
 def add_PrivacyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'ListRecordings': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListRecordings,
+                    request_deserializer=roadmesh_dot_v1_dot_privacy__pb2.ListRecordingsRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_privacy__pb2.ListRecordingsResponse.SerializeToString,
+            ),
             'Amend': grpc.unary_unary_rpc_method_handler(
                     servicer.Amend,
                     request_deserializer=roadmesh_dot_v1_dot_privacy__pb2.AmendRequest.FromString,
@@ -169,8 +186,35 @@ def add_PrivacyServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class PrivacyService:
-    """Every call is audited. Amending is for a source's owner and for admins, and the rest for admins.
+    """Every call but the lists is audited. Amending is for a source's owner and for admins. Holds and plates are for admins.
     """
+
+    @staticmethod
+    def ListRecordings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/roadmesh.v1.PrivacyService/ListRecordings',
+            roadmesh_dot_v1_dot_privacy__pb2.ListRecordingsRequest.SerializeToString,
+            roadmesh_dot_v1_dot_privacy__pb2.ListRecordingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def Amend(request,

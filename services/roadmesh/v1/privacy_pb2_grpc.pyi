@@ -27,12 +27,14 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class PrivacyServiceStub:
-    """Every call is audited. Amending is for a source's owner and for admins, and the rest for admins."""
+    """Every call but the lists is audited. Amending is for a source's owner and for admins. Holds and plates are for admins."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> PrivacyServiceAsyncStub: ...
+    ListRecordings: _grpc.UnaryStreamMultiCallable[_privacy_pb2.ListRecordingsRequest, _privacy_pb2.ListRecordingsResponse]
+    """The video files and imports that the caller may see, oldest first, and then those that were removed."""
     Amend: _grpc.UnaryUnaryMultiCallable[_privacy_pb2.AmendRequest, _privacy_pb2.AmendResponse]
     """Removes, re-times or re-positions a recording, an import or a period of a camera."""
     CreateHold: _grpc.UnaryUnaryMultiCallable[_privacy_pb2.CreateHoldRequest, _privacy_pb2.CreateHoldResponse]
@@ -47,9 +49,11 @@ class PrivacyServiceStub:
 
 @_typing.type_check_only
 class PrivacyServiceAsyncStub(PrivacyServiceStub):
-    """Every call is audited. Amending is for a source's owner and for admins, and the rest for admins."""
+    """Every call but the lists is audited. Amending is for a source's owner and for admins. Holds and plates are for admins."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    ListRecordings: _aio.UnaryStreamMultiCallable[_privacy_pb2.ListRecordingsRequest, _privacy_pb2.ListRecordingsResponse]  # type: ignore[assignment]
+    """The video files and imports that the caller may see, oldest first, and then those that were removed."""
     Amend: _aio.UnaryUnaryMultiCallable[_privacy_pb2.AmendRequest, _privacy_pb2.AmendResponse]  # type: ignore[assignment]
     """Removes, re-times or re-positions a recording, an import or a period of a camera."""
     CreateHold: _aio.UnaryUnaryMultiCallable[_privacy_pb2.CreateHoldRequest, _privacy_pb2.CreateHoldResponse]  # type: ignore[assignment]
@@ -63,7 +67,15 @@ class PrivacyServiceAsyncStub(PrivacyServiceStub):
     ErasePlate: _aio.UnaryUnaryMultiCallable[_privacy_pb2.ErasePlateRequest, _privacy_pb2.ErasePlateResponse]  # type: ignore[assignment]
 
 class PrivacyServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Every call is audited. Amending is for a source's owner and for admins, and the rest for admins."""
+    """Every call but the lists is audited. Amending is for a source's owner and for admins. Holds and plates are for admins."""
+
+    @_abc_1.abstractmethod
+    def ListRecordings(
+        self,
+        request: _privacy_pb2.ListRecordingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_privacy_pb2.ListRecordingsResponse], _abc.AsyncIterator[_privacy_pb2.ListRecordingsResponse]]:
+        """The video files and imports that the caller may see, oldest first, and then those that were removed."""
 
     @_abc_1.abstractmethod
     def Amend(

@@ -1,5 +1,6 @@
 """The names of the topics, and creating and deleting them."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
@@ -7,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 from aiokafka import TopicPartition, errors
 from aiokafka.admin import NewTopic
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.runtime.kafka.cluster import CALL_S, Cluster
@@ -16,6 +18,7 @@ T = TypeVar("T")
 _HOUR_MS = 3_600_000
 # Small segments are compacted soon, so a new owner has little to read.
 _COMPACTED = {"segment.bytes": str(16 * 2**20), "min.cleanable.dirty.ratio": "0.1"}
+_SET_FOR_TOPIC = 1  # Kafka's ConfigSource.DYNAMIC_TOPIC_CONFIG.
 FOR_EVER = _COMPACTED | {"cleanup.policy": "compact"}
 
 
@@ -98,6 +101,36 @@ class Admin:
         kept_ms = self._video_ms if bulky else self._records_ms
         return {"retention.ms": str(kept_ms), "segment.ms": str(max(kept_ms // 8, 60_000))}
 
+    def kept_ms(self) -> dict[str, float]:
+        """How long each camera topic can hold a record, by the brokers' own settings."""
+        return {name: _kept_ms(settings) for name, settings in self._camera_settings().items()}
+
+    def shorten(self, limit_ms: float) -> None:
+        """A camera topic that keeps records for longer, from earlier settings, gets today's."""
+        changes = []
+        for name, settings in self._camera_settings().items():
+            if name.endswith(".CheckpointRecord.proto"):
+                wanted = _expiring(2 * self.streams_ms)
+            elif name.endswith(".StreamRecord.proto"):
+                wanted = _expiring(self.streams_ms)
+            else:
+                wanted = self.retention(any(t.bulky and f".{t.schema.__name__}." in name for t in ALL_TOPICS))
+            if _kept_ms(settings) > max(limit_ms, _kept_ms(wanted)):
+                # The request replaces all of a topic's settings, so the others are sent again.
+                changes.append(ConfigResource(ConfigResourceType.TOPIC, name, settings | wanted))
+        for answer in self._ask(lambda admin, _: admin.alter_configs(changes)) if changes else ():
+            self._check([(name, code, cause) for code, cause, _, name in answer.resources], errors.NoError)
+
+    def _camera_settings(self) -> dict[str, dict[str, str]]:
+        names = [name for name in self.topics() if name.startswith(f"{self.domain}.cam.")]
+        asked = [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
+        return {
+            name: {key: value for key, value, _, source, *_ in entries if source == _SET_FOR_TOPIC}
+            for answer in (self._ask(lambda admin, _: admin.describe_configs(asked)) if asked else ())
+            for code, _, _, name, entries in answer.resources
+            if not code
+        }
+
     def create(self, settings: Mapping[str, Mapping[str, str]], partitions: int) -> None:
         """`settings` are by topic. One that exists is left as it is."""
         existing = self.topics()
@@ -149,6 +182,12 @@ class Admin:
             clients, self._clients = self._clients, None
         for client in clients or ():
             self.cluster.close(client)
+
+
+def _kept_ms(settings: Mapping[str, str]) -> float:
+    """A segment goes when its newest record is old enough."""
+    retention_ms = int(settings.get("retention.ms", -1))
+    return math.inf if retention_ms < 0 else retention_ms + int(settings.get("segment.ms", 7 * 24 * _HOUR_MS))
 
 
 def _expiring(after_ms: int) -> dict[str, str]:

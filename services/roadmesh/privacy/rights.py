@@ -1,0 +1,74 @@
+"""Disclosing and erasing everything about a plate."""
+
+from collections.abc import Iterator
+
+from roadmesh.access import terms
+from roadmesh.access.accounts import now_ms
+from roadmesh.config import Config
+from roadmesh.domain.sheets import csv_lines
+from roadmesh.domain.times import format_time
+from roadmesh.privacy.archive import File, json_file, sighting_files
+from roadmesh.privacy.embedded_log import existing_log, forget
+from roadmesh.privacy.holds import Holds
+from roadmesh.privacy.retention import clear_barred
+from roadmesh.store import Store
+from roadmesh.store.guard import note_barred
+from roadmesh.store.rules import Rules
+from roadmesh.store.search import Search
+from roadmesh.v1 import privacy_pb2 as pb
+
+_SEARCH_COLUMNS = ("time", "user", "action", "purpose")
+
+
+def disclosure(store: Store, key: str) -> Iterator[File]:
+    """A search's terms are left out, since they may name other people's plates."""
+    sightings, holds = list(store.of_plate(key, Search())), Holds(store)
+    held = list(holds.of_plate(key))
+    searches = [
+        dict(zip(_SEARCH_COLUMNS, (format_time(one.time_ms), one.user, one.action, one.purpose), strict=True))
+        for one in terms.entries_naming(store, key)
+    ]
+    about = {"plate_key": key, "made": format_time(now_ms()), "retention_days": store.retention_s / 86_400}
+    counts = {"sightings": len(sightings), "holds": len(held), "searches": len(searches)}
+    yield json_file("summary.json", about | counts)
+    yield from sighting_files(sightings, store.crop)
+    yield "searches.csv", map(str.encode, csv_lines(reversed(searches), _SEARCH_COLUMNS))
+    for number, (hold, own) in enumerate(held, 1):
+        yield from holds.files(hold, own, f"holds/{number}/")
+
+
+def erase(store: Store, config: Config, key: str, dry_run: bool) -> pb.ErasePlateResponse:
+    """Each step can be repeated, so running it again completes one that was cut short."""
+    until_ms, found = now_ms(), list(store.of_plate(key, Search()))
+    if not dry_run:
+        Rules(store.shelves).erase(key, until_ms, [one.id for one in found if one.time_ms > until_ms])
+        found = list(store.of_plate(key, Search()))  # With those that were written before the rule showed.
+        note_barred(store, found)
+        store.remove(one.id for one in found)
+        store.forget_plate(key)
+    entries = terms.erase_plate(store, key, dry_run)
+    if not dry_run:
+        with existing_log(config) as log:
+            if log:
+                forget(log, {one.id for one in found}, key)
+                log.scrub()
+        clear_barred(store, config)
+        store.scrub()
+    remains = _remains(store, config, key, until_ms)
+    return pb.ErasePlateResponse(sightings=len(found), audit_terms=entries, remains=remains)
+
+
+def _remains(store: Store, config: Config, key: str, erased_ms: int) -> Iterator[str]:
+    for hold, own in Holds(store).of_plate(key):
+        yield f"The hold {hold.name!r} keeps {len(own):,} of its sightings, until it is released."
+    if config.kafka:
+        from roadmesh.privacy.topics import topics_remain
+
+        yield topics_remain(config, erased_ms)
+    if config.cassandra:
+        yield (
+            "Cassandra's files keep deleted rows, which no query returns, until they are compacted. "
+            "`nodetool flush` and then `nodetool compact`, on each node, do that now."
+        )
+    if config.kafka or (config.data / "spool.sqlite").exists():
+        yield "Video in ingest's spool may show it, until ten minutes after that video is analysed or sent."
