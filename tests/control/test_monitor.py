@@ -37,7 +37,7 @@ def site(store, tmp_path):
             server = opened.enter_context(
                 serving(MonitorService(store, registry, Config(**settings)), store=store)
             )
-            return MonitorServiceStub(opened.enter_context(channel(server, key=key)))
+            return MonitorServiceStub(opened.enter_context(channel(server, api_key=key)))
 
         yield stub
 

@@ -9,9 +9,9 @@ from roadmesh.decode import decode_stage
 from roadmesh.decode.masking import Masker
 from roadmesh.domain.arrays import on_host
 from roadmesh.domain.errors import InputError
-from roadmesh.v1 import records_pb2 as pb
 from roadmesh.ingest.segments import RecordingSource
 from roadmesh.runtime.worker import Worker
+from roadmesh.v1 import records_pb2 as pb
 from tests.decode.clips import KINDS, film, frames, recording
 from tests.gpu import DEVICES, arrays_on
 

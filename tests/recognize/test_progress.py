@@ -27,15 +27,15 @@ class Blind:
         return []
 
 
-def frame(second, car=False, lat=50.0, pixels=PIXELS, status=pb.FRAME_STATUS_ANALYSED):
+def frame(second, car=False, lat=50.0, kind=pb.CAR, status=pb.FRAME_STATUS_ANALYSED):
     ms = second * 1000
     info = {"columns": 1280, "rows": 720, "position": pb.Position(lat=lat, lon=8)}
     info = {} if status == pb.FRAME_STATUS_GAP else info
     box = pb.Rect(x=400, y=300, width=300, height=200)
-    seen = pb.ObjectDetectionRecord(type=pb.CAR, bounding_box=box, detection_confidence=0.9, time_ms=ms)
+    seen = pb.ObjectDetectionRecord(type=kind, bounding_box=box, detection_confidence=0.9, time_ms=ms)
     track = pb.TrackChangeRecord(detection_key=f"{ms}_0", confirmed=True, time_ms=ms)
     return [
-        Record(FRAMES, str(ms), FRAMES.end_of_frame(ms, status).value, pixels),
+        Record(FRAMES, str(ms), FRAMES.end_of_frame(ms, status).value, PIXELS),
         FRAME_INFO.end_of_frame(ms, status, **info),
         *([Record(DETECTIONS, f"{ms}_0", seen), Record(TRACKS, "car", track)] if car else []),
         *(topic.end_of_frame(ms, status) for topic in (DETECTIONS, TRACKS)),
@@ -71,14 +71,14 @@ def seconds(records, gap):
 
 def test_gaps_heartbeats_and_dead_letters_are_gaps_and_the_rest_is_analysed():
     lost = [frame(0, status=pb.FRAME_STATUS_GAP), frame(2), frame(3), frame(4, status=pb.FRAME_STATUS_GAP)]
-    unreadable = frame(21, car=True, pixels=np.zeros((720, 1280), np.uint8))
+    unreadable = frame(21, car=True, kind=pb.PERSON_HEAD)
     output = run([*lost, signal(15, HEARTBEAT), frame(20), unreadable, frame(22), signal(24, END_OF_STREAM)])
     assert seconds(output, gap=False) == [2, 3, 20, 22, 23]
     assert seconds(output, gap=True) == [0, 1, *range(4, 20), 21]
 
 
 def test_dead_letter_of_a_camera_that_only_counts_has_no_picture():
-    unreadable = [frame(0, car=True, pixels=np.zeros((720, 1280), np.uint8))]
+    unreadable = [frame(0, car=True, kind=pb.PERSON_HEAD)]
     for logs_video in True, False:
         letters = [r.value for r in run(unreadable, None, logs_video) if r.topic is DEAD_LETTERS]
         assert [bool(letter.value) for letter in letters if letter.topic == "frames"] == [logs_video]
@@ -96,7 +96,12 @@ def test_moving_camera_reports_small_boxes_along_its_way():
         [*(frame(second, lat=50 + second * 0.0004) for second in range(9)), signal(9, END_OF_STREAM)]
     )
     boxes = [(span.from_ms, round(span.south, 4), round(span.north, 4)) for span in spans(output)]
-    assert boxes == [(0, 50, 50.0008), (3000, 50.0012, 50.002), (6000, 50.0024, 50.0032)]
+    assert boxes == [
+        (0, 50, 50),
+        (1000, 50.0004, 50.0012),
+        (4000, 50.0016, 50.0024),
+        (7000, 50.0028, 50.0032),
+    ]
 
 
 def test_pictures_are_small_and_few_and_the_next_vehicle_replaces_an_empty_road():

@@ -82,7 +82,7 @@ def annotate(
     log: Log,
     streams: Sequence[tuple[Run, Sequence[Recording]]],
     advance: Callable[[float], None],
-    config: Config | None = None,
+    config: Config,
 ) -> None:
     """The streams follow one another, at the largest one's size. `advance` is told of each second done.
 
@@ -103,7 +103,7 @@ def annotate(
             video.time_base = video.codec_context.time_base = _MS
             pts = -_BETWEEN_STREAMS_MS
             for run, recordings in streams:
-                previous_ms, camera = None, config and config.cameras.get(run.camera)
+                previous_ms, camera = None, config.cameras.get(run.camera)
                 masked = Masker(camera.masks if camera else ())
                 for time_ms, image in _drawn(log, run, recordings, masked, columns, rows):
                     step_ms = _BETWEEN_STREAMS_MS if previous_ms is None else time_ms - previous_ms

@@ -69,8 +69,8 @@ def extent(store: Store, hidden: Hidden) -> tuple[Area, Period] | None:
     """Where and when there is anything to search."""
     atlas = atlas_of(store)
     by_camera, by_recording = atlas.hiding(hidden)
-    pieces, _ = at_present(atlas.table.pieces[~(by_camera | by_recording)])
-    pieces = pieces[(pieces["state"] == State.ANALYSED) & (pieces["from_ms"] < pieces["to_ms"])]
+    pieces, _ = at_present(atlas.table.pieces, np.flatnonzero(~(by_camera | by_recording)))
+    pieces = pieces.compress((pieces["state"] == State.ANALYSED) & (pieces["from_ms"] < pieces["to_ms"]))
     if not len(pieces):
         return None
     # The area leaves out the widest empty stretch of longitude, so it may cross the 180th meridian.

@@ -30,7 +30,7 @@ class Places:
         inside = touching(self._pieces, area)
         camera = self._camera[inside]
         shares = np.minimum(np.bincount(camera, self._shares[inside], len(self._most)), self._most)
-        return float(shares[np.unique(camera)].mean()) if len(camera) else 0.0
+        return float(shares[np.bincount(camera, minlength=len(shares)) > 0].mean()) if len(camera) else 0.0
 
     def watched_grid(self, grid: Grid) -> Floats:
         totals, cameras = np.zeros((grid.rows, grid.cols)), np.zeros((grid.rows, grid.cols))
@@ -52,7 +52,7 @@ class Places:
         found: dict[int, dict[tuple[int, int, int, int], float]] = {}
         for part in grid.area.parts():
             inside = touching(self._pieces, part)
-            pieces = self._pieces[inside]
+            pieces = self._pieces.compress(inside)
             sides = (
                 np.maximum(pieces["south"], part.south),
                 np.maximum(pieces["west"], part.west),

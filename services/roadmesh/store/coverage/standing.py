@@ -24,10 +24,9 @@ def standings(store: Store, allowed: Search) -> dict[str, Standing]:
     """Of the cameras of which the caller may see anything."""
     atlas = atlas_of(store)
     by_camera, by_recording = atlas.hiding(allowed.hidden)
-    rows = np.flatnonzero(~(by_camera | by_recording))
-    pieces, origins = at_present(atlas.table.pieces[rows])
+    pieces, rows = at_present(atlas.table.pieces, np.flatnonzero(~(by_camera | by_recording)))
     seen = (pieces["to_ms"] > allowed.period.from_ms) & (pieces["state"] != State.NOT_RECORDED)
-    pieces, camera = pieces[seen], atlas.table.camera[rows[origins[seen]]]
+    pieces, camera = pieces.compress(seen), atlas.table.camera[rows[seen]]
     state = pieces["state"]
 
     def latest(chosen: NDArray[np.bool_], field: str) -> dict[int, float]:
@@ -46,6 +45,6 @@ def standings(store: Store, allowed: Search) -> dict[str, Standing]:
             State(int(tail[i])) if i in tail else None,
             i in behind,
         )
-        for i in np.unique(camera[state != State.REMOVED]).tolist()
+        for i in np.flatnonzero(np.bincount(camera[state != State.REMOVED])).tolist()
         if atlas.names[i]
     }

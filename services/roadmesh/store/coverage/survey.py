@@ -37,9 +37,7 @@ def survey(atlas: Atlas, asked: Search, allowed: Search) -> Survey:
     if asked.camera is not None:
         is_known = bool(asked.camera) and asked.camera in atlas.cameras
         chosen &= table.camera == (atlas.names.index(asked.camera) if is_known else -1)
-    rows = np.flatnonzero(chosen)
-    pieces, origins = at_present(table.pieces[rows])
-    rows = rows[origins]
+    pieces, rows = at_present(table.pieces, np.flatnonzero(chosen))
 
     period = asked.period
     is_closed_off = allowed.period.from_ms >= allowed.period.to_ms
@@ -49,10 +47,8 @@ def survey(atlas: Atlas, asked: Search, allowed: Search) -> Survey:
     in_period = np.maximum(pieces["from_ms"], visible_ms) < np.minimum(pieces["to_ms"], period.to_ms)
     is_hidden = (by_camera | by_recording)[rows]
     left_out = rows[is_hidden & in_period]
-    hidden_sources = len(np.unique(table.camera[left_out[by_camera[left_out]]]))
-    hidden_sources += len(
-        {table.recordings[i] for i in np.unique(table.part[left_out[~by_camera[left_out]]])}
-    )
+    hidden_sources = len(set(table.camera[left_out[by_camera[left_out]]].tolist()))
+    hidden_sources += len({table.recordings[i] for i in table.part[left_out[~by_camera[left_out]]].tolist()})
 
     # A fixed camera belongs to its place at all times, and a moving one only if it came by in the period.
     camera, moves = table.camera[rows], np.array([not name for name in atlas.names], bool)
@@ -60,7 +56,7 @@ def survey(atlas: Atlas, asked: Search, allowed: Search) -> Survey:
         camera[~is_hidden & ((pieces["south"] != pieces["north"]) | (pieces["west"] != pieces["east"]))]
     ] = True
     kept = ~is_hidden & (in_period | ~moves[camera] | (asked.camera is not None))
-    pieces, in_period = pieces[kept], in_period[kept]
+    pieces, in_period = pieces.compress(kept), in_period[kept]
     numbers, camera = np.unique(camera[kept], return_inverse=True)
 
     starts, ends = pieces["from_ms"][in_period], pieces["to_ms"][in_period]
@@ -85,7 +81,7 @@ def survey(atlas: Atlas, asked: Search, allowed: Search) -> Survey:
     ]
     for edge in ("from_ms", "to_ms"):
         pieces[edge] = np.minimum(np.maximum(pieces[edge], visible_ms), to_ms)
-    stretches = _stretches(pieces[in_period], camera[in_period], len(numbers), visible_ms, to_ms)
+    stretches = _stretches(pieces.compress(in_period), camera[in_period], len(numbers), visible_ms, to_ms)
     names = [atlas.names[number] for number in numbers.tolist()]
     return Survey(names, positions, pieces, camera, stretches, from_ms, visible_ms, to_ms, hidden_sources)
 

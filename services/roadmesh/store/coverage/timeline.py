@@ -19,25 +19,24 @@ class Stretches(NamedTuple):
     state: Ints
 
 
-def at_present(stored: Pieces) -> tuple[Pieces, NDArray[np.intp]]:
-    """With what has expired split off, and live cameras' tails up to now. Also where each came from."""
-    now, pieces = now_ms(), stored.copy()
+def at_present(stored: Pieces, rows: NDArray[np.intp]) -> tuple[Pieces, NDArray[np.intp]]:
+    """Those rows, with what has expired split off and live cameras' tails up to now, and the row of each."""
+    now, pieces = now_ms(), stored.take(rows)  # Indexing would copy them field by field.
     state, from_ms, to_ms = pieces["state"], pieces["from_ms"], pieces["to_ms"]
     first_ms, last_ms = pieces["first_expires_ms"], pieces["last_expires_ms"]
     is_tail = tails(pieces)
     to_ms[is_tail] = np.minimum(to_ms[is_tail], np.maximum(from_ms[is_tail], now))
     is_late = (state == State.PENDING) & (first_ms <= now)
     state[is_late] = np.where(last_ms[is_late] > now, State.UNPROCESSED, State.DOWN)
-    origins = np.arange(len(pieces))
     old = np.flatnonzero((state == State.ANALYSED) & (np.minimum(first_ms, last_ms) <= now))
     if not len(old):
-        return pieces, origins
+        return pieces, rows
     rise_ms = last_ms[old] - first_ms[old]
     share = np.where(rise_ms > 0, np.minimum((now - first_ms[old]) / np.maximum(rise_ms, 1), 1), 1)
-    expired = pieces[old]
+    expired = pieces.take(old)
     from_ms[old] += np.rint(share * (to_ms[old] - from_ms[old])).astype(np.int64)
     expired["state"], expired["to_ms"] = State.EXPIRED, from_ms[old]
-    return np.concatenate([pieces, expired]), np.concatenate([origins, old])
+    return np.concatenate([pieces, expired]), np.concatenate([rows, rows[old]])
 
 
 def tails(pieces: Pieces) -> NDArray[np.bool_]:
@@ -48,9 +47,11 @@ def tails(pieces: Pieces) -> NDArray[np.bool_]:
 
 def latest_of(camera: Ints, rank: Ints) -> tuple[Ints, Ints]:
     """The cameras, and the place of each one's highest rank."""
-    order = np.lexsort((-rank, camera))
-    numbers, firsts = np.unique(camera[order], return_index=True)
-    return numbers, order[firsts]
+    highest = np.full(camera.max(initial=0) + 1, np.iinfo(np.int64).min)
+    np.maximum.at(highest, camera, rank)
+    places = np.flatnonzero(rank == highest[camera])
+    numbers, firsts = np.unique(camera[places], return_index=True)
+    return numbers, places[firsts]
 
 
 def flatten(camera: Ints, from_ms: Ints, to_ms: Ints, state: Ints) -> Stretches:
