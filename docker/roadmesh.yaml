@@ -9,3 +9,5 @@ serve:
   listen: 0.0.0.0:50051
   api_keys:
     operator: {env: ROADMESH_API_KEY}
+console:
+  listen: 0.0.0.0:8080

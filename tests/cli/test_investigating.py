@@ -67,7 +67,7 @@ def test_export_is_audited_with_its_purpose_and_a_refused_one_leaves_the_file(da
     file = tmp_path / "route.geojson"
     roadmesh("trajectory", "AB123", "--export", file, "--purpose", "case 7", *data)
     assert len(json.loads(file.read_text())["features"]) == 5
-    entry = rows("audit", "list", *data)[0]
+    entry = rows("audit", "list", *data)[1]  # After that of reading the log.
     assert ("export" in entry["action"], entry["purpose"]) == (True, "case 7")
     assert "no letter or digit" in refusal("trajectory", "?", "--export", file, *data)
     assert len(json.loads(file.read_text())["features"]) == 5

@@ -8,8 +8,6 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from roadmesh.domain.sighting import sighting_row as sighting_row
-
 Row = Mapping[str, object]
 
 SIGHTING_COLUMNS = ("time", "plate", "confidence", "camera", "lat", "lon", "label", "color", "direction")

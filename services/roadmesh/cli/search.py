@@ -1,11 +1,8 @@
 """The commands that find sightings: `sightings`, `trajectory`, `search` and `crop`."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Annotated, Any
 
 import typer
@@ -99,12 +96,3 @@ def _summary(rows: Sequence[dict[str, Any]]) -> str:
 
 def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-@contextmanager
-def open_queries(config: Any) -> Iterator[Any]:
-    from roadmesh.query import queries
-    from roadmesh.store import open_store
-
-    with open_store(config, create=False) as store:
-        yield SimpleNamespace(trajectory=partial(queries.trajectory, store))
