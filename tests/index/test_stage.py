@@ -7,10 +7,13 @@ from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.index.stage import IndexStage
 from roadmesh.query.queries import sightings
 from roadmesh.runtime.stage import Moment
-from roadmesh.runtime.topics import END_OF_STREAM, SIGHTINGS, Record
+from roadmesh.runtime.topics import END_OF_STREAM, PROGRESS, SIGHTINGS, Record
+from roadmesh.store import coverage
+from roadmesh.store.search import Hidden
 from roadmesh.store.sqlite import SqliteStore
 from roadmesh.v1 import records_pb2 as pb
 from tests.stores import STORE_FIXTURES, each_store, sighting
+from tests.watching import ask, ms, search, span
 
 pytest_plugins = STORE_FIXTURES
 
@@ -88,3 +91,29 @@ def test_locked_store_stops_the_run_and_works_once_free(tmp_path):
                 stage.process([moment()])
         stage.process([moment()])
         assert len(list(sightings(store))) == 1
+
+
+def progress(recording, from_s, to_s):
+    value = pb.Progress(spans=[span(from_s, to_s)], jpeg=recording.encode())
+    value.spans[0].recording = recording
+    record = SIGHTINGS.marker(ms(to_s), PROGRESS, progress=value, origin=pb.Origin(recording=recording))
+    return Moment(record.time_ms, [record], PROGRESS)
+
+
+@each_store
+def test_upload_with_no_file_names_is_covered_by_recording_and_keeps_one_picture(store):
+    stage = IndexStage(store, "gate", "s", "l", {"a": "", "b": ""})
+    for one in progress("a", 0, 10), progress("b", 10, 20):
+        stage.process([one])
+    assert [one.id for one in coverage.recordings(store)] == ["a", "b"]
+    assert coverage.latest_frame(store, "gate", search()).jpeg == b"b"
+    assert coverage.latest_frame(store, "gate", search(hidden=Hidden(recordings=frozenset("b")))) is None
+
+
+@each_store
+def test_coverage_is_not_noted_while_the_sightings_before_it_cannot_be_stored(store, stage):
+    with pytest.raises(InputError):
+        stage.process([moment(position=pb.Position(lat=91)), progress("connection", 0, 10)])
+    assert ask(store, 0, 10).message.watched == 0
+    stage.process([moment(), progress("connection", 0, 10)])
+    assert ask(store, 0, 10).message.watched == 1 and not coverage.recordings(store)

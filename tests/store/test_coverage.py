@@ -200,6 +200,16 @@ def test_hidden_sources_are_counted_and_never_named(store):
 
 
 @on_sqlite
+def test_cameras_that_read_no_plates_are_named(store):
+    imported(store, "file", ("gate", 0, GATE), ("school", 10, NORTH))
+    answer = coverage.coverage(store, search(0, 10), search(0, 10), counts_only={"school"}.__contains__)
+    assert (
+        answer.message.summary
+        == "2 cameras covered all of the period. Counting only, with no plates: school."
+    )
+
+
+@on_sqlite
 def test_look_back_is_one_gap_for_every_camera_and_tells_nothing_of_that_time(store):
     record(store, "gate", span(0, 20, recording="a"), span(50, 100, recording="b"))
     answer = ask(store, 0, 100, allowed=search(75, 100))

@@ -60,21 +60,20 @@ class IndexStage(Stage):
 
     def _note_progress(self, moments: Sequence[Moment]) -> None:
         reports = [moment.end_of_frame(SIGHTINGS).value for moment in moments if moment.marker == PROGRESS]
-        self._recorder.add(
-            [span for report in reports for span in report.progress.spans], moments[-1].is_last
-        )
+        spans = [span for report in reports for span in report.progress.spans]
+        for span in spans:
+            span.recording = self._file(span)
+        self._recorder.add(spans, moments[-1].is_last)
         if latest := next((report for report in reversed(reports) if report.progress.jpeg), None):
-            frame, recording = (
-                LatestFrame(jpeg=latest.progress.jpeg, time_ms=latest.time_ms),
-                latest.progress.recording,
-            )
-            coverage.put_frame(self._store, self._camera, recording, frame)
-            if self._pictured not in (
-                None,
-                recording,
-            ):  # Or a dashcam's card would leave one for each minute.
+            frame = LatestFrame(jpeg=latest.progress.jpeg, time_ms=latest.time_ms)
+            coverage.put_frame(self._store, self._camera, file := self._file(latest.origin), frame)
+            if self._pictured not in (None, file):  # Or a dashcam's card would leave one for each minute.
                 coverage.drop_frames(self._store, self._camera, [self._pictured])
-            self._pictured = recording
+            self._pictured = file
+
+    def _file(self, origin: pb.Origin | pb.Progress.Span) -> str:
+        """Its recording, unless that is only one connection of a live camera."""
+        return origin.recording if origin.name or origin.recording in self._settings else ""
 
     def _sighting(self, record: pb.SightingRecord) -> Sighting:
         lat, lon = check_position(

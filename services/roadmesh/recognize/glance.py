@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import cv2
+import numpy as np
 
 from roadmesh.domain.arrays import DeviceFrame, on_host
 from roadmesh.domain.boxes import Image
@@ -47,7 +48,7 @@ class Glances(State):
 def _resized(pixels: Any, size: tuple[int, int]) -> Image:
     """A frame on a GPU is shrunk there."""
     if isinstance(pixels, DeviceFrame):
-        return on_host(pixels.resized(size)).copy()
+        return np.array(on_host(pixels.resized(size)))
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
 
 

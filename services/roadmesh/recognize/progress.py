@@ -1,5 +1,7 @@
 """Tells index what has been analysed, on the same topic as the sightings so that it cannot overtake them."""
 
+from typing import Any
+
 from roadmesh.runtime.stage import Moment
 from roadmesh.runtime.state import State
 from roadmesh.runtime.topics import FRAME_INFO, PROGRESS, SIGHTINGS, Record
@@ -62,7 +64,7 @@ class Account(State):
         until_ms = (
             moment.time_ms + 1 if moment.is_last else max(unpublished_ms, moment.time_ms - _LONGEST_WAIT_MS)
         )
-        progress = pb.Progress(jpeg=jpeg, recording=self.recording if jpeg else "")
+        progress = pb.Progress(jpeg=jpeg)
         for span in self.spans:
             if span.from_ms < until_ms:
                 progress.spans.add(**span.model_dump() | {"to_ms": min(span.to_ms, until_ms)})
@@ -70,15 +72,15 @@ class Account(State):
         self.spans = [span for span in self.spans if span.from_ms < span.to_ms]
         if progress.spans:
             self.reported_ms = moment.time_ms
-        return (
-            [SIGHTINGS.marker(moment.time_ms, PROGRESS, progress=progress)] if progress.spans or jpeg else []
-        )
+        elif not jpeg:
+            return []
+        origin = moment.end_of_frame(FRAME_INFO).value.origin if jpeg else None
+        return [SIGHTINGS.marker(moment.time_ms, PROGRESS, progress=progress, origin=origin)]
 
     def _move_to(self, info: pb.FrameInfoRecord) -> None:
         self.position = info.position.lat, info.position.lon
-        # Live video has a new recording, with no name, at each reconnection.
-        self.recording, self.name = info.origin.recording if info.origin.name else "", info.origin.name
-        self.start_ms = info.time_ms - info.origin.offset_ms if self.name else 0
+        self.recording, self.name = info.origin.recording, info.origin.name
+        self.start_ms = info.time_ms - info.origin.offset_ms
 
     def _close(self, to_ms: int) -> None:
         assert self.position and self.last_ms is not None
@@ -91,6 +93,6 @@ class Account(State):
             if max(box[2] - box[0], box[3] - box[1]) <= _PLACE_DEG:
                 last.to_ms, (last.south, last.west, last.north, last.east) = to_ms, box
                 return
-        place = {"south": lat, "west": lon, "north": lat, "east": lon}
+        place: dict[str, Any] = {"south": lat, "west": lon, "north": lat, "east": lon}
         file = self.model_dump(include={"recording", "name", "start_ms"})
         self.spans.append(_Span(from_ms=from_ms, to_ms=to_ms, gap=gap, **place, **file))

@@ -260,7 +260,7 @@ class SightingRecord(_message.Message):
     def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., state: _Optional[_Union[SightingRecord.State, str]] = ..., track: _Optional[str] = ..., plate: _Optional[str] = ..., confidence: _Optional[float] = ..., first_seen_ms: _Optional[int] = ..., last_seen_ms: _Optional[int] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., type: _Optional[_Union[ObjectType, str]] = ..., color: _Optional[str] = ..., direction: _Optional[str] = ..., heading: _Optional[str] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ..., origin: _Optional[_Union[Origin, _Mapping]] = ..., crop: _Optional[bytes] = ..., track_keys: _Optional[_Iterable[str]] = ..., mobile: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
 
 class Progress(_message.Message):
-    __slots__ = ("spans", "jpeg", "recording")
+    __slots__ = ("spans", "jpeg")
     class Span(_message.Message):
         __slots__ = ("from_ms", "to_ms", "gap", "south", "west", "north", "east", "recording", "name", "start_ms")
         FROM_MS_FIELD_NUMBER: _ClassVar[int]
@@ -286,11 +286,9 @@ class Progress(_message.Message):
         def __init__(self, from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ..., gap: _Optional[bool] = ..., south: _Optional[float] = ..., west: _Optional[float] = ..., north: _Optional[float] = ..., east: _Optional[float] = ..., recording: _Optional[str] = ..., name: _Optional[str] = ..., start_ms: _Optional[int] = ...) -> None: ...
     SPANS_FIELD_NUMBER: _ClassVar[int]
     JPEG_FIELD_NUMBER: _ClassVar[int]
-    RECORDING_FIELD_NUMBER: _ClassVar[int]
     spans: _containers.RepeatedCompositeFieldContainer[Progress.Span]
     jpeg: bytes
-    recording: str
-    def __init__(self, spans: _Optional[_Iterable[_Union[Progress.Span, _Mapping]]] = ..., jpeg: _Optional[bytes] = ..., recording: _Optional[str] = ...) -> None: ...
+    def __init__(self, spans: _Optional[_Iterable[_Union[Progress.Span, _Mapping]]] = ..., jpeg: _Optional[bytes] = ...) -> None: ...
 
 class DeadLetterRecord(_message.Message):
     __slots__ = ("stage", "reason", "topic", "value", "time_ms", "marker")

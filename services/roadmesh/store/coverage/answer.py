@@ -1,6 +1,6 @@
 """What a search could not see."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -28,7 +28,7 @@ _REASONS: dict[int, "pb.Coverage.Reason"] = {
 
 
 class Coverage:
-    def __init__(self, found: Survey, asked: Period, allowed: Period) -> None:
+    def __init__(self, found: Survey, asked: Period, allowed: Period, plateless: Sequence[str]) -> None:
         self._found = found
         self.message = pb.Coverage(
             cameras=len(found.names),
@@ -38,7 +38,7 @@ class Coverage:
         common = list(_common_gaps(found, asked, allowed))
         self.message.gaps.extend(common)
         self._add_gaps(MAX_GAPS - len(common))
-        self.message.summary = summary(found, self.message.watched, asked, allowed)
+        self.message.summary = summary(found, self.message.watched, asked, allowed, plateless)
 
     def watched_during(self, from_ms: int, to_ms: int) -> float:
         """The share of the cameras' time in this part of the period that can be searched."""
@@ -88,9 +88,12 @@ class Coverage:
                 gap.position.lat, gap.position.lon = position
 
 
-def coverage(store: Store, asked: Search, allowed: Search) -> Coverage:
-    """`allowed` is what the caller may see of `asked`."""
-    return Coverage(survey(atlas_of(store), asked, allowed), asked.period, allowed.period)
+def coverage(
+    store: Store, asked: Search, allowed: Search, counts_only: Callable[[str], bool] = lambda _: False
+) -> Coverage:
+    """`allowed` is what the caller may see of `asked`. `counts_only` says which cameras read no plates."""
+    found = survey(atlas_of(store), asked, allowed)
+    return Coverage(found, asked.period, allowed.period, list(filter(counts_only, found.names)))
 
 
 def _common_gaps(found: Survey, asked: Period, allowed: Period) -> Iterator[pb.Coverage.Gap]:

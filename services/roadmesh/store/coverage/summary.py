@@ -1,6 +1,6 @@
 """A search's coverage in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from roadmesh.store.coverage.survey import Survey
 from roadmesh.store.search import ALWAYS, Period
 
 _NAMED = 3
+_FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_799_999  # The years 1 to 9999.
 _UNNAMED = "imported rows with no camera"
 _CAUSES = {
     State.DOWN: "Down",
@@ -21,12 +22,15 @@ _CAUSES = {
 _UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 
-def summary(found: Survey, watched: float, asked: Period, allowed: Period) -> str:
+def summary(found: Survey, watched: float, asked: Period, allowed: Period, plateless: Sequence[str]) -> str:
     if asked.from_ms == asked.to_ms:
         return "The period is empty."
     if allowed.from_ms >= min(allowed.to_ms, asked.to_ms):
         return "No data: all of the period is further back than you may look."
     sentences = [_headline(found, watched, asked), *_causes(found)]
+    if plateless:
+        names = _listed([name or _UNNAMED for name in plateless], len(plateless))
+        sentences.append(f"Counting only, with no plates: {names}.")
     if allowed.from_ms > asked.from_ms:
         sentences.append(f"You may not look back before {when(allowed.from_ms)}.")
     if found.from_ms < found.to_ms < asked.to_ms < ALWAYS.to_ms and asked.to_ms > now_ms() + 60_000:
@@ -39,6 +43,7 @@ def summary(found: Survey, watched: float, asked: Period, allowed: Period) -> st
 
 
 def when(time_ms: int) -> str:
+    time_ms = min(max(time_ms, _FIRST_MS), _LAST_MS)
     return f"{format_time(time_ms)[:19].replace('T', ' ')} UTC"
 
 
@@ -79,5 +84,8 @@ def _causes(found: Survey) -> Iterator[str]:
             totals_ms = np.bincount(stretches.camera[chosen], lengths_ms[chosen])
             worst = np.argsort(-totals_ms, kind="stable")[: np.count_nonzero(totals_ms)]
             named = [f"{found.names[i] or _UNNAMED} ({duration(totals_ms[i])})" for i in worst[:_NAMED]]
-            others = f" and {len(worst) - _NAMED:,} more" if len(worst) > _NAMED else ""
-            yield f"{cause}: {', '.join(named)}{others}."
+            yield f"{cause}: {_listed(named, len(worst))}."
+
+
+def _listed(names: Sequence[str], count: int) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {count - _NAMED:,} more" if count > _NAMED else "")
