@@ -30,7 +30,7 @@ def web_app(site: Site) -> ASGIApp:
     ui.number.default_props("outlined dense stack-label")
     ui.select.default_props("outlined dense stack-label options-dense")
     ui.button.default_props("unelevated no-caps")
-    # Nothing uses its process pool, which would start a helper process that complains when this one is killed.
+    # Nothing uses its process pool, whose helper process would complain when this one is killed.
     run.setup = lambda: None
     outer = FastAPI(openapi_url=None)
     ui.run_with(

@@ -1,4 +1,4 @@
-"""What is round every page: the navigation, the purpose and the user. A module in `pages` registers itself."""
+"""What is round every page: the navigation, the purpose and the user."""
 
 import inspect
 from collections.abc import Awaitable, Callable

@@ -19,7 +19,7 @@ from roadmesh.v1.access_pb2 import GetCallerRequest, LogInRequest, LogOutRequest
 
 _MAX_FORM_BYTES = 100_000
 _FAILURES = {
-    "password": "That user name or password is wrong, or the account is disabled. Try again, or ask an admin.",
+    "password": "The user name or password is wrong, or the user is disabled. Try again, or ask an admin.",
     "key": "That key is wrong, expired or revoked. Try again, or ask an admin.",
 }
 

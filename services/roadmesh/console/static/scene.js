@@ -56,6 +56,7 @@ export class Scene {
       const old = this.layers.get(name);
       if (old?.source === source) continue;
       old?.shapes.remove();
+      if (name === "answer") this.map.closePopup();
       this.layers.set(name, this.draw({ source, features: JSON.parse(source) }));
       changed = true;
     }
@@ -125,8 +126,9 @@ export class Scene {
     this.marks.clearLayers();
     const view = this.map.getBounds().pad(0.1);
     const [kept, labels] = [new Map(), []];
-    for (const { features } of [...this.layers.values()].reverse()) {
+    for (const { features } of this.layers.values()) {
       const taken = new Set();
+      let before = null;
       const arrows = { left: MOST_ARROWS };
       for (const feature of features) {
         if (feature.through) this.arrows(feature, view, arrows);
@@ -139,8 +141,14 @@ export class Scene {
         taken.add(spot);
         const marker = this.pins.get(feature) ?? this.pin(feature, at);
         kept.set(feature, marker);
+        if (feature.glyph) {
+          // A trip that ends where it began must show both ends.
+          marker.getElement().classList.toggle("aside", !!before && pixel.distanceTo(before) < 2 * PIN_PX);
+          before = pixel;
+        }
         if (!feature.label) continue;
         const room = L.bounds(pixel, pixel.add([24 + 6.5 * Math.min(feature.label.length, 28), 15]));
+        if (/first|last/.test(feature.kind)) continue;
         const crowded = labels.length > 60 || labels.some((other) => other.intersects(room));
         marker.getElement().classList.toggle("crowded", crowded);
         if (!crowded) labels.push(room);

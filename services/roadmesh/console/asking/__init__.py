@@ -1,0 +1,1 @@
+"""What the search pages share: their form, their link, and the parts of their answers."""
