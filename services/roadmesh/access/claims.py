@@ -41,6 +41,7 @@ class Claims:
     def recording(self, id: str, name: str, private: bool, camera: str = "") -> None:
         """For its owner and admins, since sending it again replaces its sightings."""
         who, source = caller.get(), Source("recording", id)
+        name = name.encode(errors="replace").decode()  # A file's name need not be text.
         if who.is_admin and not (private or name):
             return
         if who.is_admin and not private and self._grants.get(source) is None:
@@ -65,9 +66,9 @@ class Claims:
         """Keeps the name of a camera that leaves the registry, whose video may yet be indexed."""
         self._grants.change(Source("camera", camera), lambda old: old or SITE)
 
-    def show(self, camera: str) -> None:
+    def show(self, camera: str, grant: Grant) -> None:
         """It is no longer only the name of a private upload."""
-        if self._grants.latest.known().cameras.get(camera, SITE).unlisted:
+        if grant.unlisted:
             self._grants.change(Source("camera", camera), lambda old: (old or SITE).changed(unlisted=False))
 
     def _check_room(self, who: Caller) -> None:

@@ -11,7 +11,7 @@ from roadmesh.access.caller import NoPurposeError, before_answering, caller, nam
 from roadmesh.access.claims import Claims
 from roadmesh.access.grants import SITE, GrantBook, Snapshot, Source, has_sightings
 from roadmesh.config import Config
-from roadmesh.domain.errors import DeniedError, NotFoundError, UnavailableError
+from roadmesh.domain.errors import DeniedError, UnavailableError
 from roadmesh.domain.sighting import Sighting
 from roadmesh.store import Store
 from roadmesh.store.search import Hidden, Search
@@ -20,7 +20,7 @@ _T = TypeVar("_T")
 
 
 class Gate:
-    """Each refusal is a DeniedError, or a NotFoundError where the caller may not know of the source."""
+    """Each refusal is a DeniedError."""
 
     def __init__(self, store: Store, config: Config) -> None:
         self._store = store
@@ -67,7 +67,7 @@ class Gate:
         )
 
     def check_manages(self, camera: str | None = None, recording: str | None = None) -> None:
-        """The caller must own the source, or be an admin."""
+        """The caller must own the source, or be an admin. Others are not told whether it exists."""
         if (who := caller.get()).is_admin:
             return
         sources = [Source("camera", camera)] if camera else []
@@ -75,10 +75,7 @@ class Gate:
         if not sources:
             raise DeniedError("only an admin may do this")
         for source in sources:
-            grant = self.grants.get(source) or SITE
-            if not grant.is_listed_for(who):
-                raise NotFoundError(f"there is no {source}")
-            if not grant.is_managed_by(who):
+            if not (self.grants.get(source) or SITE).is_managed_by(who):
                 raise DeniedError(f"only the owner of {source}, or an admin, may do this")
 
     def claim(

@@ -11,7 +11,7 @@ from roadmesh.access.caller import Caller
 from roadmesh.access.latest import Latest
 from roadmesh.domain.digest import digest
 from roadmesh.domain.geohash import encode
-from roadmesh.store import Store
+from roadmesh.store import Store, coverage
 from roadmesh.store.keys import cell_of
 from roadmesh.store.search import Hidden
 from roadmesh.store.shelves import change
@@ -112,6 +112,7 @@ class GrantBook:
         # Also where nothing changed: an earlier attempt may have ended between the two writes.
         if source.kind == "camera" or any(grant.private for grant in grants):
             change(self._shelves, *_VERSION, lambda _: secrets.token_bytes(12))
+            self.latest.outdate()
         return grants[1]
 
     def forget_user(self, name: str) -> None:
@@ -145,5 +146,5 @@ def _parse(stored: bytes | None) -> Grant | None:
 def has_sightings(store: Store, source: Source) -> bool:
     """Or may have: it was processed, or a directory of the store still lists it."""
     if source.kind == "camera":
-        return bool(store.cells(0, _LAST_CELL, source.id))
+        return coverage.knows(store, camera=source.id) or bool(store.cells(0, _LAST_CELL, source.id))
     return store.run_of(source.id) is not None or any(True for _ in store.of_recordings([source.id]))

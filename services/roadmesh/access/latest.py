@@ -21,6 +21,7 @@ class Latest(Generic[_T]):
         self._read = read
         self._value: _T | None = None
         self._asked_s = float("-inf")
+        self._is_outdated = False
         self._lock = threading.Lock()
         self._reader: threading.Thread | None = None
         self.is_down = False
@@ -40,9 +41,10 @@ class Latest(Generic[_T]):
 
     def known(self, max_age_s: float = MAX_AGE_S) -> _T:
         """No older than that while the store answers, and otherwise the last that was read."""
-        if time.monotonic() - self._asked_s >= max_age_s:
+        if self._is_outdated or time.monotonic() - self._asked_s >= max_age_s:
             with self._lock:
                 if not (self._reader and self._reader.is_alive()):
+                    self._is_outdated = False
                     self._reader = threading.Thread(target=self.refresh, name="access", daemon=True)
                     self._reader.start()
                 reader = self._reader
@@ -54,6 +56,10 @@ class Latest(Generic[_T]):
                 reader.join(_WAIT_S)
                 self.is_down |= reader.is_alive()
         return self.fresh() if self._value is None else self._value
+
+    def outdate(self) -> None:
+        """After a change by this process, which its next caller expects to find."""
+        self._is_outdated = True
 
     def refresh(self) -> None:
         """Call it often, so that an outage finds a recent value."""

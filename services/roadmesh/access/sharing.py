@@ -33,7 +33,6 @@ class Sharing:
 
     def set(self, request: pb.SetGrantsRequest) -> pb.Grants:
         source = self._source(request)
-        self._gate.check_manages(**{source.kind: source.id})
         self._check_known([*request.add_users, *filter(None, [request.owner])])
 
         def edit(old: Grant | None) -> Grant:
@@ -65,6 +64,7 @@ class Sharing:
             source, is_listed = Source("recording", check_name(request.recording, "a recording's id")), False
         else:
             raise InputError("name a camera or a recording")
+        self._gate.check_manages(**{source.kind: source.id})
         if not (is_listed or self._gate.grants.get(source) or has_sightings(self._store, source)):
             raise NotFoundError(f"there is no {source}")
         return source

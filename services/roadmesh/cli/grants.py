@@ -39,7 +39,7 @@ def set_(
     """Changes the owner or the grants of a source."""
     if (camera is None) == (recording is None):
         raise InputError("give either --camera or --recording")
-    if private is owner is None and not (add or remove):
+    if private is None and owner is None and not (add or remove):
         raise InputError("say what to change: --private, --public, --owner, --add or --remove")
     request = pb.SetGrantsRequest(
         camera=camera, recording=recording, owner=owner, private=private, add_users=add, remove_users=remove

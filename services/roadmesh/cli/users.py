@@ -63,7 +63,7 @@ def set_(
 ) -> None:
     """Changes a user. To change your own password, give the current one first."""
     _refuse_extra(context)
-    if role is password is disabled is None:
+    if (role, password, disabled) == (None, None, None):
         raise InputError("say what to change: --role, --password, --no-password, --disable or --enable")
     request = pb.SetUserRequest(name=name, role=role_named(role) if role else None, disabled=disabled)
     with open_access(settings(config_file, server=server, data=data)) as access:

@@ -1,6 +1,7 @@
 """ControlService."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from copy import deepcopy
 
 from grpc import ServicerContext, StatusCode
@@ -12,11 +13,11 @@ from roadmesh.access.grants import SITE, Grant, Source
 from roadmesh.config import Config
 from roadmesh.control.records import check_allowed, merged, shown
 from roadmesh.domain.cameras import check_id
-from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
+from roadmesh.domain.errors import DeniedError, InputError, NotFoundError, UnavailableError
 from roadmesh.domain.geo import distance_m
 from roadmesh.runtime.placement import groups
 from roadmesh.runtime.registry import Cameras, Edit, Registry
-from roadmesh.store import Store
+from roadmesh.store import Store, coverage
 from roadmesh.v1 import control_pb2 as pb
 from roadmesh.v1.control_pb2_grpc import ControlServiceServicer
 from roadmesh.v1.mesh_pb2 import CameraRecord
@@ -30,7 +31,7 @@ class ControlServicer(ControlServiceServicer):
     """Each change is tried on a copy, audited and then made."""
 
     def __init__(self, store: Store, registry: Registry, config: Config) -> None:
-        self._registry = registry
+        self._store, self._registry = store, registry
         self._gate = Gate(store, config)
         self._networks = config.access.camera_networks
 
@@ -60,8 +61,8 @@ class ControlServicer(ControlServiceServicer):
         self._gate.claims.camera(name, request.private, is_registered)
         self._gate.check_manages(camera=name)
         self._audit("register_camera", pb.RegisterCameraRequest(camera=shown(tried), private=request.private))
-        self._gate.claims.show(name)
-        return pb.RegisterCameraResponse(camera=shown(self._registry.change(register)[name]))
+        self._gate.claims.show(name, self._grant(name))
+        return pb.RegisterCameraResponse(camera=shown(self._change(register)[name]))
 
     def ListCameras(
         self, request: pb.ListCamerasRequest, context: ServicerContext
@@ -106,7 +107,7 @@ class ControlServicer(ControlServiceServicer):
         self._audit("remove_cameras", request)
         for name in removed:
             self._gate.claims.reserve(name)
-        self._registry.change(remove)
+        self._change(remove)
         return pb.RemoveCamerasResponse(cameras=map(shown, removed.values()))
 
     def ImportCameras(
@@ -134,7 +135,7 @@ class ControlServicer(ControlServiceServicer):
         self._audit(
             "import_cameras", {"ids": [camera.id for camera in request.cameras if "://" not in camera.id]}
         )
-        self._registry.change(take_in)
+        self._change(take_in)
         return report
 
     def _set_paused(self, names: Sequence[str], paused: bool) -> list[pb.Camera]:
@@ -144,11 +145,24 @@ class ControlServicer(ControlServiceServicer):
 
         self._check_manages(names)
         self._audit("pause_cameras" if paused else "resume_cameras", {"ids": list(names)})
-        return [shown(camera) for camera in _named(self._registry.change(switch), names).values()]
+        return [shown(camera) for camera in _named(self._change(switch), names).values()]
 
     def _check_manages(self, names: Sequence[str]) -> None:
         for name in _named(self._gate.listed(self._registry.cameras()), names):
             self._gate.check_manages(camera=name)
+
+    def note_cameras(self, cameras: Cameras | None = None) -> None:
+        """For coverage, which must not learn a name that only a private upload has used."""
+        cameras = self._registry.cameras() if cameras is None else cameras
+        grants = self._gate.grants.latest.fresh().cameras
+        listed = {name: one for name, one in cameras.items() if not grants.get(name, SITE).unlisted}
+        coverage.note_cameras(self._store, listed)
+
+    def _change(self, edit: Edit) -> Cameras:
+        cameras = self._registry.change(edit)
+        with suppress(UnavailableError):  # The change has been made, and control notes it again soon.
+            self.note_cameras(cameras)
+        return cameras
 
     def _tried(self, edit: Edit) -> Cameras:
         cameras = deepcopy(dict(self._registry.cameras()))

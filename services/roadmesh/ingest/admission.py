@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from roadmesh.access.caller import caller
 from roadmesh.access.gate import Gate
-from roadmesh.access.grants import SITE
+from roadmesh.access.grants import SITE, Grant
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.v1.records_pb2 import SegmentRecord
@@ -31,7 +31,7 @@ class Admission:
             gate.audit("claim", {"camera": camera, "recordings": list(recordings)}, needs_purpose=False)
         with suppress(UnavailableError):
             if not private:
-                gate.claims.show(camera)
+                gate.claims.show(camera, self._known_grant())
             if not (registered or gate.grants.latest.is_down):
                 gate.audit("register_camera", {"camera": camera, "private": private}, needs_purpose=False)
 
@@ -52,11 +52,13 @@ class Admission:
                 self._gate.claims.recording(origin.recording, origin.name[:200], False, self._camera)
 
     def _is_known_to_push(self) -> bool:
-        who = self._who
-        return who.is_admin or self._gate.grants.latest.known().cameras.get(self._camera, SITE).includes(who)
+        return self._who.is_admin or self._known_grant().includes(self._who)
+
+    def _known_grant(self) -> Grant:
+        return self._gate.grants.latest.known().cameras.get(self._camera, SITE)
 
     def _claim_private_camera(self, registered: bool) -> None:
-        grant = self._gate.grants.latest.known().cameras.get(self._camera, SITE)
+        grant = self._known_grant()
         if grant.private and grant.includes(self._who):
             return
         grant = self._gate.claims.camera(self._camera, private=True, registered=registered, only_if_new=True)

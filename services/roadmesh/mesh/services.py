@@ -19,6 +19,7 @@ from roadmesh.runtime.topics import FRAMES
 from roadmesh.v1.mesh_pb2 import StreamRecord
 
 _CAMERAS_EVERY_S = 0.25
+_COVERAGE_EVERY_S = 10
 _SWEEP_EVERY_S = 600
 
 
@@ -85,6 +86,10 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
         pipeline = SpooledPipeline(parts.config, parts.models, parts.spool, log, parts.store, parts.health)
         parts.start("the pipeline", pipeline.run)
     if "control" in names:
+        from roadmesh.control.service import ControlServicer
+
+        control = ControlServicer(parts.store, parts.registry, parts.config)
+        parts.repeat("the cameras' coverage", control.note_cameras, _COVERAGE_EVERY_S)
         # Any change also finishes the making or deleting of topics that a crash left undone.
         registry = parts.registry
         parts.start("the registry", lambda *_: registry.change(lambda _: None))

@@ -78,7 +78,8 @@ class Calls(grpc.ServerInterceptor):
                         check_key()
                         yield _parsed(handler.request_deserializer, message)
 
-                before_answering.set(checks := {})
+                checks: dict[object, Callable[[], None]] = {}
+                before_answering.set(checks)
                 result = behavior(requests() if handler.request_streaming else _first(requests()), context)
                 for answer in result if handler.response_streaming else [result]:
                     if handler.response_streaming:
