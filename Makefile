@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo stack stack-down demo-mesh check-gpu test lint protos constraints
+.PHONY: setup demo stack stack-down demo-mesh check-gpu browser test lint protos constraints
 
 setup: .venv/installed
 	$(BIN)/roadmesh models
@@ -30,7 +30,13 @@ check-gpu: setup
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable '.[gpu]'
 	$(BIN)/python -m loadtest gpu
 
-test: setup lint
+# For the console's tests, which skip without one unless CI is set.
+browser:
+	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium; } \
+		|| echo "The console's tests need Chromium on PATH; on Debian, run: sudo apt-get install chromium"
+
+test: setup lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed

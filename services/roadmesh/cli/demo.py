@@ -9,15 +9,19 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlencode
 
 import typer
 
 from roadmesh.cli.options import ConfigFile, Data, Json, blame, settings
 from roadmesh.cli.output import SIGHTING_COLUMNS, Row, emit, printable, say
+from roadmesh.cli.serve import serve_until_stopped
 from roadmesh.config import BACKGROUND_DETECTOR, Config
+from roadmesh.config.console import DEFAULT_LISTEN
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.sighting import sighting_row
 from roadmesh.domain.times import format_time
+from roadmesh.mesh.placement import SERVICES
 
 if TYPE_CHECKING:
     from roadmesh.demo.score import Recovery
@@ -90,11 +94,13 @@ def _show_town(out: Path, data: Path | None, base: Config, base_file: Path | Non
     searches.append(("congestion", "--area", town.area(), "--grid", "2x3"))
     if base_file and (base.server or base.cassandra):
         _print_next_steps(base_file, *searches)
+        _offer_console(config, base_file, plate)
     else:
         drawing = (
             [] if base.kafka else [("process", str(folder.footage), "--annotate", str(folder.annotated))]
         )
         _print_next_steps(folder.config_file, *searches, *drawing)
+        _offer_console(config, folder.config_file, plate)
     return outcome.failed
 
 
@@ -142,6 +148,7 @@ def _show_clip(path: Path, out: Path, data: Path | None, base: Config, as_json: 
         print("\nNo plate was read, so there is no trajectory. A plate needs to be about 60 px wide.")
     print(f"\nThe video with boxes, ids and plates: {printable(str(folder.annotated))}")
     _print_next_steps(folder.config_file, ("sightings",), ("count",))
+    _offer_console(config, folder.config_file, plate)
     return outcome.failed
 
 
@@ -179,9 +186,25 @@ def _report(found: "Recovery", legible_px: int) -> str:
 
 
 def _print_next_steps(config_file: Path, *commands: Sequence[str]) -> None:
+    print("\nTry next:")
+    for words in commands:
+        print(" ", _command(words, config_file))
+
+
+def _offer_console(config: Config, config_file: Path, plate: str | None) -> None:
+    names = ["console"] if config.server else ["query", "control", "console"] if config.kafka else []
+    page = f"/trajectory?{urlencode({'plate': plate})}" if plate else "/search?tz=UTC"
+    print("\nTo see it on a map, start the console:")
+    print(" ", _command(["serve", ",".join(names)] if names else ["serve"], config_file))
+    print(f"and open {config.console.url or f'http://{config.console.listen or DEFAULT_LISTEN}'}{page}")
+    if sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm("\nStart it now? Ctrl-C stops it.", True):
+        # Another `serve` may have the usual gRPC port.
+        own = config.model_copy(update={"serve": config.serve.overridden(listen="127.0.0.1:0")})
+        serve_until_stopped(own, names or SERVICES, page=page)
+
+
+def _command(words: Sequence[str], config_file: Path) -> str:
     # `make demo` does not activate the environment that it builds.
     installed = os.path.relpath(Path(sys.executable).with_name("roadmesh"))
     program = "roadmesh" if shutil.which("roadmesh") else installed
-    print("\nTry next:")
-    for words in commands:
-        print(" ", printable(shlex.join((program, *words, "--config", str(config_file)))))
+    return printable(shlex.join((program, *words, "--config", str(config_file))))

@@ -54,7 +54,7 @@ def serve(
     serve_until_stopped(chosen, names, as_json)
 
 
-def serve_until_stopped(chosen: Config, names: Sequence[str], as_json: bool = False) -> None:
+def serve_until_stopped(chosen: Config, names: Sequence[str], as_json: bool = False, page: str = "") -> None:
     from roadmesh.cli.output import emit
     from roadmesh.mesh.serving import serving
 
@@ -65,7 +65,7 @@ def serve_until_stopped(chosen: Config, names: Sequence[str], as_json: bool = Fa
         if found.address:
             logger.info("Serving %s on %s", ", ".join(n for n in names if n != "console"), found.address)
         if found.console:
-            logger.info("The console is at %s", chosen.console.url or found.console)
+            logger.info("The console is at %s%s", chosen.console.url or found.console, page)
         if as_json:
             emit([{"services": list(names), **asdict(found)}], True, ())
             print(end="", flush=True)

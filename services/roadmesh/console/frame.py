@@ -78,8 +78,7 @@ def route(path: str, method: str = "GET") -> Callable[[Respond], Respond]:
             visit = Visit(request)
             visit.purpose = request.query_params.get("purpose", visit.purpose)
             try:
-                if not visit.session.key:
-                    await visit.identify()
+                await visit.identify()
                 return await respond(visit)
             except LoggedOutError:
                 return notice(401, "You are not logged in", "Log in from the start page, and try again.")

@@ -8,7 +8,7 @@ IDLE_S = 12 * 3600
 _MOST = 10_000
 
 
-@dataclass
+@dataclass(eq=False)
 class Session:
     key: str = field(default="", repr=False)
     """Empty on an open site."""
@@ -19,6 +19,13 @@ class Session:
     """The purpose and the zone are the last that were used, with which the next page starts."""
     ended: bool = False
     used_s: float = field(default_factory=time.time)
+
+    def use(self) -> bool:
+        """False once it has ended, or been idle too long."""
+        if self.ended or _is_idle(self):
+            return False
+        self.used_s = time.time()
+        return True
 
 
 class Sessions:
@@ -39,10 +46,7 @@ class Sessions:
 
     def find(self, token: str) -> Session | None:
         session = self._by_token.get(token)
-        if session is None or _is_idle(session):
-            return self.end(token)
-        session.used_s = time.time()
-        return session
+        return session if session and session.use() else None
 
     def end(self, token: str) -> None:
         """Pages that are still open make no more calls."""

@@ -53,7 +53,7 @@ class Visit:
 
     @property
     def metadata(self) -> tuple[tuple[str, str], ...]:
-        if self.session.ended:
+        if not self.session.use():
             raise LoggedOutError("log in again")
         return tuple(rpc.headers(self.session.key, self.purpose.strip()))
 

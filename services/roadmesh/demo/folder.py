@@ -12,7 +12,7 @@ from roadmesh.domain.errors import InputError
 
 _SIGNATURE = "# Written by `roadmesh demo`, which writes it again on every run.\n"
 _KEPT_SETTINGS = {"detector", "device", "precision", "decoder", "sample_fps"}
-_COMPONENTS = ("kafka", "cassandra", "triton", "server")
+_COMPONENTS = ("kafka", "cassandra", "triton", "server", "console")
 
 
 @dataclass(frozen=True)

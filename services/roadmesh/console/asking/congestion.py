@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from roadmesh.console import times
 from roadmesh.console.asking.cards import legend
-from roadmesh.console.asking.coverage import share, span
+from roadmesh.console.asking.coverage import explain, share, span
 from roadmesh.console.asking.desk import Desk, edges
 from roadmesh.console.atlas import Atlas, Box
 from roadmesh.console.outcome import state
@@ -27,7 +27,7 @@ def show_congestion(desk: Desk, messages: Sequence[CongestionResponse]) -> None:
     occupied = [cell.vehicles for cell in cells if cell.vehicles]
     desk.heading("Congestion")
     tag("small", span(desk.terms.period, desk.terms.zone))
-    desk.covered(messages[0].coverage)
+    explain(messages[0].coverage, desk.terms)
     volume = [_volume(cell) for cell in cells]
     desk.show(volume)
     with desk.atlas:
@@ -48,7 +48,7 @@ def show_congestion(desk: Desk, messages: Sequence[CongestionResponse]) -> None:
             keys = [(f"delay{i}", meaning) for i, meaning in enumerate(_DELAY_KEYS)]
             legend("Delay, times free flow", *keys, ("no-data", "not timed"))
     else:
-        why = "No delay can be shown: no fixed camera timed enough passing vehicles. Low volume may be gridlock."
+        why = "No delay can be shown: no fixed camera timed enough vehicles. Low volume may be gridlock."
         tag("p", why, "note")
     paged(watched, _table, 10)
     tag("small", "Row 0 is the southern, and column 0 the western.")

@@ -14,7 +14,7 @@ from roadmesh.v1.query_pb2 import CountResponse
 
 _MOST_TYPES = 12
 _WATCHED_THROUGHOUT = 0.95
-_HATCH = {"color": "#7c8794", "dashArrayX": [1, 0], "dashArrayY": [1, 5], "rotation": 0.79}
+_HATCH = {"color": "#a3adb8", "dashArrayX": [1, 0], "dashArrayY": [1, 5], "rotation": -0.79}
 
 
 def show_count(desk: Desk, count: CountResponse) -> None:
@@ -81,6 +81,7 @@ def _chart(steps: Sequence[CountResponse.Step], zone: str) -> None:
             "data": [times.shown(step.from_ms, zone) for step in steps],
             "axisLabel": {
                 "hideOverlap": True,
+                "lineHeight": 14,
                 ":formatter": "(t) => `${t.slice(11, 16)}\\n${t.slice(5, 10)}`",
             },
         },

@@ -20,7 +20,7 @@ _REASONS = {
 }
 
 
-def explain(coverage: Coverage, terms: Terms) -> None:
+def explain(coverage: Coverage, terms: Terms, mapped: bool = False) -> None:
     is_whole = coverage.watched and not (coverage.gaps or coverage.hidden_sources)
     with tag(
         "div", classes=f"coverage note {'good' if is_whole else 'warn'}", role="note", aria_label="Coverage"
@@ -28,6 +28,7 @@ def explain(coverage: Coverage, terms: Terms) -> None:
         tag("strong", "Coverage. ")
         tag("span", coverage.summary)
         if coverage.gaps:
+            hatched = ", hatched on the map" if mapped else ""
             with tag("details"):
                 tag(
                     "summary",

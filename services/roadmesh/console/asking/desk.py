@@ -59,9 +59,8 @@ class Desk(ABC):
         self.terms, self.purpose = Terms({}), ""
         self._has_asked = self._has_fitted = False
         ui.add_head_html(_RELOAD_ON_BACK)
-        with tag("form", classes="card fields ask", role="search", novalidate=True) as form:
+        with tag("form", classes="card fields ask", role="search") as form:
             self.fields(self.form)
-            ui.button("Search", icon="search").props("type=submit")
         form.on("submit.prevent", lambda: self.search(), args=[])
         with tag("div", classes="split"):
             self.outcome = Outcome().classes("card")
@@ -116,8 +115,9 @@ class Desk(ABC):
             files.sharing(self.path, self.terms.changed(page="", purpose=self.purpose), has_points)
 
     def covered(self, message: pb.Coverage) -> None:
-        coverage.explain(message, self.terms)
-        self.atlas.show("gaps", coverage.pins(message, self.terms.zone))
+        pins = list(coverage.pins(message, self.terms.zone))
+        coverage.explain(message, self.terms, mapped=bool(pins))
+        self.atlas.show("gaps", pins)
 
     def nothing(self, message: pb.Coverage, title: str, advice: str) -> ui.element:
         self.heading("Nothing found")

@@ -11,11 +11,13 @@ from nicegui import ui
 from roadmesh.console import times
 from roadmesh.console.asking.terms import Terms
 from roadmesh.console.visit import Visit
+from roadmesh.console.widgets import tag
 from roadmesh.domain.colors import COLORS
 from roadmesh.domain.errors import InputError
 
 _TYPES = ("car", "van", "truck", "bus", "motorcycle")
-_RECENT_HOURS = {"Last hour": 1, "Last 24 hours": 24, "Last 7 days": 168, "Last 30 days": 720}
+_RECENT_HOURS = {"Last hour": 1, "Last 24 hours": 24, "Last 7 days": 168, "Last 30 days": 720, "Any time": 0}
+_AREA_HELP = "Draw it on the map, or type S,W,N,E or a polygon's LAT,LON; LAT,LON; LAT,LON"
 
 
 class Form:
@@ -35,7 +37,7 @@ class Form:
         return field.classes(classes).props("autocomplete=off spellcheck=false")
 
     def number(self, name: str, label: str, default: int) -> ui.input:
-        return self.text(name, label, str(default), "narrow").props("inputmode=numeric")
+        return self.text(name, label, str(default)).props("inputmode=numeric")
 
     def plate(self, label: str = "Plate", hint: str = "") -> ui.input:
         return self.text("plate", label, hint).props(
@@ -52,9 +54,7 @@ class Form:
 
     def vehicle(self) -> None:
         for name, label, words in (("type", "Type", _TYPES), ("color", "Colour", COLORS)):
-            self.choice(name, label, {"": "Any"} | {word: word.capitalize() for word in words}).classes(
-                "narrow"
-            )
+            self.choice(name, label, {"": "Any"} | {word: word.capitalize() for word in words})
         self.choice("camera", "Camera", {"": "Any"}, typed=True)
 
     def offer_cameras(self, cameras: Iterable[str]) -> None:
@@ -62,19 +62,27 @@ class Form:
             field.set_options({"": "Any"} | {name: name for name in (*cameras, field.value) if name})
 
     def scope(self) -> None:
-        self.text("area", "Area", "Everywhere, or S,W,N,E", "wide").props("clearable")
-        for name in ("from", "to"):
-            field = self.text(name, name.capitalize(), classes="moment").props("type=datetime-local step=1")
-            # The field would look empty, and search all the same, for a link's time with an offset or no hour.
-            with suppress(InputError):
-                zone = self._given.zone
-                field.value = field.value and times.typed(times.read(field.value, zone), zone)
-        with ui.button(icon="history").props('flat dense aria-label="Recent periods"'), ui.menu():
-            for label, hours in _RECENT_HOURS.items():
-                ui.menu_item(label, partial(self._recent, hours))
-            ui.menu_item("Any time", partial(self._recent, 0))
-        self.choice("tz", "Time zone", {zone: zone for zone in _zones()}, typed=True)
-        self.choice("when", "Vehicles", {"": "Present during", "first": "First seen in"})
+        """The last row, with the button."""
+        with tag("div", classes="fields scope"):
+            self.text("area", "Area", "Everywhere", "wide").props("clearable").props["title"] = _AREA_HELP
+            self._moment("from")
+            self._moment("to")
+            with ui.button(icon="history").props('flat dense aria-label="Recent periods"'), ui.menu():
+                for label, hours in _RECENT_HOURS.items():
+                    ui.menu_item(label, partial(self._recent, hours))
+            self.choice("tz", "Time zone", {zone: zone for zone in _zones()}, typed=True)
+            self.choice("when", "Vehicles", {"": "Present during", "first": "First seen in"})
+            ui.button("Search").props("type=submit")
+
+    def _moment(self, name: str) -> None:
+        field = self.text(name, name.capitalize(), classes="moment")
+        # A link's time may have an offset, or no hour. The browser's picker would show that as empty.
+        try:
+            zone = self._given.zone
+            field.value = field.value and times.typed(times.read(field.value, zone), zone)
+        except InputError:
+            return
+        field.props("type=datetime-local step=any max=9998-12-31T23:59")
 
     def _recent(self, hours: int) -> None:
         end_ms = -(-round(time.time()) // 60) * 60_000

@@ -22,7 +22,7 @@ class Clones(Desk, title="Cloned plates", order=60):
     path, icon = "/clones", "content_copy"
     invitation = (
         "Find one plate in two places",
-        "Search a period for plates seen too far apart for the time between. Type a plate to check only that.",
+        "Search a period for plates seen too far apart for the time between. Or check one plate.",
     )
 
     def fields(self, form: Form) -> None:

@@ -30,7 +30,7 @@ class Journeys(Desk, title="Journeys", order=40):
 
     def fields(self, form: Form) -> None:
         form.choice("trips", "Between", {"": "Each camera and the next", "whole": "A trip's first and last"})
-        form.number("gap", "Trip ends after, min", 30).classes(remove="narrow")
+        form.number("gap", "Trip ends after, min", 30)
         form.vehicle()
         form.scope()
 
@@ -75,9 +75,14 @@ class Journeys(Desk, title="Journeys", order=40):
 
 
 def _table(routes: Sequence[Route]) -> None:
-    with table("Travel times", "From", "To", "Trips", "Median", "Usual"):
+    with table("Travel times", "Route", "Trips", "Median, and usual").classes("routes"):
         for route in routes:
-            row(route.origin, route.destination, f"{route.trips:,}", duration(route.median_s), _usual(route))
+            with row(_name(route), f"{route.trips:,}"), tag("td", duration(route.median_s)):
+                tag("small", _usual(route))
+
+
+def _name(route: Route) -> str:
+    return f"{route.origin} → {route.destination}"
 
 
 def _usual(route: Route) -> str:
@@ -90,7 +95,7 @@ def _lines(routes: Sequence[Route]) -> Iterator[Line]:
             through=[(end.lat, end.lon) for end in (route.origin_position, route.destination_position)],
             width=1.5 + 6 * route.trips / routes[0].trips,
             kind="route flow",
-            title=f"{route.origin} → {route.destination}",
+            title=_name(route),
             lines=[
                 f"{counted(route.trips, 'trip')}, {distance(route.distance_m)}",
                 f"Median {duration(route.median_s)}, usually {_usual(route)}",

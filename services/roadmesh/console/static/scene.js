@@ -82,8 +82,10 @@ export class Scene {
   // Until the user moves the map, it stays fitted as its size changes.
   refit() {
     const size = this.map.getSize();
-    const padding = [Math.min(70, size.x / 8), Math.min(70, size.y / 6)];
-    if (this.bounds && size.x) this.map.fitBounds(this.bounds, { padding, maxZoom: 18, animate: false });
+    const side = Math.min(70, size.x / 12);
+    const legend = this.map.getContainer().parentElement.querySelector(".caption").offsetHeight;
+    const room = { paddingTopLeft: [side, Math.min(76, size.y / 4)], paddingBottomRight: [side, 32 + legend] };
+    if (this.bounds && size.x) this.map.fitBounds(this.bounds, { ...room, maxZoom: 18, animate: false });
   }
 
   open(pin, at = this.near(pin.at)) {
@@ -106,7 +108,7 @@ export class Scene {
     layer.shapes = L.layerGroup().addTo(this.map);
     for (const feature of layer.features) {
       if (feature.at) continue;
-      const style = { className: feature.kind, weight: feature.width, interactive: !!feature.title };
+      const style = { className: feature.kind, weight: feature.width ?? 1, interactive: !!feature.title };
       const path = feature.edges ? null : positions(feature).map((point) => this.near(point));
       const shape = feature.edges
         ? L.rectangle(this.box(feature.edges), style)
