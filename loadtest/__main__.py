@@ -10,7 +10,7 @@ from roadmesh.domain.errors import InputError
 
 BENCHMARKS = (
     *("pipeline", "memory", "plates", "driveby", "detector", "tracking", "mesh", "chaos", "gpu"),
-    "queries",
+    *("queries", "coverage"),
 )
 
 
@@ -31,13 +31,20 @@ parser.add_argument(
 parser.add_argument(
     "--cassandra", action="store_true", help="for queries: on Cassandra, which takes over an hour"
 )
+parser.add_argument("--rows", type=int, help="with --cassandra: the most rows to load")
+parser.add_argument("--load-minutes", type=float, help="with --cassandra: the longest that loading may take")
 arguments = parser.parse_args()
+limits = {"rows": arguments.rows, "load_minutes": arguments.load_minutes}
+if any(limit is not None and not (arguments.cassandra and limit > 0) for limit in limits.values()):
+    parser.error("--rows and --load-minutes are for `queries --cassandra`, and must be above 0")
 if arguments.cassandra and arguments.name != "queries":
     parser.error("--cassandra is for queries")
 module = "queries_cassandra" if arguments.cassandra else arguments.name
 if arguments.broken_checkpoints and arguments.name != "chaos":
     parser.error("--broken-checkpoints is for chaos")
 options = {"broken_checkpoints": True} if arguments.broken_checkpoints else {}
+if arguments.cassandra:
+    options = limits
 try:
     figures = importlib.import_module(f"loadtest.{module}").run(arguments.quick, **options)
 except InputError as error:

@@ -12,6 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from loadtest.city import City, plate
+from loadtest.questions import Clock
 from roadmesh.domain.patterns import Pattern
 from roadmesh.query.queries import trajectory
 from roadmesh.store import Store
@@ -29,10 +30,13 @@ class Lookup(NamedTuple):
     wrong: int
 
 
-def trajectories(stores: Sequence[tuple[Store, City]]) -> list[Lookup]:
+def trajectories(stores: Sequence[tuple[Store, City]], clock: Clock = time.process_time) -> list[Lookup]:
     """Of plates with equally many sightings, each asked for once. The stores take turns."""
     turns = [
-        [_timed(partial(_times_seen, store), [one]) for (store, _), one in zip(stores, asked, strict=True)]
+        [
+            _timed(partial(_times_seen, store), [one], clock)
+            for (store, _), one in zip(stores, asked, strict=True)
+        ]
         for asked in zip(*(_journeys(city) for _, city in stores), strict=False)
     ]
     return [
@@ -41,12 +45,12 @@ def trajectories(stores: Sequence[tuple[Store, City]]) -> list[Lookup]:
     ]
 
 
-def plate_searches(store: Store, city: City) -> dict[str, Lookup]:
+def plate_searches(store: Store, city: City, clock: Clock = time.process_time) -> dict[str, Lookup]:
     vehicles = np.flatnonzero(np.bincount(city.vehicle[city.vehicle >= 0]))
     keys = sorted(plate(vehicle).replace(" ", "") for vehicle in vehicles.tolist())
     found = {
         glob: _timed(
-            lambda text: sorted(store.plates_like(Pattern(text))), [(glob, matching(keys, glob))] * 3
+            lambda text: sorted(store.plates_like(Pattern(text))), [(glob, matching(keys, glob))] * 3, clock
         )
         for glob in PATTERNS
     }
@@ -55,7 +59,9 @@ def plate_searches(store: Store, city: City) -> dict[str, Lookup]:
         (slip, process.extract(slip, keys, scorer=OSA.distance, score_cutoff=1, limit=None)) for slip in slips
     ]
     expected = [(slip, sorted(match[0] for match in matches)) for slip, matches in near]
-    return found | {"one character wrong": _timed(lambda key: sorted(store.plates_near(key)), expected)}
+    return found | {
+        "one character wrong": _timed(lambda key: sorted(store.plates_near(key)), expected, clock)
+    }
 
 
 def _journeys(city: City) -> list[tuple[str, list[int]]]:
@@ -69,11 +75,13 @@ def _times_seen(store: Store, text: str) -> list[int]:
     return [sighting.time_ms for sighting in trajectory(store, text)]
 
 
-def _timed(search: Callable[[str], list[_T]], expected: Sequence[tuple[str, list[_T]]]) -> Lookup:
+def _timed(
+    search: Callable[[str], list[_T]], expected: Sequence[tuple[str, list[_T]]], clock: Clock
+) -> Lookup:
     seconds, wrong = [], 0
     for text, answer in expected:
-        began = time.process_time()
+        began = clock()
         given = search(text)
-        seconds.append(time.process_time() - began)
+        seconds.append(clock() - began)
         wrong += given != answer
     return Lookup(median(seconds) * 1000, sum(len(answer) for _, answer in expected) / len(expected), wrong)

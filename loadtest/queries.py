@@ -56,10 +56,10 @@ def measure(city: City, data: Path, early_data: Path) -> dict[str, Any]:
         ("query", "s", "peak MB", "wrong"),
         [(q, *one) for q, one in whole.items()],
     )
+    checked = [*lookups.values(), *whole.values()]
     return {
         "rows": rows,
-        "wrong": sum(one.wrong for one in (ours, scan, duck, *lookups.values()))
-        + sum(wrong for _, _, wrong in whole.values()),
+        "wrong": ours.wrong + scan.wrong + duck.wrong + sum(one[-1] for one in checked),
         "speedup_vs_scan": speedups,
         "speedup_vs_duckdb": {share: duck.mean_s(share) / ours.mean_s(share) for share in SELECTIVITIES},
         "trajectory_growth": late.median_ms / early.median_ms,

@@ -23,6 +23,7 @@ QUERIES = ("count", "congestion")
 GRID_SIDE = 10
 MONTH = Period(START_MS, END_MS)
 
+Clock = Callable[[], float]
 Answer = dict[int, int]
 """Distinct vehicles, with no zeros. A count's keys are 1 for identified and 0 for not; a grid's are cells."""
 Answerer = Callable[[str, Search], Answer]
@@ -87,7 +88,7 @@ def timed(
     answer: Answerer,
     asked: Sequence[Question],
     rounds: int = 1,
-    clock: Callable[[], float] = time.process_time,
+    clock: Clock = time.process_time,
 ) -> Timing:
     """Every question is asked before any is asked again."""
     seconds, wrong = defaultdict(list), set()

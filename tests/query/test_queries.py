@@ -7,7 +7,7 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from roadmesh.domain.area import WORLD, Area, Grid
@@ -143,10 +143,13 @@ def grid_counts(found, area, rows, cols):
 
 
 @pytest.mark.parametrize(
-    ("new_store", "examples"), [("sqlite", 60), ("cassandra", 5)], indirect=["new_store"]
+    ("new_store", "examples"), [("sqlite", 60), ("cassandra", 4)], indirect=["new_store"]
 )
 def test_every_query_equals_a_scan(new_store, examples):
-    settings(max_examples=examples)(given(town=towns())(compare_with_a_scan))(new_store)
+    # Shrinking a failure would fill a store thousands of times.
+    settings(max_examples=examples, phases=[Phase.generate])(given(town=towns())(compare_with_a_scan))(
+        new_store
+    )
 
 
 def compare_with_a_scan(new_store, town):

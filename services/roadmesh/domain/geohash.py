@@ -31,8 +31,9 @@ def encode(lat: float, lon: float) -> int:
 def encode_each(lat: NDArray[np.float64], lon: NDArray[np.float64]) -> NDArray[np.int64]:
     steps = np.array([(lon + 180) / 360, (lat + 90) / 180]) * _STEPS
     whole = steps.astype(np.int64).clip(0, _STEPS - 1)
-    spread: NDArray[np.int64] = _SPREAD_ARRAY[whole >> 10] << 20 | _SPREAD_ARRAY[whole & 1023]
-    return spread[0] << 1 | spread[1]
+    spread = _SPREAD_ARRAY[whole >> 10] << 20 | _SPREAD_ARRAY[whole & 1023]
+    geohashes: NDArray[np.int64] = spread[0] << 1 | spread[1]
+    return geohashes
 
 
 def rectangles(area: Area) -> list[Span]:

@@ -50,7 +50,9 @@ def places_of(entries: Entries) -> NDArray[np.int64]:
     buckets = entries["time_ms"] // BUCKET_MS
     if ((buckets < -_MAX_BUCKET) | (buckets >= _MAX_BUCKET)).any():
         raise InputError("a sighting's time is more than 15,000 years from now; give it in milliseconds")
-    return buckets << TILE_BITS | encode_each(entries["lat"], entries["lon"]) >> _BITS_IN_TILE
+    tiles = encode_each(entries["lat"], entries["lon"]) >> _BITS_IN_TILE
+    places: NDArray[np.int64] = buckets << TILE_BITS | tiles
+    return places
 
 
 def add(db: Connection, places: NDArray[np.int64], entries: Entries) -> None:
