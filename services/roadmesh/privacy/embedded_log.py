@@ -28,7 +28,7 @@ def forget(log: SqliteLog, sighting_ids: Collection[str], key: str = "") -> None
     """Those sightings, and any that was ever read as this plate. Other vehicles' records stay."""
     purge = _Purge(set(sighting_ids), key)
     log.revise(SIGHTINGS, purge.find)
-    log.revise_snapshots(purge.snapshot)
+    log.revise_snapshots("recognize", purge.snapshot)
     # Before the records by which their runs are found, so that a second attempt finds them too.
     log.revise(DEAD_LETTERS, purge.letter)
     log.revise(SIGHTINGS, purge.picture)
@@ -73,16 +73,10 @@ class _Purge:
         return letter.SerializeToString()
 
     def snapshot(self, run: str, value: bytes) -> bytes:
-        """A stage's state is JSON, with a list that has an item for each vehicle in view."""
-        try:
-            state = json.loads(value)
-        except ValueError:
-            return value
-        lists = [one for one in state.values() if isinstance(one, list)] if isinstance(state, dict) else []
-        before = sum(map(len, lists))
-        for items in lists:
-            items[:] = [item for item in items if not self._mentions(item)]
-        if sum(map(len, lists)) == before:
+        state = json.loads(value)
+        visits = state["visits"]
+        state["visits"] = [visit for visit in visits if not self._mentions(visit)]
+        if len(state["visits"]) == len(visits):
             return value
         self._runs.add(run)
         return json.dumps(state).encode()

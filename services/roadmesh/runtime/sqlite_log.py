@@ -202,11 +202,11 @@ class SqliteLog:
                         elif new != old:
                             db.execute(f"UPDATE records SET value = ? {where}", (new, *place))
 
-    def revise_snapshots(self, edit: Callable[[str, bytes], bytes]) -> None:
-        """Likewise, for every stage's saved state."""
+    def revise_snapshots(self, stage: str, edit: Callable[[str, bytes], bytes]) -> None:
+        """Likewise, for a stage's saved state."""
         with self._transaction() as db:
             query = "SELECT snapshots.rowid, run FROM snapshots JOIN checkpoints ON checkpoint = id"
-            for row, run in db.execute(query).fetchall():
+            for row, run in db.execute(f"{query} WHERE stage = ?", (stage,)).fetchall():
                 (old,) = db.execute("SELECT state FROM snapshots WHERE rowid = ?", (row,)).fetchone()
                 if (new := edit(run, old)) != old:
                     db.execute("UPDATE snapshots SET state = ? WHERE rowid = ?", (new, row))

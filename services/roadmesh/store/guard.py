@@ -11,9 +11,11 @@ from typing import Any, Self
 
 from roadmesh.config import Config
 from roadmesh.domain.digest import digest
+from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
 from roadmesh.store.protocol import Revision, Store
 from roadmesh.store.rules import Rules
+from roadmesh.store.search import Search
 
 BARRED = "barred"
 """Notes of a camera, a recording and refused ids, until the log and the latest frames are rid of them."""
@@ -77,9 +79,14 @@ class Guard:
         return [sighting for sighting in kept if sighting.id not in barred]
 
     def _bar(self, sightings: Sequence[Sighting]) -> None:
-        sightings = [one for one in sightings if not _outlasts(self._store.get(one.id), one)]
+        stored = {one.id: old for one in sightings if (old := self._store.get(one.id))}
+        sightings = [one for one in sightings if not _outlasts(stored.get(one.id), one)]
+        doomed = [stored[one.id] for one in sightings if one.id in stored]
         note_barred(self._store, sightings)
         self._store.remove(one.id for one in sightings)
+        for key in {plate_key(one.plate or "") for one in doomed if one.plate}:
+            if next(self._store.of_plate(key, Search()), None) is None:
+                self._store.forget_plate(key)
         for source in {one.source or f"Camera {one.camera}" for one in sightings} - self._warned:
             self._warned.add(source)
             logger.warning("%s: sightings that were erased, or removed with `amend`, are left out", source)
