@@ -57,6 +57,12 @@ _SETTINGS = {
     "range_request_timeout": "20s",
     "request_timeout": "20s",
 }
+_FRUGAL = ("-Xmx", "-Xmn", "-XX:TieredStopAtLevel")
+# These are two of Cassandra's own recommendations for new clusters.
+_TUNED_SETTINGS = {
+    "memtable": {"configurations": {"default": {"class_name": "TrieMemtable"}}},
+    "memtable_allocation_type": "offheap_objects",
+}
 
 
 class Cassandra(Component):
@@ -141,3 +147,16 @@ class SecureCassandra(Cassandra):
             session.execute("ALTER ROLE cassandra WITH PASSWORD = %s", (password,))
         (self.folder / "secured").touch()
         return True
+
+
+class TunedCassandra(Cassandra):
+    """For long loads: slower to start, with the optimising compiler and the heap that a server would have."""
+
+    name = "tuned-cassandra"
+
+    def command(self) -> list[str | Path]:
+        program, *rest = (part for part in super().command() if not str(part).startswith(_FRUGAL))
+        return [program, "-Xms2g", "-Xmx2g", "-Xmn768m", *rest]
+
+    def _server_settings(self) -> dict[str, Any]:
+        return super()._server_settings() | _TUNED_SETTINGS

@@ -18,6 +18,7 @@ from roadmesh.config.section import Tls
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.query.queries import sightings, trajectory
 from roadmesh.store import open_store
+from roadmesh.store.search import Search
 from stack import certificates
 from tests.stores import HOUR_MS, STORE_FIXTURES, sighting
 
@@ -128,7 +129,7 @@ def test_killed_server_loses_nothing_and_is_used_again_once_it_is_back(secure_ca
             server.start()
         for camera, writer in writers.items():
             last = writer.result()
-            found = list(sightings(store, camera=camera))
+            found = list(sightings(store, Search(camera=camera)))
             assert found[last[0].revision :] == last
             assert all(s.id.endswith("kept") for s in found[: last[0].revision])
             plates = [s for n in range(last[0].revision + 1) for s in trajectory(store, f"P{n}")]

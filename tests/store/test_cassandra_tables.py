@@ -10,10 +10,13 @@ from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.query.queries import count, sightings, trajectory
 from roadmesh.store import open_store
 from roadmesh.store.cancel import abandoned
-from roadmesh.store.cassandra import schema, session, shards
+from roadmesh.store.cassandra import cells, numbering, schema, session, shards, sorting, writer
 from roadmesh.store.cassandra.cluster import Cluster
+from roadmesh.store.planner import plan
+from roadmesh.store.protocol import Count
+from roadmesh.store.search import Search
 from tests.store.fixtures import PARTITION_KEYS, Keyspace
-from tests.stores import STORE_FIXTURES, sighting
+from tests.stores import HOUR_MS, STORE_FIXTURES, sighting
 
 pytest_plugins = STORE_FIXTURES
 
@@ -33,6 +36,27 @@ def test_one_plate_at_one_spot_in_one_instant_fills_no_partition_past_the_limit(
         assert list(other.of_recordings(["r"])) == crowd
         other.finish_run(["r"], "s", "l2")
         assert count(one).vehicles == 0
+
+
+def test_answers_are_the_same_when_writes_are_split_and_reads_spill_to_disk(keyspace, monkeypatch):
+    monkeypatch.setattr(writer, "IDS_TOGETHER", 7)
+    monkeypatch.setattr(numbering, "IN_MEMORY", 5)
+    monkeypatch.setattr(sorting, "IN_MEMORY", 3)
+    monkeypatch.setattr(cells, "BATCH_PARTITIONS", 2)
+    stored = [
+        sighting(
+            f"{n:02}", time_ms=n // 10 * HOUR_MS, plate=f"Ж{n % 13}" if n % 4 else None, track=f"t{n % 24}"
+        )
+        for n in range(60)
+    ]
+    with keyspace.open() as store:
+        assert store.put(stored) == 60
+        assert list(sightings(store)) == stored
+        assert count(store) == Count(13, 6)
+        batches = list(store.facts(plan(store, Search()), Search()))
+    assert [set(facts.time_ms // HOUR_MS) for facts in batches] == [{0, 1}, {2, 3}, {4, 5}]
+    plates = Counter(facts.plate_key(n) if n > 0 else None for facts in batches for n in facts.vehicle)
+    assert plates == Counter(s.plate for s in stored)
 
 
 def test_large_crops_get_through_together_and_a_huge_one_is_refused(keyspace):

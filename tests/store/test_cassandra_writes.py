@@ -190,7 +190,7 @@ def test_writer_that_stalls_anywhere_leaves_only_the_highest_revision(
         pytest.param(put(MOVED), remove, [[MOVED], []], id="put-remove"),
     ],
 )
-@pytest.mark.parametrize("ahead_s", [0, 0.2])
+@pytest.mark.parametrize("ahead_s", [0, 0.1])
 def test_racing_rewrites_and_removals_end_as_if_one_came_after_the_other(
     keyspace, pair, monkeypatch, stalled, meanwhile, outcomes, ahead_s
 ):
@@ -210,7 +210,8 @@ def test_racing_rewrites_and_removals_end_as_if_one_came_after_the_other(
         if not reached:
             assert step >= 3
             return
-        assert (found := list(sightings(pair[1]))) in outcomes
+        found = list(sightings(pair[1]))
+        assert found in outcomes
         assert_holds(keyspace, pair[1], found, *([b"AB 123", b"XY9", None] if found else [None]))
 
 

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable, Sequence
 from functools import partial
-from operator import call
+from operator import call, length_hint
 from typing import Any
 
 from cassandra.query import BatchStatement, BatchType, BoundStatement
@@ -22,7 +22,7 @@ _PACKERS: dict[str, Callable[[Any], Any]] = {
 
 
 class Prepared:
-    """Only a blob may be None or unset."""
+    """Only a blob may be None or unset, which have no length."""
 
     def __init__(self, statement: Any) -> None:
         self._statement = statement
@@ -53,7 +53,7 @@ def routing_key(partition: Sequence[bytes]) -> bytes:
 
 
 def size_of(packed: Sequence[Any]) -> int:
-    return sum([len(value) for value in packed if type(value) is bytes]) + _BYTES_PER_VALUE * len(packed)
+    return sum(map(length_hint, packed)) + _BYTES_PER_VALUE * len(packed)
 
 
 class Batch(BatchStatement):  # type: ignore[misc]

@@ -16,7 +16,7 @@ from roadmesh.store.search import Search
 NUMBERS = np.dtype([("time_ms", "<i8"), ("last_seen_ms", "<i8"), ("lat", "<f8"), ("lon", "<f8")])
 _NUMBERS = struct.Struct("<qqdd")
 _SIZE = _NUMBERS.size
-_CACHED = 1 << 14
+_CACHED, _TRAITS = 1 << 14, 1 << 17
 
 
 def facts_blob(s: Sighting, plate_key: str) -> bytes:
@@ -34,12 +34,13 @@ def vehicles_of(blobs: Sequence[bytes]) -> list[bytes]:
 
 def traits_text(s: Sighting) -> str:
     parked = None if s.direction is None else s.direction == "stationary"
-    return _traits_text(s.camera, s.label, bool(s.mobile), parked, s.color, s.recording)
+    return _list_text(s.camera, s.recording) + _list_text(s.label, bool(s.mobile), parked, s.color)
 
 
 @lru_cache(_CACHED)
-def _traits_text(*traits: object) -> str:
-    return json.dumps(traits, ensure_ascii=False, separators=(",", ":"))
+def _list_text(*values: object) -> str:
+    """JSON values, each with a comma before it."""
+    return "," + json.dumps(values, ensure_ascii=False, separators=(",", ":"))[1:-1]
 
 
 class Sieve:
@@ -49,7 +50,7 @@ class Sieve:
         self._search = search
         self.kinds: list[Kind] = []
         self._numbers: dict[Kind, int] = {}
-        self.kind_of = lru_cache(_CACHED)(self._kind_of)
+        self.kind_of = lru_cache(_TRAITS)(self._kind_of)
         """From a traits text. It is -1 for one that the search leaves out."""
 
     @property
@@ -65,7 +66,7 @@ class Sieve:
         return kept
 
     def _kind_of(self, traits: str) -> int:
-        camera, label, mobile, parked, color, recording = json.loads(traits)
+        camera, recording, label, mobile, parked, color = json.loads(f"[{traits[1:]}]")
         s = self._search
         if (
             s.camera not in (None, camera)

@@ -1,13 +1,14 @@
 """Which partitions hold each plate's sightings, and the index of plates for partial and near matches.
 
-A writer lists a plate after it has written the plate's rows, and reads first what is listed. It remembers
-nothing, because another process may have forgotten the plate since.
+A writer lists a plate after it has written the plate's rows, and reads first what is listed. It cannot go
+by memory, because another process may have forgotten the plate since.
 """
 
 import secrets
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from roadmesh.domain.digest import digest
@@ -17,6 +18,7 @@ from roadmesh.store.cassandra.shards import Shards
 
 _ROTATION_PARTITIONS = 5
 """Their rows are a tenth the size of a sighting's, and a search reads every shard."""
+_RECENT = 10_000
 _COLUMNS = "expires_s, era, shard, home_shard, home"
 # An entry that this misses is only written again.
 _LATEST = f"SELECT plate, {_COLUMNS} FROM {{keyspace}}.plates WHERE plate IN ? PER PARTITION LIMIT 16"
@@ -44,7 +46,9 @@ class Plates:
 
     def __init__(self, entries: directories.Entries) -> None:
         self._entries = entries
-        self._shards = Shards(_ROTATION_PARTITIONS)
+        shards = Shards(_ROTATION_PARTITIONS)
+        # Remembered, so that threads that meet a new plate together write the same rows.
+        self._new_home = lru_cache(_RECENT)(lambda _, rows: (shards.take(rows=rows), secrets.randbits(63)))
 
     def note(self, session: Session, needs: Mapping[tuple[str, str], Set[Need]], began_us: int) -> None:
         """`needs` are by plate key and its digest. Of racing renewals, the one that began later stands."""
@@ -62,7 +66,7 @@ class Plates:
             home = rows[0][3:] if rows else []
             if not rows or rows[0][0] < expires_s:
                 codes = rotations.codes(key)
-                home = home or [self._shards.take(rows=len(codes)), secrets.randbits(63)]
+                home = home or self._new_home(plate, len(codes))
                 shard_entries.add((home[0], expires_s))
                 rest = home[1], key, began_us, max(expires_s - now_s, 1)
                 renewals += [(_INSERT_ROTATION, (home[0], code, *rest)) for code in codes]

@@ -21,7 +21,7 @@ class Session:
     def __init__(self, driver: Any, keyspace: str) -> None:
         self.driver = driver
         self.exists = False
-        self._keyspace = keyspace
+        self.keyspace = keyspace
         self._prepared: dict[str, Prepared] = {}
         driver.default_fetch_size = PAGE_ROWS
 
@@ -80,7 +80,7 @@ class Session:
                 if node not in filling or not filling[node].take(key, *statement):
                     if node in filling:
                         yield filling[node]
-                    filling[node] = Batch(self._keyspace, key)
+                    filling[node] = Batch(self.keyspace, key)
                     filling[node].take(key, *statement)
         yield from filling.values()
 
@@ -94,12 +94,12 @@ class Session:
 
     def _prepare(self, cql: str) -> Prepared:
         if cql not in self._prepared:
-            self._prepared[cql] = Prepared(self.driver.prepare(cql.format(keyspace=f'"{self._keyspace}"')))
+            self._prepared[cql] = Prepared(self.driver.prepare(cql.format(keyspace=f'"{self.keyspace}"')))
         return self._prepared[cql]
 
     def _node(self, key: bytes) -> int:
         """Stands for a node, which is itself slow to hash."""
-        replicas = self.driver.cluster.metadata.get_replicas(self._keyspace, key)
+        replicas = self.driver.cluster.metadata.get_replicas(self.keyspace, key)
         return id(replicas[0]) if replicas else 0
 
 

@@ -73,7 +73,7 @@ class CassandraShelves:
         with self._turns[hash(shelf) % _LOCKS], self._cluster.writing() as session:
             value, marks = _row(session, shelf, key)
             if value != old or old == new:
-                return value == old
+                return bool(value == old)
             if new is None:
                 statement = session.bind(_DELETE + _UNCHANGED, (shelf, key, old, marks))
             else:

@@ -31,7 +31,7 @@ from roadmesh.store.protocol import KeyRange, Revision, Run
 from roadmesh.store.rows import FIELDS
 from roadmesh.store.search import Search
 
-_IDS_AT_ONCE = 1000
+_IDS_AT_ONCE = 10_000
 _ORDER = itemgetter(FIELDS.index("time_ms"), FIELDS.index("id"))
 _OF_PLATE = """
     SELECT sighting FROM {keyspace}.by_plate
@@ -141,7 +141,9 @@ class CassandraStore:
         return {cell: (reach + 1) * BUCKET_MS for cell, _, reach in sorted(entries)}
 
     def buckets(self, cell: int, first: int, last: int, seen_from_ms: int) -> Sequence[int]:
-        eras = self._items([directories.eras(cell).select(first >> ERA_SHIFT, last >> ERA_SHIFT)])
+        ends = first >> ERA_SHIFT, last >> ERA_SHIFT
+        # For a short period, finding out which eras are occupied would cost more than asking each.
+        eras = set(ends) if ends[1] - ends[0] <= 1 else self._items([directories.eras(cell).select(*ends)])
         entries = self._read(directories.buckets(cell, era).select(first, last) for era in eras)
         return sorted({bucket for bucket, _, reach in entries if bucket + reach >= bucket_of(seen_from_ms)})
 

@@ -12,6 +12,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 
@@ -25,7 +26,7 @@ from roadmesh.store.cassandra.changes import Change
 from roadmesh.store.cassandra.cluster import Cluster
 from roadmesh.store.cassandra.directories import ERA_SHIFT, ZONE_SHIFT, Entries, Entry
 from roadmesh.store.cassandra.plates import Need, Plates
-from roadmesh.store.cassandra.session import Request, Session
+from roadmesh.store.cassandra.session import Request, Session, chunks
 from roadmesh.store.cassandra.shards import Shards
 from roadmesh.store.cassandra.versions import (
     KEEP_CROP,
@@ -40,6 +41,8 @@ from roadmesh.store.keys import bucket_of, cell_of
 
 Rule = Callable[[Version | None], Change | None]
 
+IDS_TOGETHER = 1000
+_THREADS = 3
 _ROUNDS = 10
 _CACHED, _CAMERAS = 1024, 1 << 14
 _INSERT_RECORDING = """
@@ -75,6 +78,13 @@ class Writer:
 
     def apply(self, rules: Mapping[str, Rule]) -> int:
         """`rules` are by the digest of an id. Counts the sightings that were not there before."""
+        if len(rules) <= IDS_TOGETHER:
+            return self._apply(rules)
+        # One part is prepared while the servers work on another.
+        with ThreadPoolExecutor(_THREADS) as pool:
+            return sum(pool.map(self._apply, map(dict, chunks(rules.items(), IDS_TOGETHER))))
+
+    def _apply(self, rules: Mapping[str, Rule]) -> int:
         with self._turn(rules.keys()), self.session() as session:
             began_us = time.time_ns() // 1000
             versions = read_versions(session, rules)
@@ -127,7 +137,9 @@ class Writer:
                     (*key[:3], max(bucket_of(s.last_seen_ms) - key.bucket, 0), s.camera, new.expires_s)
                 )
             if new.revision and not (old and _same_recording_and_run(old, new)):
-                recording, run = _recording_key(new.recording), run_key(*new.revision[1:])
+                # Those with no recording, from any number of cameras, fill one partition at a time.
+                run = run_key(*new.revision[1:]) if new.recording else 0
+                recording = _recording_key(new.recording)
                 shard = self._shards.take(recording, run)
                 runs.add((recording, run, new.expires_s, shard))
                 ttl = max(directories.outliving(new.expires_s) - now_s, 1)
