@@ -197,3 +197,9 @@ def test_question_is_audited_once_and_says_its_coverage_though_nothing_is_found(
     for question in [(name, request_), ("export", export)]:
         with pytest.raises(DeniedError, match="purpose"):
             ask(stub(embedded, access={"purpose_required": True}), *question)
+
+
+def test_trajectory_says_which_cameras_read_no_plates(embedded):
+    imported(embedded, [seen(None, 0)])
+    [answer] = stub(embedded, count_only=True).Trajectory(pb.TrajectoryRequest(plate="AB8"))
+    assert "no plates: m0" in answer.coverage.summary

@@ -38,7 +38,7 @@ _QUESTIONS = {
 
 class QueryService(QueryServiceServicer):
     def __init__(self, store: Store, config: Config) -> None:
-        self._store = store
+        self._store, self._config = store, config
         self._gate = Gate(store, config)
 
     def Sightings(
@@ -140,7 +140,8 @@ class QueryService(QueryServiceServicer):
         _stop_reads_with(context)
         narrow = partial(self._gate.narrow, counting=question.counting)
         allowed = narrow(question.asked)
-        return Scope(self._store, allowed, coverage(self._store, question.asked, allowed), narrow)
+        covered = coverage(self._store, question.asked, allowed, self._config.counts_only)
+        return Scope(self._store, allowed, covered, narrow)
 
 
 def _question(name: str, request: Message) -> Question:
