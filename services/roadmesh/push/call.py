@@ -1,8 +1,9 @@
 """One call of PushVideo."""
 
 import threading
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import Any
 
 from roadmesh import rpc
 from roadmesh.config.rpc import Server
@@ -12,10 +13,16 @@ from roadmesh.v1.ingest_pb2_grpc import IngestServiceStub
 
 Header = PushVideoRequest.Header
 Numbered = Generator[tuple[int, pb.SegmentRecord], None, None]
+Connect = Callable[
+    [], AbstractContextManager[Callable[[Iterator[PushVideoRequest]], Iterable[PushVideoResponse]]]
+]
+"""Gives PushVideo, for a caller with a channel of its own. It raises failures as roadmesh's errors."""
 
 
 def push_video(
-    server: Server, header: Header, segments: Callable[[PushVideoResponse, threading.Event], Numbered]
+    server: Server | Connect,
+    header: Header,
+    segments: Callable[[PushVideoResponse, threading.Event], Numbered],
 ) -> Generator[PushVideoResponse, None, None]:
     """The answer to the header, and then to each segment.
 
@@ -39,8 +46,8 @@ def push_video(
             failure = error  # gRPC would log it, and report only UNKNOWN.
 
     try:
-        with rpc.channel(server) as channel, rpc.translated(server.address):
-            for answer in IngestServiceStub(channel).PushVideo(requests()):
+        with _connected(server) if isinstance(server, Server) else server() as push:
+            for answer in push(requests()):
                 first = answer if first is None else first
                 yield answer
                 answered.set()
@@ -49,3 +56,9 @@ def push_video(
         answered.set()
     if failure:
         raise failure
+
+
+@contextmanager
+def _connected(server: Server) -> Iterator[Any]:
+    with rpc.channel(server) as channel, rpc.translated(server.address):
+        yield IngestServiceStub(channel).PushVideo

@@ -14,7 +14,7 @@ from roadmesh.ingest.checks import check_segment
 from roadmesh.ingest.places import FixedPlace
 from roadmesh.ingest.recording import Recording
 from roadmesh.ingest.segments import RecordingSource
-from roadmesh.push.call import Header, Numbered, push_video
+from roadmesh.push.call import Connect, Header, Numbered, push_video
 from roadmesh.runtime.health import Health
 from roadmesh.v1.ingest_pb2 import PushVideoResponse
 
@@ -27,7 +27,7 @@ def content_of(recordings: Sequence[Recording]) -> str:
 
 
 def send_recordings(
-    server: Server,
+    server: Server | Connect,
     recordings: Sequence[Recording],
     progress: Callable[[float], None] = lambda _: None,
     private: bool = False,

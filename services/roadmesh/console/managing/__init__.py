@@ -1,0 +1,1 @@
+"""What the pages for cameras, uploads and users are made of."""

@@ -1,0 +1,7 @@
+"""The field that chooses and sends files."""
+
+from nicegui import ui
+
+
+class Chooser(ui.element, component="chooser.js"):
+    """It raises `chosen`, is told to `send` with a ticket, and then raises `received` or `failed`."""

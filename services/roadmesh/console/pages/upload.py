@@ -1,0 +1,183 @@
+"""Uploading video: the files, a check of their camera, time and place, and then their progress."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from urllib.parse import urlencode
+
+from nicegui import ui
+
+from roadmesh.config import Camera
+from roadmesh.console import frame, times
+from roadmesh.console.atlas import Atlas, Pin
+from roadmesh.console.managing import uploads
+from roadmesh.console.managing.chooser import Chooser
+from roadmesh.console.managing.receiving import Tray
+from roadmesh.console.outcome import Outcome
+from roadmesh.console.visit import Visit
+from roadmesh.console.widgets import badge, link, sentence, tag
+from roadmesh.domain.cameras import check_id
+from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.domain.geo import parse_position
+from roadmesh.domain.times import parse_zone
+from roadmesh.ingest.options import PlanOptions
+from roadmesh.ingest.recording import Recording
+from roadmesh.v1.control_pb2 import ListCamerasRequest
+
+_FOLLOW_S = 1
+# The planner speaks of the command's options.
+_FIELDS = {"--start": "the start that you gave", "--at": "the position that you gave"}
+_ADVICE = {
+    "no position": "it has no position. Type one, click it on the map, or choose its GPS file with it",
+    "--start": "its start is not known. Type it above",
+}
+
+
+@frame.page("/upload", "Upload", "upload", order=80)
+def build(visit: Visit) -> None:
+    _Page(visit)
+
+
+class _Page:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._tray: Tray | None = None
+        self._is_received = False
+        with tag("div", classes="split"):
+            with tag("div", classes="card stack"):
+                self._chooser = Chooser().on("chosen", self._fetch).on("received", self._received)
+                self._chooser.on(
+                    "failed", lambda event: self._outcome.say("error_outline", "Not uploaded", event.args)
+                )
+                self._fields()
+                self._outcome = Outcome()
+                self._progress = tag("ul", classes="list", aria_label="Uploads")
+            self._atlas = Atlas(visit)
+        self._atlas.on_point(lambda lat, lon: self._position.set_value(f"{lat:.6f},{lon:.6f}"))
+        self._drawn: object = None
+        self._invite()
+        ui.timer(_FOLLOW_S, self._follow)
+        ui.context.client.on_delete(self._discard)
+
+    def _fields(self) -> None:
+        with tag("div", classes="fields"):
+            self._camera = ui.input("Camera", placeholder="The file's name")
+            self._position = ui.input("Position", placeholder="LAT,LON, or click the map")
+        with tag("div", classes="fields"):
+            self._start = ui.input("Start, if not the file's own").props("type=datetime-local step=1")
+            self._zone = ui.input("Time zone", value=self._visit.zone)
+        for field in (self._camera, self._position, self._start, self._zone):
+            field.props("debounce=400 autocomplete=off").on_value_change(self._check)
+        is_shared = not self._visit.caller.open
+        self._private = ui.checkbox("A case's: keep it from other users, and out of counts", value=is_shared)
+
+    def _invite(self) -> None:
+        advice = "With a dashcam's or drone's video, choose its GPX, NMEA or SRT file too."
+        self._outcome.say("movie", "Choose one camera's video", advice)
+
+    def _discard(self) -> None:
+        if self._tray:
+            self._tray.empty()
+        self._tray, self._is_received = None, False
+
+    def _fetch(self) -> None:
+        self._discard()
+        self._tray = Tray(self._visit)
+        self._outcome.say(
+            "cloud_upload", "Uploading", "Keep this page open. You can fill in the fields meanwhile."
+        )
+        self._chooser.run_method("send", self._tray.ticket)
+
+    def _received(self) -> None:
+        self._is_received = True
+        self._check()
+
+    def _check(self) -> None:
+        if self._is_received:
+            self._outcome.load(self._preview, "Reading the files…")
+
+    async def _preview(self) -> None:
+        from roadmesh.ingest.folders import VIDEO_SUFFIXES
+        from roadmesh.ingest.plan import plan_recordings  # With FFmpeg, which is slow to load.
+
+        if (tray := self._tray) is None:
+            return
+        videos = sorted(path for path in tray.folder.iterdir() if path.suffix.lower() in VIDEO_SUFFIXES)
+        if not videos:
+            raise InputError(f"none of the files is named as a video is: {' '.join(sorted(VIDEO_SUFFIXES))}")
+        plan = await asyncio.to_thread(plan_recordings, videos, await self._options(videos[0].stem))
+        for fault in plan.unreadable:
+            reason = next((advice for sign, advice in _ADVICE.items() if sign in fault.reason), fault.reason)
+            tag("p", f"{fault.path.name}: {reason.replace(f'{tray.folder}/', '')}.", "note bad", role="alert")
+        recordings = [recording for stream in plan.streams for recording in stream]
+        places = [(one, one.place.at(one.start_ms)) for one in recordings]
+        self._atlas.show(
+            "start", [Pin(at=(at.lat, at.lon), glyph="▶", label=one.path.name) for one, at in places], True
+        )
+        for one, at in places:
+            with tag("div", classes="note"):
+                tag("h3", f"{one.path.name}, {times.duration(one.duration_ms / 1000)}, camera {one.camera}")
+                start = times.shown(one.start_ms, self._zone.value or "UTC")
+                tag("p", f"Starts {start}, by {_FIELDS.get(one.start_from, one.start_from)}.")
+                tag("p", f"At {at.lat:.5f}, {at.lon:.5f}, by {_FIELDS.get(one.place_from, one.place_from)}.")
+                for note in one.notes:
+                    tag("p", sentence(note.replace(f"{tray.folder}/", "")), "note warn")
+        if recordings:
+            label = "Find its vehicles" if not plan.unreadable else "Go on with the others"
+            ui.button(label, on_click=lambda: self._send(tray, plan.streams))
+
+    async def _options(self, file_name: str) -> PlanOptions:
+        zone, camera = (
+            (self._zone.value or "UTC").strip(),
+            check_id((self._camera.value or file_name).strip()),
+        )
+        replies = await self._visit.collect(self._visit.services.control.ListCameras, ListCamerasRequest())
+        placed = [
+            r.camera.position for r in replies if r.camera.id == camera and r.camera.HasField("position")
+        ]
+        return PlanOptions(
+            camera=camera,
+            at=parse_position(self._position.value) if self._position.value else None,
+            start_ms=times.read(self._start.value, zone) if self._start.value else None,
+            zone=parse_zone(zone),
+            cameras={camera: Camera(at=(placed[0].lat, placed[0].lon))} if placed else {},
+        )
+
+    def _send(self, tray: Tray, streams: Sequence[Sequence[Recording]]) -> None:
+        if tray is self._tray:
+            uploads.start(self._visit, tray, streams, bool(self._private.value))
+            self._tray, self._is_received = None, False
+            self._chooser.run_method("clear")
+            self._start.value = ""
+            self._outcome.clear()
+
+    async def _follow(self) -> None:
+        known = uploads.uploads_of(self._visit)
+        with suppress(InputError, UnavailableError):
+            for upload in list(known):
+                await upload.follow(self._visit)
+        if (drawn := [(u.stream, u.sent, u.analysed, u.fault) for u in known]) != self._drawn:
+            self._drawn = drawn
+            with self._progress.clear():
+                for upload in known:
+                    _item(upload, self._visit.zone)
+
+
+def _item(upload: uploads.Upload, zone: str) -> None:
+    first, last = upload.recordings[0], upload.recordings[-1]
+    with tag("li"), tag("div", classes="stack"):
+        with tag("div", classes="heading"):
+            tag("b", first.path.name if first is last else f"{first.path.name} to {last.path.name}", "grow")
+            if upload.fault or upload.is_done:
+                badge(*(("failed", "bad") if upload.fault else ("done", "good")))
+        if upload.fault:
+            tag("p", f"{sentence(upload.fault)} Then choose it again.", "note bad", role="alert")
+        elif upload.is_done:
+            period = {"from": times.typed(first.start_ms, zone), "to": times.typed(last.end_ms + 1000, zone)}
+            link("See its vehicles", f"/search?{urlencode({'camera': first.camera, **period, 'tz': zone})}")
+        else:
+            step, share = (
+                ("Finding vehicles", upload.analysed) if upload.stream else ("Handing it over", upload.sent)
+            )
+            tag("small", f"{step}: {share:.0%}. You can leave this page.")
+            tag("progress", aria_label=step, value=share).style("width: 100%")
