@@ -2,7 +2,8 @@
 export default {
   template: `
     <div class="stack">
-      <input ref="input" type="file" multiple aria-label="Video files" @change="choose" :disabled="busy">
+      <input ref="input" type="file" multiple aria-label="Video files" @change="choose" :disabled="busy"
+        style="width: 100%; padding: 20px 14px; border: 1px dashed #8593a3; border-radius: 6px; background: var(--wash)">
       <progress v-if="busy" :value="share" aria-label="Sent so far" style="width: 100%"></progress>
     </div>`,
   data: () => ({ busy: false, share: 0 }),
