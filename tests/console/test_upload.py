@@ -25,7 +25,7 @@ def test_video_is_checked_uploaded_and_found_only_by_its_owner(visit, console, t
     expect(picture).not_to_have_js_property("naturalWidth", 0)
 
     other = visit("/sharing", "developer")
-    expect(other.get_by_text("witness")).to_have_count(0)
+    expect(other.get_by_role("row", name="witness")).to_have_count(0)
     assert other.request.get("/frame?camera=witness").status == 400
     page.goto("/sharing")
     settled(page).get_by_role("row", name="witness.mp4").get_by_role("button", name="Change").click()

@@ -19,6 +19,7 @@ from roadmesh.ingest.probe import is_annotated
 from roadmesh.ingest.recording import Recording
 from roadmesh.runtime.topics import TRACKS, Record
 from roadmesh.store import Store, open_store
+from roadmesh.store.rules import Rules
 
 if TYPE_CHECKING:
     from roadmesh.query.remote import RemoteQueries
@@ -138,6 +139,11 @@ def _process(plan: Plan, config: Config, annotated: Path | None, again: bool, ou
         for camera in dict.fromkeys(stream[0].camera for stream in plan.streams):
             pipeline.stages(camera)  # Loads the models, so that the bar's speed leaves that out.
         pipeline.expect(plan.streams)
+        rules = Rules(pipeline.store.shelves).refresh()
+        for one in (one for stream in plan.streams for one in stream if rules.is_removed(one.id)):
+            say(
+                f"note: {one.path} was removed; `roadmesh amend {one.id} --restore` lets it back in", "yellow"
+            )
         began = time.monotonic()
         with VideoProgress(sum(lengths_s)) as progress:
             for stream, length_s in zip(plan.streams, lengths_s, strict=True):

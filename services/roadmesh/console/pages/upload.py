@@ -9,7 +9,7 @@ from nicegui import ui
 
 from roadmesh.config import Camera
 from roadmesh.console import frame, times
-from roadmesh.console.atlas import Atlas, Pin
+from roadmesh.console.atlas import Atlas, Pin, Position
 from roadmesh.console.managing import uploads
 from roadmesh.console.managing.chooser import Chooser
 from roadmesh.console.managing.receiving import Tray
@@ -57,7 +57,18 @@ class _Page:
         self._drawn: object = None
         self._invite()
         ui.timer(_FOLLOW_S, self._follow)
+        ui.timer(0, self._show_cameras, once=True)
         ui.context.client.on_delete(self._discard)
+
+    async def _show_cameras(self) -> None:
+        with suppress(InputError, UnavailableError):
+            places = (await self._registered()).items()
+            self._atlas.show("cameras", [Pin(at=at, label=id, kind="landmark") for id, at in places], True)
+
+    async def _registered(self) -> dict[str, Position]:
+        replies = await self._visit.collect(self._visit.services.control.ListCameras, ListCamerasRequest())
+        cameras = (reply.camera for reply in replies if reply.camera.HasField("position"))
+        return {camera.id: (camera.position.lat, camera.position.lon) for camera in cameras}
 
     def _fields(self) -> None:
         with tag("div", classes="fields"):
@@ -65,6 +76,7 @@ class _Page:
             self._position = ui.input("Position", placeholder="LAT,LON, or click the map")
         with tag("div", classes="fields"):
             self._start = ui.input("Start, if not the file's own").props("type=datetime-local step=1")
+            self._start.style("flex-basis: 230px")
             self._zone = ui.input("Time zone", value=self._visit.zone)
         for field in (self._camera, self._position, self._start, self._zone):
             field.props("debounce=400 autocomplete=off").on_value_change(self._check)
@@ -131,16 +143,12 @@ class _Page:
             (self._zone.value or "UTC").strip(),
             check_id((self._camera.value or file_name).strip()),
         )
-        replies = await self._visit.collect(self._visit.services.control.ListCameras, ListCamerasRequest())
-        placed = [
-            r.camera.position for r in replies if r.camera.id == camera and r.camera.HasField("position")
-        ]
         return PlanOptions(
             camera=camera,
             at=parse_position(self._position.value) if self._position.value else None,
             start_ms=times.read(self._start.value, zone) if self._start.value else None,
             zone=parse_zone(zone),
-            cameras={camera: Camera(at=(placed[0].lat, placed[0].lon))} if placed else {},
+            cameras={camera: Camera(at=(await self._registered()).get(camera))},
         )
 
     def _send(self, tray: Tray, streams: Sequence[Sequence[Recording]]) -> None:
