@@ -1,10 +1,12 @@
 """The keys that sightings are stored under. They are part of the stored format."""
 
 from roadmesh.domain.geohash import Span
+from roadmesh.domain.plates import plate_key
+from roadmesh.domain.sighting import Sighting
 
 BUCKET_MS = 3_600_000
 NO_PLATE = "#"
-"""A vehicle key is the plate key, or else this and the track. It sorts before every plate key."""
+"""Begins the vehicle key of a sighting with no plate. It sorts before every plate key."""
 
 _BITS_WITHIN_CELL = 15
 
@@ -21,3 +23,8 @@ def cell_of(geohash: int) -> int:
 
 def span_of(cell: int) -> Span:
     return cell << _BITS_WITHIN_CELL, ((cell + 1) << _BITS_WITHIN_CELL) - 1
+
+
+def vehicle_key(sighting: Sighting) -> str:
+    """Sightings that share this count as one vehicle."""
+    return plate_key(sighting.plate or "") or NO_PLATE + sighting.track

@@ -9,9 +9,8 @@ from zlib import crc32
 
 import numpy as np
 
-from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
-from roadmesh.store.keys import NO_PLATE
+from roadmesh.store.keys import vehicle_key
 from roadmesh.store.rows import FIELDS
 from roadmesh.store.sqlite import blocks, directories, numbering, vehicles
 
@@ -44,7 +43,7 @@ def insert(db: Connection, sightings: Sequence[Sighting], lifetimes: Sequence[Li
         columns[name] = list(map(int, columns[name]))
     [(first,)] = db.execute("SELECT coalesce(max(number), 0) + 1 FROM sightings")
     stored_ms, expires_ms = ([lifetime[n] for lifetime in lifetimes] for n in (0, 1))
-    entries = _entries(db, columns)
+    entries = _entries(db, sightings, columns)
     entries["number"], entries["expires_ms"] = np.arange(first, first + len(entries)), expires_ms
     places = blocks.places_of(entries)
     keys = [column.tolist() for column in (entries["number"], places, entries["vehicle"])]
@@ -68,16 +67,12 @@ def _hashes(ids: Iterable[str]) -> Iterator[int]:
     return (crc32(sighting_id.encode()) - (1 << 31) for sighting_id in ids)
 
 
-def _entries(db: Connection, columns: dict[str, list[Any]]) -> blocks.Entries:
+def _entries(db: Connection, sightings: Sequence[Sighting], columns: dict[str, list[Any]]) -> blocks.Entries:
     entries = np.zeros(len(columns["id"]), blocks.ENTRY)
     for name in ("time_ms", "last_seen_ms", "lat", "lon"):
         entries[name] = columns[name]
 
-    key_of = {plate: plate_key(plate or "") for plate in set(columns["plate"])}
-    keys = [
-        key_of[plate] or NO_PLATE + track
-        for plate, track in zip(columns["plate"], columns["track"], strict=True)
-    ]
+    keys = list(map(vehicle_key, sightings))
     entries["vehicle"] = list(map(vehicles.assign(db, set(keys)).__getitem__, keys))
 
     parked = [None if direction is None else direction == "stationary" for direction in columns["direction"]]
