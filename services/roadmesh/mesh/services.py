@@ -16,6 +16,7 @@ from roadmesh.runtime.role import Role
 from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.stage import Stage
 from roadmesh.runtime.topics import FRAMES
+from roadmesh.store import coverage
 from roadmesh.v1.mesh_pb2 import StreamRecord
 
 _CAMERAS_EVERY_S = 0.25
@@ -129,7 +130,11 @@ def _roles(parts: Parts, names: Sequence[str]) -> Iterator[Role]:
         from roadmesh.index.stage import IndexStage
 
         store = parts.store
-        yield Role([IndexStage], lambda stream, lineages: [stages.index_stage(store, stream, lineages)])
+        yield Role(
+            [IndexStage],
+            lambda stream, lineages: [stages.index_stage(store, stream, lineages)],
+            waiting=partial(coverage.Intake, store),
+        )
 
 
 def _start_ingest(parts: Parts) -> None:
