@@ -58,7 +58,7 @@ def test_sightings_are_printed_stored_and_not_added_again(process, clip, data):
     assert plates(printed) == PLATES
     assert {(s["camera"], s["lat"], s["lon"]) for s in printed} == {("gate", 50, 8)}
     assert printed[0]["time"].startswith("2026-03-01T12:00:02")
-    assert rows("trajectory", "wm 7355-a", "--data", data) == printed[1:2]
+    assert rows("trajectory", "wm 7355-a", "--data", data) == [printed[1] | {"doubts": []}]
     assert process(clip, *WHERE, *WHEN) == printed == rows("sightings", "--data", data)
 
 

@@ -1,7 +1,5 @@
 """Blanks the masked parts of a camera's pictures."""
 
-from typing import Any
-
 import cv2
 import numpy as np
 
@@ -17,18 +15,18 @@ class Masker:
 
     def __init__(self, masks: Masks = ()) -> None:
         self.masks = masks
-        self._kept: dict[tuple[Any, int], Image] = {}  # One for frames and one for thumbnails.
+        self._kept: dict[int, Image] = {}  # One for frames and one for thumbnails.
 
     def __call__(self, image: Image) -> Image:
         """A copy of (H, W) or (H, W, 3), NumPy's or CuPy's. With no masks, the image itself."""
         if not self.masks:
             return image
-        xp, shape = namespace(image), image.shape[:2]
-        if (kept := self._kept.get((xp, image.ndim))) is None or kept.shape != shape:
-            kept = self._kept[xp, image.ndim] = xp.asarray(self._unmasked(*shape))
-        if xp is np:
-            return cv2.copyTo(image, kept)
-        masked: Image = image & (kept if image.ndim == 2 else kept[..., None])
+        if (kept := self._kept.get(image.ndim)) is None or kept.shape != image.shape:
+            # With every channel, which is several times faster than broadcasting one.
+            plane = self._unmasked(*image.shape[:2])
+            kept = namespace(image).asarray(plane if image.ndim == 2 else np.dstack([plane] * 3))
+            self._kept[image.ndim] = kept
+        masked: Image = image & kept
         return masked
 
     def _unmasked(self, rows: int, columns: int) -> Image:
