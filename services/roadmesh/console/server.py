@@ -43,8 +43,8 @@ def serving_console(config: Config, listener: socket.socket, services: Services)
         proxy_headers=False,
         loop="asyncio",
         timeout_graceful_shutdown=_DRAIN_S,
-        ssl_certfile=tls and tls.certificate,
-        ssl_keyfile=tls and tls.key,
+        ssl_certfile=tls.certificate if tls else None,
+        ssl_keyfile=tls.key if tls else None,
         ssl_keyfile_password=" ",  # Or OpenSSL would ask at the terminal.
         ssl_ca_certs=str(tls.ca) if tls and tls.ca else None,
         ssl_cert_reqs=ssl.CERT_REQUIRED if tls and tls.ca else ssl.CERT_NONE,

@@ -32,7 +32,7 @@ def explain(coverage: Coverage, terms: Terms, mapped: bool = False) -> None:
             with tag("details"):
                 tag(
                     "summary",
-                    f"{counted(len(coverage.gaps) + coverage.gaps_left_out, 'period')} with no data",
+                    f"{counted(len(coverage.gaps) + coverage.gaps_left_out, 'period')} with no data{hatched}",
                 )
                 if coverage.gaps_left_out:
                     tag("p", f"These are the longest {len(coverage.gaps):,}.")

@@ -116,7 +116,7 @@ def _matrix(routes: Sequence[Route], is_whole: bool) -> None:
             with tag("tr"):
                 tag("th", origin, scope="row")
                 for destination in cameras:
-                    if count := trips.get((origin, destination)):
+                    if count := trips.get((origin, destination), 0):
                         tag("td", f"{count:,}").style(f"--share: {count / routes[0].trips:.2f}")
                     else:
                         tag("td", "–" if is_whole else "few", "soft", title="None seen" if is_whole else "")
