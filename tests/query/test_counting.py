@@ -7,7 +7,6 @@ import pytest
 from roadmesh.domain.area import Area, Grid
 from roadmesh.domain.times import parse_time
 from roadmesh.rpc.messages import from_area, to_area, to_period
-from roadmesh.store.keys import vehicle_key
 from roadmesh.store.search import Period, Search
 from roadmesh.v1 import query_pb2 as pb
 from tests.query.asking import LAT, LON, MINUTE_MS, items, jumble, north, seen, stub
@@ -20,7 +19,7 @@ DAY_S = 86_400
 
 
 def distinct(sightings):
-    return len(set(map(vehicle_key, sightings)))
+    return len({sighting.plate or sighting.track for sighting in sightings})
 
 
 @each_store
