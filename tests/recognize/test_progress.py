@@ -85,7 +85,7 @@ def test_dead_letter_of_a_camera_that_only_counts_has_no_picture():
 
 
 def test_coverage_never_passes_a_vehicle_before_its_sighting_is_out():
-    output = run(frame(second, car=second >= 9) for second in range(25))
+    output = run((frame(second, car=second >= 9) for second in range(25)), reader=None)
     first = next(place for place, record in enumerate(output) if record.value.id)
     assert spans(output[:first])[-1].to_ms == output[first].value.first_seen_ms == 9000
     assert spans(output)[-1].to_ms > 9000

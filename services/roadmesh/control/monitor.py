@@ -83,7 +83,7 @@ def _state(camera: CameraRecord | None, standing: Standing) -> tuple["pb.CameraH
         advice = "If this lasts, see that every stage is running, or add a replica."
         return _Health.STATE_BEHIND, f"Video is coming, and analysis is behind.{reached} {advice}"
     check = "Check its address, password and network, and that ingest is running."
-    if camera and standing.tail == State.DOWN and reached:
+    if camera and standing.tail == State.DOWN and standing.was_live:
         return (
             _Health.STATE_DOWN,
             f"No video is coming.{reached} {check if camera.url else 'Check its sender.'}",

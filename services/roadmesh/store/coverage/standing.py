@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from roadmesh.store.coverage.atlas import atlas_of
 from roadmesh.store.coverage.pieces import State
+from roadmesh.store.coverage.sheets import TIP
 from roadmesh.store.coverage.timeline import at_present, latest_of, tails
 from roadmesh.store.protocol import Store
 from roadmesh.store.search import Search
@@ -18,6 +19,7 @@ class Standing(NamedTuple):
     tail: State | None = None
     """Of a live camera: PENDING if it is keeping up, and else UNPROCESSED or DOWN."""
     has_backlog: bool = False
+    was_live: bool = False
 
 
 def standings(store: Store, allowed: Search) -> dict[str, Standing]:
@@ -44,6 +46,7 @@ def standings(store: Store, allowed: Search) -> dict[str, Standing]:
             int(analysed_ms[i]) if i in analysed_ms else None,
             State(int(tail[i])) if i in tail else None,
             i in behind,
+            TIP in atlas.cameras[atlas.names[i]].heads,
         )
         for i in np.flatnonzero(np.bincount(camera[state != State.REMOVED])).tolist()
         if atlas.names[i]
