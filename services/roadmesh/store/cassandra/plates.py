@@ -41,6 +41,10 @@ class Need(NamedTuple):
     shard: int
 
 
+Needs = Mapping[tuple[str, str], Set[Need]]
+"""By plate key and its digest."""
+
+
 class Plates:
     """A plate's home is a shard and a random number. Each day's first sighting renews its rotations there."""
 
@@ -50,15 +54,18 @@ class Plates:
         # Remembered, so that threads that meet a new plate together write the same rows.
         self._new_home = lru_cache(_RECENT)(lambda _, rows: (shards.take(rows=rows), secrets.randbits(63)))
 
-    def note(self, session: Session, needs: Mapping[tuple[str, str], Set[Need]], began_us: int) -> None:
-        """`needs` are by plate key and its digest. Of racing renewals, the one that began later stands."""
+    def note(self, session: Session, needs: Needs, began_us: int) -> None:
+        """Of racing renewals, the one that began later stands."""
         listed = defaultdict(list)
         for plate, *entry in session.read_keys(_LATEST, [plate for _, plate in needs]):
             listed[plate].append(entry)
+        self._list(session, needs, listed, began_us)
+
+    def _list(self, session: Session, needs: Needs, listed: Mapping[str, list[Any]], began_us: int) -> None:
         now_s, shard_entries = int(time.time()), set()
         renewals, inserts = [], []
         for (key, plate), its in needs.items():
-            rows = listed[plate]
+            rows = listed.get(plate, [])
             missing = [n for n in its if not any(r[0] >= n[0] and (r[1], r[2]) == n[1:] for r in rows)]
             if not missing:
                 continue
@@ -88,7 +95,8 @@ class Plates:
         rows = _in_slices(session, "shard, code, home, plate", [(code, code) for code in codes])
         session.write((_DELETE_ROTATION, row[:3]) for row in rows if row[3] == key)
         if seen_meanwhile := _occupied(session, plate, needs):
-            self.note(session, {(key, plate): seen_meanwhile}, time.time_ns() // 1000)
+            # Whatever its writer listed may just have been deleted.
+            self._list(session, {(key, plate): seen_meanwhile}, {}, time.time_ns() // 1000)
 
 
 def partitions(session: Session, plate: str) -> set[tuple[int, int]]:
