@@ -27,7 +27,7 @@ def run(quick: bool) -> dict[str, float]:
     return {f"month_ms_{cameras}": month_ms for cameras, _, month_ms, *_ in rows}
 
 
-def _measure(cameras: int) -> tuple[int, float, float, float, float]:
+def _measure(cameras: int) -> tuple[float, ...]:
     end_ms, chance = now_ms(), random.Random(0)
     month = Search(period=Period(end_ms - _DAYS * _DAY_MS, end_ms))
     hour = Search(Area(50, 8, 50.009, 8), Period(end_ms - _HOUR_MS, end_ms))

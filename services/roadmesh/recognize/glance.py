@@ -49,7 +49,8 @@ def _resized(pixels: Any, size: tuple[int, int]) -> Image:
     """A frame on a GPU is shrunk there."""
     if isinstance(pixels, DeviceFrame):
         return np.array(on_host(pixels.resized(size)))
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    small: Image = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    return small
 
 
 def _label(image: Image, text: str, left: int, bottom: int) -> None:
