@@ -1,7 +1,14 @@
+import pty
+import re
+import signal
+import subprocess
+
+import httpx2
+
 from roadmesh.demo import town
 from roadmesh.domain.geo import distance_m
 from roadmesh.domain.times import parse_time
-from tests.support import refusal, rows
+from tests.support import COMMAND, refusal, roadmesh, rows
 
 
 def test_the_demo_recovers_the_town_from_its_video_and_can_be_run_again(tmp_path):
@@ -31,6 +38,32 @@ def test_the_demo_recovers_the_town_from_its_video_and_can_be_run_again(tmp_path
     assert rows("demo", "--out", tmp_path) == [result]
     assert [video.stat().st_mtime_ns == drawn[video] for video in drawn] == [True] * len(town.CAMERAS)
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+    page = f"/trajectory?plate={result['plate'].replace(' ', '+')}"
+    assert roadmesh("demo", "--out", tmp_path).stdout.endswith(f"and open http://127.0.0.1:8080{page}\n")
+    assert_that_a_terminal_is_offered_the_console(tmp_path, page)
+
+
+def assert_that_a_terminal_is_offered_the_console(folder, page):
+    (folder / "free.yaml").write_text("console: {listen: '127.0.0.1:0'}")
+    ours, theirs = pty.openpty()
+    command = [*COMMAND, "demo", "--out", folder, "--config", folder / "free.yaml"]
+    with (
+        open(ours, "w") as keyboard,
+        open(theirs) as terminal,
+        subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, text=True) as demo,
+    ):
+        try:
+            print(file=keyboard, flush=True)
+            url = next(
+                found[1] for line in demo.stderr if (found := re.match("The console is at (.*)", line))
+            )
+            assert url.endswith(page)
+            assert httpx2.get(url, trust_env=False, timeout=60).status_code == 200
+            demo.send_signal(signal.SIGINT)
+            assert demo.wait(60) == 0
+        finally:
+            demo.kill()
 
 
 def test_a_file_cannot_be_the_output_folder(tmp_path):

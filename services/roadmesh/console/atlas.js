@@ -36,7 +36,7 @@ export default {
         {{ tool === "Polygon" ? "Click each corner, then the first again." : "Drag, or click two corners." }} Esc cancels.
       </div>
       <div class="caption"><slot></slot></div>
-      <output ref="place" class="place" aria-live="off"></output>
+      <div ref="place" class="place"></div>
     </div>`,
   props: {
     name: String,

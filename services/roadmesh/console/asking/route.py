@@ -26,7 +26,7 @@ def route(cards: Cards, found: Sequence[Sighting], doubted: Collection[str] = ()
         index = (flagged or indexes)[0]
         if indexes[0] != 0 and indexes[-1] != last:
             pin = cards.pin(found[index], *(("warn", "!") if flagged else ("stop", "")))
-            again = [f"Seen here {len(indexes) - 1:,} more times"] if len(indexes) > 1 else []
+            again = ["Seen here at other times too: see the timeline"] if len(indexes) > 1 else []
             between.append(replace(pin, lines=[*pin.lines, *again]))
     yield from sorted(between, key=lambda pin: not pin.glyph)
     yield Line(through=[(found[index].lat, found[index].lon) for index in drawn], kind="route")

@@ -149,7 +149,8 @@ export class Scene {
           before = pixel;
         }
         if (!feature.label) continue;
-        const room = L.bounds(pixel, pixel.add([24 + 6.5 * Math.min(feature.label.length, 28), 15]));
+        const half = 6 + 3.2 * Math.min(feature.label.length, 28);
+        const room = L.bounds(pixel.subtract([half, 0]), pixel.add([half, 15]));
         if (/first|last/.test(feature.kind)) continue;
         const crowded = labels.length > 60 || labels.some((other) => other.intersects(room));
         marker.getElement().classList.toggle("crowded", crowded);
