@@ -42,7 +42,7 @@ def measure(city: City, data: Path, early_data: Path) -> dict[str, Any]:
     with open_store(Config(data=data)) as store, open_store(Config(data=early_data)) as early_store:
         early, late = trajectories([(early_store, city.first(tenth)), (store, city)])
         lookups = {f"trajectory at {tenth:,} rows": early, "trajectory": late, **plate_searches(store, city)}
-        asked = questions(city, per_shape=3)
+        asked = questions(city, per_shape=2)
         ours = timed(planned(store), asked, rounds=3)
     with sqlite_scan(data) as answer:
         scan = timed(answer, asked)

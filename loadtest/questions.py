@@ -56,7 +56,8 @@ def questions(city: City, per_shape: int) -> list[Question]:
         share = float(selectivity) / 100
         for shape, search in _searches(city, share, rng) if share else _empty_searches(city, rng):
             found += [Question(selectivity, shape, q, search, expected(city, q, search)) for q in QUERIES]
-    return found
+    # Apart, so that a search's pages are not still in SQLite's cache for its second query.
+    return sorted(found, key=lambda question: QUERIES.index(question.query))
 
 
 def expected(city: City, query: str, search: Search) -> Answer:
