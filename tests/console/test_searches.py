@@ -13,7 +13,7 @@ from roadmesh.domain.times import parse_time
 from roadmesh.v1.access_pb2 import ReadAuditRequest
 from roadmesh.v1.access_pb2_grpc import AccessServiceStub
 from tests.console.rig import PHONE
-from tests.console.town import AREA, COMMUTERS, MARKUP, MARKUP_PLATE, MORNING, ZONE
+from tests.console.town import AREA, BUS_FIXES, COMMUTERS, MARKUP, MARKUP_PLATE, MORNING, ZONE
 
 
 def heading(page):
@@ -103,11 +103,13 @@ def test_a_trajectory_is_typed_mapped_doubted_exported_and_audited(visit, consol
     rows = list(csv.DictReader(exported(page, "CSV").splitlines()))
     assert [row["camera"] for row in rows if row["plate"]] == ["quay", "terrace", "basin", "tunnel"]
     assert "down" in {row["gap"] for row in rows}
+    page.get_by_label("Purpose or case").fill("for court")
     assert gpxpy.parse(exported(page, "GPX")).get_track_points_no() == 4
     with console.channel() as channel:
         audit = AccessServiceStub(channel).ReadAudit(ReadAuditRequest(user="consumer"))
-        actions = {entry.action for part in audit for entry in part.entries if entry.purpose == "case 7/é"}
-    assert actions == {"trajectory", "crop", "export"}
+        actions = {(entry.action, entry.purpose) for part in audit for entry in part.entries}
+    assert actions >= {(action, "case 7/é") for action in ("trajectory", "crop", "export")}
+    assert ("export", "for court") in actions
     assert "AB12" not in console.log.upper()
 
     search(page, Plate="AB12 CDX")
@@ -124,6 +126,17 @@ def test_a_line_takes_the_short_way_across_the_180th_meridian_also_on_a_phone(vi
     assert 0 < west < middle < east < PHONE["width"]
     assert page.locator("path.route").bounding_box()["width"] == pytest.approx(east - west, abs=20)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_long_trajectory_keeps_its_true_ends_and_a_small_page(visit):
+    page = visit("/trajectory?plate=BUS1&tz=UTC")
+    expect(page.locator(".figures dd").first).to_have_text(f"{BUS_FIXES:,}")
+    expect(page.get_by_text("even sample")).to_be_visible()
+    page.locator(".pin.last b").click()
+    expect(page.locator(".popup")).to_contain_text("2026-03-03 00:39:54 UTC")
+    page.locator(".pages button", has_text=str(BUS_FIXES // 25)).click()
+    expect(page.locator(".timeline > li").last).to_contain_text("2026-03-03 00:39:54 UTC")
+    assert page.locator("*").count() < BUS_FIXES
 
 
 def test_a_witness_search_marks_near_matches_filters_and_pages(visit):
@@ -198,7 +211,7 @@ def test_a_drawn_rectangle_or_polygon_is_counted(visit):
 def test_the_grid_is_green_below_the_mean_red_above_hatched_without_data_and_beside_delay(visit):
     page = visit(f"/area?view=congestion&grid=3x3&area={AREA}&{MORNING}")
     volume, delay = (page.get_by_role("region", name=name, exact=True) for name in ("Map", "Map of delay"))
-    expect(volume.locator(".tally")).to_have_text(["▼14", "▼5", "▲34", "▼2", "▲34"])
+    expect(volume.locator(".tally.cell")).to_have_text(["▼14", "▼5", "▲34", "▼2", "▲34"])
     shades = [rgb(volume.locator(f".legend .level{level}"), "backgroundColor") for level in range(5)]
     assert [red > green for red, green, _ in shades] == [False, False, True, True, True]
     lightness = [0.3 * red + 0.59 * green + 0.11 * blue for red, green, blue in shades]
@@ -207,7 +220,7 @@ def test_the_grid_is_green_below_the_mean_red_above_hatched_without_data_and_bes
     assert [rgb(drawn.nth(index), "fill") for index in (0, 4)] == [shades[1], shades[3]]
     expect(volume.locator("path.no-data")).to_have_count(4)
     assert "#hatch" in style(drawn.nth(1), "fill")
-    expect(delay.locator(".tally")).to_have_text(["×3.0", "×1.0", "×1.0"])
+    expect(delay.locator(".tally.cell")).to_have_text(["×3.0", "×1.0", "×1.0"])
     delay.locator("path.cell").first.click()
     expect(delay.locator(".popup")).to_contain_text("14 vehicles, 0.79 times the mean")
 

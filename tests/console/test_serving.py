@@ -12,9 +12,11 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import stack
+from roadmesh.access.service import AccessService
 from roadmesh.config import Config
 from roadmesh.config.console import Console
 from roadmesh.console import server
+from roadmesh.domain.errors import UnavailableError
 from roadmesh.store import open_store
 from roadmesh.v1.access_pb2 import (
     ROLE_CONSUMER,
@@ -24,9 +26,11 @@ from roadmesh.v1.access_pb2 import (
     SetUserRequest,
 )
 from roadmesh.v1.access_pb2_grpc import AccessServiceStub
+from roadmesh.v1.query_pb2 import ExportResponse
+from roadmesh.v1.query_pb2_grpc import QueryServiceServicer
 from tests.console import town
 from tests.console.rig import PASSWORD, ROLES, served
-from tests.rpc.servers import add_user, closed_port
+from tests.rpc.servers import add_user, closed_port, serving
 from tests.support import refusal
 
 SEARCHES = ["/trajectory", "/search", "/area", "/journeys", "/companions", "/clones"]
@@ -196,6 +200,21 @@ def test_an_open_site_is_only_for_this_machine_and_says_when_its_services_stop(v
             expect(page.get_by_role("alert")).to_contain_text("The services did not answer")
             expect(page.get_by_role("button", name="Try again")).to_be_visible()
             assert [client(alone).get(path).status_code for path in ("/area", "/healthz")] == [503, 200]
+
+
+def test_an_export_that_fails_midway_is_not_passed_off_as_a_whole_file(tmp_path):
+    class Breaking(QueryServiceServicer):
+        def Export(self, request, context):
+            yield ExportResponse(data=b"plate\n")
+            raise UnavailableError("the store has gone")
+
+    with (
+        open_store(Config(data=tmp_path / "data")) as store,
+        serving(Breaking(), AccessService(store, Config()), store=store) as mesh,
+        served(tmp_path, "console", "--server", mesh.address) as alone,
+        pytest.raises(httpx2.RemoteProtocolError, match="incomplete"),
+    ):
+        client(alone).get(FILES[1])
 
 
 def test_a_busy_port_is_an_error_only_if_it_was_asked_for(monkeypatch):

@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw
 
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.times import parse_time
+from roadmesh.index.rows import Row, Source, store_rows
 from roadmesh.store.coverage import Recorder
 from roadmesh.v1.records_pb2 import Progress
 
@@ -28,6 +29,7 @@ FERRY = {"taveuni": (-16.8, 179.95), "strait": (-16.75, -179.97), "qamea": (-16.
 ROUTE = ("quay", "terrace", "basin", "tunnel")
 COMMUTERS = 30
 MARKUP_PLATE = """=<b>'X"1</b>"""
+BUS_FIXES = 4000
 
 _MINUTE_MS = 60_000
 
@@ -37,6 +39,11 @@ def fill(store):
     store.put(
         sightings, {sighting.id: _crop(sighting) for sighting in sightings if sighting.plate != "PARKED1"}
     )
+    fixes = (
+        Row("BUS1", _at(1440 + n / 10), -41 + n % 200 / 2000, 175 + n / 20_000, "", "bus", "")
+        for n in range(BUS_FIXES)
+    )
+    store_rows(store, fixes, Source("bus.csv", "bus"))
     for camera, (lat, lon) in (CAMERAS | FERRY).items():
         box = {"south": lat, "north": lat, "west": lon, "east": lon, "recording": _recording(camera)}
         spans = [

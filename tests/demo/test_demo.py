@@ -1,3 +1,4 @@
+import os
 import pty
 import re
 import signal
@@ -49,8 +50,8 @@ def assert_that_a_terminal_is_offered_the_console(folder, page):
     ours, theirs = pty.openpty()
     command = [*COMMAND, "demo", "--out", folder, "--config", folder / "free.yaml"]
     with (
-        open(ours, "w") as keyboard,
-        open(theirs) as terminal,
+        os.fdopen(ours, "w") as keyboard,
+        os.fdopen(theirs) as terminal,
         subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, text=True) as demo,
     ):
         try:

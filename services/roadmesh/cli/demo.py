@@ -153,20 +153,15 @@ def _show_clip(path: Path, out: Path, data: Path | None, base: Config, as_json: 
 
 
 def _route(config: Config, plate: str) -> list[Row]:
-    from roadmesh.query.queries import trajectory
-    from roadmesh.store import open_store
+    from roadmesh.cli.connecting import connected
+    from roadmesh.query.exports.tables import TABLES
+    from roadmesh.query.service import QueryService
+    from roadmesh.v1.query_pb2 import TrajectoryRequest
+    from roadmesh.v1.query_pb2_grpc import QueryServiceStub
 
-    if config.server:
-        from roadmesh import rpc
-        from roadmesh.rpc.messages import from_sighting
-        from roadmesh.v1.query_pb2 import TrajectoryRequest
-        from roadmesh.v1.query_pb2_grpc import QueryServiceStub
-
-        with rpc.channel(config.server, "the demo") as channel, rpc.translated(config.server.address):
-            pages = QueryServiceStub(channel).Trajectory(TrajectoryRequest(plate=plate))
-            return [sighting_row(from_sighting(found)) for page in pages for found in page.sightings]
-    with open_store(config) as store:
-        return [sighting_row(sighting) for sighting in trajectory(store, plate)]
+    with connected(config, QueryServiceStub, QueryService, "the demo") as query:
+        pages = query.Trajectory(TrajectoryRequest(plate=plate))
+        return [dict(row) for page in pages for row in TABLES["trajectory"].rows(page)]
 
 
 def _print_route(plate: str, route: Sequence[Row]) -> None:

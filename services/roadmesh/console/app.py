@@ -5,7 +5,7 @@ from importlib import import_module
 
 from fastapi import FastAPI, Request, Response
 from nicegui import app, run, ui
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from roadmesh.console import login, pages
 from roadmesh.console.frame import STATIC, notice
@@ -44,7 +44,28 @@ def web_app(site: Site) -> ASGIApp:
         # Compressing its scripts takes longer than sending them over loopback.
         **({"gzip_middleware_factory": None} if site.on_loopback else {}),  # type: ignore[arg-type]
     )
-    return Guard(outer, site)
+    return Guard(_whole_or_broken(outer), site)
+
+
+def _whole_or_broken(inner: ASGIApp) -> ASGIApp:
+    """NiceGUI's middleware ends a response before it raises its error, so half a file seems whole."""
+
+    async def outer(scope: Scope, receive: Receive, send: Send) -> None:
+        ending: list[Message] = []
+
+        async def send_but_the_end(message: Message) -> None:
+            if message["type"] == "http.response.body" and not message.get("more_body"):
+                ending.append(message)
+            else:
+                await send(message)
+
+        await inner(
+            scope, receive, send_but_the_end if scope.get("path", "").startswith("/export/") else send
+        )
+        for message in ending:
+            await send(message)
+
+    return outer
 
 
 def _not_found(_: Request, __: Exception) -> Response:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from nicegui import ui
 from nicegui.elements.mixins.text_element import TextElement
+from nicegui.events import ValueChangeEventArguments
 
 _T = TypeVar("_T")
 
@@ -54,26 +55,19 @@ def row(*cells: str) -> ui.element:
     return line
 
 
-def paged(
-    items: Sequence[_T], show: Callable[[Sequence[_T]], object], size: int = 25
-) -> Callable[[int], None]:
-    """Only one page is in the browser at a time. Gives what turns to the page of an item's index."""
-    body = tag("div")
+def paged(items: Sequence[_T], show: Callable[[Sequence[_T]], object], size: int = 25) -> None:
+    """Only one page is in the browser at a time."""
 
-    def draw(number: int) -> None:
+    def turn(event: ValueChangeEventArguments[Any]) -> None:
         with body.clear():
-            show(items[(number - 1) * size : number * size])
+            show(items[(event.value - 1) * size : event.value * size])
+        ui.run_javascript(f"getHtmlElement({body.id}).scrollIntoView()")
 
-    draw(1)
-    if len(items) <= size:
-        return lambda _: None
-    pages = ui.pagination(1, -(-len(items) // size), direction_links=True, on_change=lambda e: draw(e.value))
-    pages.props("max-pages=5 boundary-numbers").classes("pages")
-
-    def turn(index: int) -> None:
-        pages.value = index // size + 1
-
-    return turn
+    with tag("div") as body:
+        show(items[:size])
+    if len(items) > size:
+        pages = ui.pagination(1, -(-len(items) // size), direction_links=True, on_change=turn)
+        pages.props("max-pages=5 boundary-numbers").classes("pages")
 
 
 def sentence(error: object) -> str:

@@ -38,7 +38,14 @@ def show_count(desk: Desk, count: CountResponse) -> None:
             count.vehicles,
         )
         _split("By motion", motion if split.motion_unknown else motion[:2], count.vehicles)
-        _split("By camera", [("fixed", split.fixed), ("mobile", split.mobile)], count.vehicles)
+        _split(
+            "By camera",
+            [
+                ("fixed, or imported" if split.motion_unknown else "fixed", split.fixed),
+                ("mobile", split.mobile),
+            ],
+            count.vehicles,
+        )
         tag(
             "small", "A vehicle counts once in the total, and once in each row and step in which it was seen."
         )

@@ -112,7 +112,7 @@ class Desk(ABC):
     def heading(self, title: str, has_points: bool = False) -> None:
         with tag("div", classes="heading"):
             tag("h2", title)
-            files.sharing(self.path, self.terms.changed(page="", purpose=self.purpose), has_points)
+            files.sharing(self.path, self.terms.changed(page=""), has_points)
 
     def covered(self, message: pb.Coverage) -> None:
         pins = list(coverage.pins(message, self.terms.zone))
@@ -147,7 +147,9 @@ class Desk(ABC):
                     _describe(extent, self.visit.zone)
             if extent.HasField("area"):
                 self.atlas.show(
-                    "extent", [Box(edges=edges(extent.area), kind="unseen")], not self._has_fitted
+                    "extent",
+                    [Box(edges=edges(extent.area), kind="extent", label="The data is in here")],
+                    not self._has_fitted,
                 )
             pages = await self.visit.collect(
                 self.visit.services.monitor.ListCameraHealth, ListCameraHealthRequest()

@@ -28,6 +28,12 @@ _COPY = """async () => {
     Quasar.Notify.create("The link is copied. Whoever opens it searches as themselves.");
   } catch { prompt("Copy this link", location.href); }
 }"""
+# The purpose may have been typed since the search.
+_WITH_PURPOSE = """({currentTarget: link}) => {
+  const address = new URL(link.href);
+  address.searchParams.set("purpose", document.querySelector(".purpose input").value);
+  link.href = address;
+}"""
 
 
 def offer_exports(path: str, question: Callable[[Terms], pb.ExportRequest]) -> None:
@@ -61,7 +67,8 @@ def sharing(path: str, terms: Terms, has_points: bool) -> None:
             if has_points or suffix != "gpx":
                 # A tab of its own, which closes if a file comes, and otherwise says why none did.
                 href = terms.changed(format=suffix).link(f"/export{path}")
-                link(name, href, target="_blank", aria_label=f"Export as {name}")
+                export = link(name, href, target="_blank", aria_label=f"Export as {name}")
+                export.on("click", js_handler=_WITH_PURPOSE)
         copy = ui.button(icon="link").props('flat dense size=sm aria-label="Copy link" title="Copy link"')
         copy.on("click", js_handler=_COPY)
 

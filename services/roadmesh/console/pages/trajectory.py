@@ -77,7 +77,7 @@ class Trajectory(Desk, title="Trajectory", order=10):
             for kind, glyph, sighting in (("first", "A", found[0]), ("last", "B", found[-1])):
                 tag("b", glyph, f"mark {kind}")
                 tag("span", f"{kind.capitalize()}: {Cards(self).when(sighting)}, {where(sighting)}")
-        tag("small", POSITION_NOTE)
+        tag("small", POSITION_NOTE if cameras else "Positions are as imported, and lines are straight.")
         if len(found) > MOST_DRAWN:
             tag("p", f"The map has an even sample of at most {MOST_DRAWN:,}. The timeline has all.", "note")
 

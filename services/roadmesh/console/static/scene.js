@@ -82,7 +82,8 @@ export class Scene {
   // Until the user moves the map, it stays fitted as its size changes.
   refit() {
     const size = this.map.getSize();
-    const side = Math.min(70, size.x / 12);
+    // Where there is room, enough for the pop-up of the outermost pin.
+    const side = size.x > 640 ? 140 : size.x / 12;
     const legend = this.map.getContainer().parentElement.querySelector(".caption").offsetHeight;
     const room = { paddingTopLeft: [side, Math.min(76, size.y / 4)], paddingBottomRight: [side, 32 + legend] };
     if (this.bounds && size.x) this.map.fitBounds(this.bounds, { ...room, maxZoom: 18, animate: false });
@@ -91,7 +92,7 @@ export class Scene {
   open(pin, at = this.near(pin.at)) {
     this.bounds = null;
     if (!this.map.getBounds().contains(at)) this.map.panTo(at, { animate: false });
-    this.map.openPopup(popup(pin), at, { minWidth: pin.image ? 220 : 120, autoPanPaddingTopLeft: [10, 56] });
+    this.map.openPopup(popup(pin), at, { offset: [0, -2], minWidth: pin.image ? 220 : 120, autoPanPaddingTopLeft: [10, 56] });
   }
 
   near([lat, lon], to = this.anchor) {
@@ -138,7 +139,7 @@ export class Scene {
         const at = feature.at && this.near(feature.at);
         if (!at || taken.size >= MOST_PINS || !view.contains(at)) continue;
         const pixel = this.map.project(at);
-        const spot = feature.glyph ? `${pixel.round()} ${feature.kind}` : `${pixel.divideBy(PIN_PX).round()}`;
+        const spot = `${pixel.divideBy(PIN_PX).round()} ${feature.kind}`;
         if (taken.has(spot)) continue;
         taken.add(spot);
         const marker = this.pins.get(feature) ?? this.pin(feature, at);
