@@ -49,8 +49,9 @@ def build(visit: Visit) -> None:
 
     with tag("div", classes="card stack"):
         with tag("form", classes="fields").on("submit.prevent", lambda: outcome.load(load), args=[]):
-            user = ui.input("User", placeholder="Everybody")
+            user: ui.input = ui.input("User", placeholder="Everybody")
             ui.button("Show the newest").props("type=submit")
             ui.button("Verify the chain", on_click=lambda: attempt(verify)).props("outline")
-        verdict, outcome = tag("div"), Outcome()
+        verdict: ui.element = tag("div")
+        outcome: Outcome = Outcome()
     outcome.load(load)

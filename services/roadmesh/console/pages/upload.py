@@ -50,7 +50,7 @@ class _Page:
                     "failed", lambda event: self._outcome.say("error_outline", "Not uploaded", event.args)
                 )
                 self._fields()
-                self._outcome = Outcome()
+                self._outcome: Outcome = Outcome()
                 self._progress = tag("ul", classes="list", aria_label="Uploads")
             self._atlas = Atlas(visit)
         self._atlas.on_point(lambda lat, lon: self._position.set_value(f"{lat:.6f},{lon:.6f}"))
