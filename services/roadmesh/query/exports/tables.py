@@ -63,7 +63,7 @@ def _counts(reply: pb.CountResponse) -> Iterator[Row]:
             ("parked", split.parked),
             ("motion unknown", split.motion_unknown),
         ]
-        parts += [("fixed cameras", split.fixed), ("mobile cameras", split.mobile)]
+        parts += [("fixed cameras or imports", split.fixed), ("mobile cameras", split.mobile)]
         yield from ({"of": name, "vehicles": count, "no_data": reply.no_data} for name, count in parts)
     for step in reply.steps:
         ends = {"from": format_time(step.from_ms), "to": format_time(step.to_ms)}
