@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Or each of the tests' many commands would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo stack stack-down demo-mesh check-gpu browser test lint protos constraints
 
