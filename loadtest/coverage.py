@@ -11,10 +11,11 @@ from tempfile import TemporaryDirectory
 from loadtest.harness import show
 from roadmesh.config import Config
 from roadmesh.domain.area import Area
+from roadmesh.domain.period import Period
 from roadmesh.store import Store, open_store
 from roadmesh.store.coverage import Recorder, coverage
 from roadmesh.store.coverage.pieces import now_ms
-from roadmesh.store.search import Period, Search
+from roadmesh.store.search import Search
 from roadmesh.v1.records_pb2 import Progress
 
 _DAYS, _DAY_MS, _HOUR_MS, _OUTAGE_MS = 30, 86_400_000, 3_600_000, 60_000

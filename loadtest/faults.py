@@ -13,9 +13,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from loadtest.rig import Mesh, note, require, wait_for
 from loadtest.scoring import Sample
 from loadtest.tap import Tapped
+from roadmesh.domain.period import Period
 from roadmesh.query.remote import RemoteQueries
 from roadmesh.runtime.topics import DEAD_LETTERS, FRAME_INFO, SIGHTINGS, TRACKS
-from roadmesh.store.search import Period
 from roadmesh.v1 import records_pb2 as pb
 from stack import Component, Stack
 from stack.service import Service

@@ -14,9 +14,9 @@ from loadtest.rtsp import Publisher
 from loadtest.tap import Tapped, tap
 from roadmesh.client import Client
 from roadmesh.config import Config
+from roadmesh.domain.period import Period
 from roadmesh.query.remote import RemoteQueries
 from roadmesh.runtime.topics import SIGHTINGS
-from roadmesh.store.search import Period
 from roadmesh.v1 import records_pb2 as pb
 from stack import Stack
 

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from loadtest.city import AREA, END_MS, FIXED_CAMERAS, HOUR_MS, START_MS, City
 from loadtest.harness import show
 from roadmesh.domain.area import Area
+from roadmesh.domain.period import Period
 from roadmesh.query import queries
 from roadmesh.store import Store
-from roadmesh.store.search import Period, Search
+from roadmesh.store.search import Search
 
 SELECTIVITIES = ("1", "0.1", "0.01", "0")
 """The sightings that match, in per cent of all."""

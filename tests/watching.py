@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from roadmesh.domain.period import Period
 from roadmesh.store.coverage import ImportCoverage, Recorder, coverage, pieces
-from roadmesh.store.search import Period, Search
+from roadmesh.store.search import Search
 from roadmesh.v1.query_pb2 import Coverage
 from roadmesh.v1.records_pb2 import Progress
 from tests.stores import sighting

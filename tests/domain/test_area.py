@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roadmesh.domain.area import WORLD, Area, Grid, parse_area, parse_grid
+from roadmesh.domain.area import WORLD, Area, parse_area
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.grid import Grid, parse_grid
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from roadmesh.domain.area import Area, Grid
+from roadmesh.domain.area import Area
+from roadmesh.domain.grid import Grid
+from roadmesh.domain.period import Period
 from roadmesh.domain.times import parse_time
 from roadmesh.rpc.messages import from_area, to_area, to_period
-from roadmesh.store.search import Period, Search
+from roadmesh.store.search import Search
 from roadmesh.v1 import query_pb2 as pb
 from tests.query.asking import LAT, LON, MINUTE_MS, items, jumble, north, seen, stub
 from tests.stores import HOUR_MS, STORE_FIXTURES, each_store

@@ -10,12 +10,14 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from roadmesh.domain.area import WORLD, Area, Grid
+from roadmesh.domain.area import WORLD, Area
 from roadmesh.domain.geohash import encode, encode_each
+from roadmesh.domain.grid import Grid
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.plates import plate_key
 from roadmesh.query import queries
 from roadmesh.store.protocol import Count
-from roadmesh.store.search import ALWAYS, Hidden, Period, Search
+from roadmesh.store.search import Hidden, Search
 from tests.stores import HOUR_MS, STORE_FIXTURES, each_store, sighting
 
 pytest_plugins = STORE_FIXTURES

@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from roadmesh.domain.period import Period
 from roadmesh.domain.times import parse_time
 from roadmesh.query.steps import step_edges
-from roadmesh.store.search import Period
 
 CHANGES = {
     "Europe/Berlin": ["2026-03-29", "2026-10-25"],

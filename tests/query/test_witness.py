@@ -2,10 +2,11 @@ import pytest
 
 from roadmesh.domain.area import Area
 from roadmesh.domain.patterns import is_near, parse_pattern
+from roadmesh.domain.period import Period
 from roadmesh.query import witness
 from roadmesh.query.confusions import difference
 from roadmesh.rpc.messages import to_area, to_period
-from roadmesh.store.search import Period, Search
+from roadmesh.store.search import Search
 from roadmesh.v1 import query_pb2 as pb
 from tests.query.asking import LAT, LON, items, jumble, north, seen, stub
 from tests.stores import HOUR_MS, STORE_FIXTURES, each_store

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from roadmesh.config import Config
 from roadmesh.domain.area import Area
 from roadmesh.domain.errors import UnavailableError
+from roadmesh.domain.period import Period
 from roadmesh.domain.sighting import Sighting
 from roadmesh.query.service import QueryService
 from roadmesh.rpc.messages import from_sighting, to_area, to_period, to_sighting
-from roadmesh.store.search import Period, Search
+from roadmesh.store.search import Search
 from roadmesh.store.sqlite import SqliteStore
 from roadmesh.v1 import query_pb2 as pb
 from roadmesh.v1.query_pb2_grpc import QueryServiceStub

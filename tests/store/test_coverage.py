@@ -5,12 +5,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from roadmesh.domain.area import Area, Grid
+from roadmesh.domain.area import Area
+from roadmesh.domain.grid import Grid
+from roadmesh.domain.period import Period
 from roadmesh.store import coverage
 from roadmesh.store.amendments import Amendment
 from roadmesh.store.coverage import Intake, Recorder, sheets
 from roadmesh.store.rules import Rules
-from roadmesh.store.search import Hidden, Period
+from roadmesh.store.search import Hidden
 from roadmesh.v1.mesh_pb2 import CameraRecord, LatestFrame, StreamRecord
 from roadmesh.v1.records_pb2 import Position
 from tests.stores import STORE_FIXTURES, each_store, sighting

@@ -1,8 +1,9 @@
 import pytest
 
 from roadmesh.domain.area import Area
+from roadmesh.domain.period import Period
 from roadmesh.store.planner import by_bucket, plan
-from roadmesh.store.search import Period, Search
+from roadmesh.store.search import Search
 from tests.stores import HOUR_MS, STORE_FIXTURES, each_store, sighting
 
 pytest_plugins = STORE_FIXTURES

@@ -6,11 +6,12 @@ import pytest
 
 from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.period import Period
 from roadmesh.query.queries import count, sightings, trajectory
 from roadmesh.store import Run
 from roadmesh.store.facts import Kind
 from roadmesh.store.planner import plan
-from roadmesh.store.search import Period, Search
+from roadmesh.store.search import Search
 from tests.stores import HOUR_MS, STORE_FIXTURES, each_store, sighting
 
 pytest_plugins = STORE_FIXTURES

@@ -1,9 +1,8 @@
 """AccessService."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice, takewhile
-from typing import TypeVar
 
 from grpc import ServicerContext, StatusCode
 
@@ -15,6 +14,7 @@ from roadmesh.access.passwords import ThrottledError
 from roadmesh.access.sharing import Sharing
 from roadmesh.access.users import NameTakenError, Users, visible_keys
 from roadmesh.config import Config
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plates import plate_key
 from roadmesh.runtime.registry import Registry
@@ -24,8 +24,6 @@ from roadmesh.v1.access_pb2_grpc import AccessServiceServicer
 
 _PAGE = 100
 _CLOCKS_DIFFER_MS = 86_400_000  # Entries are in the order of their numbers, and only nearly of their times.
-
-_T = TypeVar("_T")
 
 
 class AccessService(AccessServiceServicer):
@@ -91,7 +89,7 @@ class AccessService(AccessServiceServicer):
     def ListGrants(
         self, request: pb.ListGrantsRequest, context: ServicerContext
     ) -> Iterator[pb.ListGrantsResponse]:
-        return (pb.ListGrantsResponse(grants=page) for page in _pages(self._sharing.visible()))
+        return (pb.ListGrantsResponse(grants=page) for page in chunks(self._sharing.visible(), _PAGE))
 
     def ReadAudit(
         self, request: pb.ReadAuditRequest, context: ServicerContext
@@ -107,7 +105,9 @@ class AccessService(AccessServiceServicer):
             for entry in takewhile(lambda entry: entry.time_ms >= from_ms - _CLOCKS_DIFFER_MS, entries)
             if from_ms <= entry.time_ms < to_ms and request.user in ("", entry.user)
         )
-        return (pb.ReadAuditResponse(entries=page) for page in _pages(islice(found, request.limit or None)))
+        return (
+            pb.ReadAuditResponse(entries=page) for page in chunks(islice(found, request.limit or None), _PAGE)
+        )
 
     def VerifyAudit(self, request: pb.VerifyAuditRequest, context: ServicerContext) -> pb.VerifyAuditResponse:
         if not re.fullmatch(r"([0-9a-f]{64})?", known := request.known_hash.strip().lower()):
@@ -138,9 +138,3 @@ def _user(name: str, user: User) -> pb.User:
 
 def _key(key: Key) -> pb.Key:
     return pb.Key(**key.model_dump(exclude={"is_session"}))
-
-
-def _pages(items: Iterable[_T]) -> Iterator[list[_T]]:
-    remaining = iter(items)
-    while page := list(islice(remaining, _PAGE)):
-        yield page

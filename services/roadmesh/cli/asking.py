@@ -19,10 +19,10 @@ from roadmesh.cli.output import Row, emit, say
 from roadmesh.domain.area import WORLD
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.outlines import parse_outline
+from roadmesh.domain.period import ALWAYS
 from roadmesh.query.exports.answer import CUT_SHORT, Answer
 from roadmesh.query.exports.tables import gap_row
 from roadmesh.rpc.messages import to_area, to_period
-from roadmesh.store.search import ALWAYS
 from roadmesh.v1 import query_pb2 as pb
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from roadmesh.cli.asking import Asking, open_query, search_command
 from roadmesh.cli.filters import filter_of
 from roadmesh.cli.options import blame
 from roadmesh.cli.output import Row, emit, say
-from roadmesh.domain.area import parse_grid
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.grid import parse_grid
 from roadmesh.query.exports.answer import Answer, without_false_zeros
 from roadmesh.query.exports.tables import gap_row
 from roadmesh.rpc.messages import sendable

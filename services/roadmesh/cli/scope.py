@@ -7,8 +7,8 @@ import typer
 from roadmesh.cli.options import blame
 from roadmesh.config import Config
 from roadmesh.domain.area import WORLD, Area, parse_area
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.times import parse_time
-from roadmesh.store.search import ALWAYS, Period
 
 AREA = typer.Option("--area", metavar="S,W,N,E", help="South-west corner, then north-east; edges included.")
 AnyArea = Annotated[str | None, AREA]

@@ -24,7 +24,7 @@ from roadmesh.client.values import (
 )
 from roadmesh.config.rpc import Server
 from roadmesh.config.section import faults
-from roadmesh.domain.area import Area, Grid
+from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError
 from roadmesh.rpc.messages import pages
 from roadmesh.v1 import control_pb2, detect_pb2, index_pb2, ingest_pb2, query_pb2, recognize_pb2, status_pb2
@@ -174,6 +174,8 @@ class Client:
         present: bool = False,
     ) -> Results[Cell]:
         """Every cell, row by row from the south-west."""
+        from roadmesh.domain.grid import Grid  # With NumPy, which no other call needs.
+
         Grid(area, rows, cols)  # Refuses numbers that the request could not hold.
         request = query_pb2.CongestionRequest(
             rows=rows, cols=cols, **convert.search(area, start, end, present)

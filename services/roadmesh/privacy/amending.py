@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from roadmesh.domain.errors import InputError, NotFoundError
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.times import format_time
 from roadmesh.privacy.finding import matching
@@ -13,7 +14,7 @@ from roadmesh.store import Store, coverage
 from roadmesh.store.amendments import Amendment
 from roadmesh.store.guard import note_barred
 from roadmesh.store.rules import Rules
-from roadmesh.store.search import ALWAYS, Period, Search
+from roadmesh.store.search import Search
 
 _FINISHED = "amendments.finished"
 _SAME_START_MS = 1500  # Joining files moves a start by up to a second.

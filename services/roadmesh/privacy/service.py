@@ -12,6 +12,7 @@ from roadmesh.config import Config
 from roadmesh.domain.area import WORLD
 from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
 from roadmesh.domain.geo import check_position
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.privacy import amending, rights
 from roadmesh.privacy.archive import zipped
 from roadmesh.privacy.finding import key_of, matching
@@ -21,7 +22,7 @@ from roadmesh.rpc.messages import from_area, from_period, pages, to_period
 from roadmesh.store import Store, coverage
 from roadmesh.store.amendments import Amendment
 from roadmesh.store.rules import Rules
-from roadmesh.store.search import ALWAYS, Period, Search
+from roadmesh.store.search import Search
 from roadmesh.v1 import privacy_pb2 as pb
 from roadmesh.v1.privacy_pb2_grpc import PrivacyServiceServicer
 

@@ -11,13 +11,13 @@ import numpy as np
 from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import EARTH_RADIUS_M, distance_m
+from roadmesh.domain.period import Period
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
 from roadmesh.query import queries
 from roadmesh.query.columns import distances_m
 from roadmesh.query.question import Question, Scope, at_most, checked_key, search_of
 from roadmesh.rpc.messages import to_sighting
-from roadmesh.store.search import Period
 from roadmesh.v1 import query_pb2 as pb
 
 DEFAULT_WITHIN_S, MAX_WITHIN_S = 60, 600

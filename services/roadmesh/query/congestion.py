@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise, product
 
-from roadmesh.domain.area import Grid
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.grid import Grid
 from roadmesh.query import queries
 from roadmesh.query.delay import delays
 from roadmesh.query.question import Question, Scope, search_of

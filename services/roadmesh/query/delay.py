@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from roadmesh.domain.area import MAX_GRID_CELLS, Grid
+from roadmesh.domain.grid import MAX_GRID_CELLS, Grid
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.query.columns import Floats, Ints, Reading, firsts, in_order, sorted_together, take
 from roadmesh.query.question import Scope
 from roadmesh.store.keys import BUCKET_MS
 from roadmesh.store.planner import plan
-from roadmesh.store.search import ALWAYS, Period
 
 MIN_VEHICLES = 5
 MAX_PASS_MS = 30 * 60_000

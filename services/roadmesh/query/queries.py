@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from roadmesh.domain.area import Area, Grid
+from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.grid import Grid
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
 from roadmesh.store.planner import by_bucket, plan

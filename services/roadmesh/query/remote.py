@@ -5,10 +5,10 @@ from typing import Self
 
 from roadmesh import rpc
 from roadmesh.config.rpc import Server
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.sighting import Sighting
 from roadmesh.rpc.messages import from_sighting, to_period
 from roadmesh.store.protocol import Run
-from roadmesh.store.search import ALWAYS, Period
 from roadmesh.v1 import query_pb2 as pb
 from roadmesh.v1.query_pb2_grpc import QueryServiceStub
 

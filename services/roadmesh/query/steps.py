@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from roadmesh.domain.errors import InputError
-from roadmesh.store.search import ALWAYS, Period
+from roadmesh.domain.period import ALWAYS, Period
 
 MAX_STEPS = 20_000
 

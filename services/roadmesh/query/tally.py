@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from roadmesh.domain.period import Period
 from roadmesh.query.columns import Ints, Reading, Rows, firsts, lasts, running_max
 from roadmesh.query.queries import distinct
 from roadmesh.query.question import Scope
 from roadmesh.store.facts import Kind
-from roadmesh.store.search import Period
 from roadmesh.v1 import query_pb2 as pb
 
 _MOTION = {False: "moving", True: "parked", None: "motion_unknown"}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from itertools import islice
 from typing import TypeVar
 
 from roadmesh.domain.area import Area
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.sighting import Sighting
-from roadmesh.store.search import ALWAYS, Period
 from roadmesh.v1 import query_pb2 as pb
 
 _T = TypeVar("_T")
@@ -19,10 +19,9 @@ _OPTIONAL = {field.name for field in pb.Sighting.DESCRIPTOR.fields if field.has_
 
 def pages(items: Iterable[_T]) -> Iterator[list[_T]]:
     """At least one, so that an answer with nothing in it can still say what was searched."""
-    remaining = iter(items)
-    yield list(islice(remaining, PAGE))
-    while page := list(islice(remaining, PAGE)):
-        yield page
+    remaining = chunks(items, PAGE)
+    yield next(remaining, [])
+    yield from remaining
 
 
 def sendable(text: str) -> str:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from roadmesh.domain.period import ALWAYS
 from roadmesh.domain.sighting import Sighting
-from roadmesh.store.search import ALWAYS
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,13 +3,13 @@
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from itertools import islice
 from typing import Any, Self
 
 from roadmesh.config import Config
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.digest import digest
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
@@ -45,7 +45,8 @@ class Guard:
         return getattr(self._opened, name)
 
     def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
-        return sum(self._put(batch, crops) for batch in _batches(sightings))
+        size = _IN_MEMORY if isinstance(sightings, Sequence) else _STREAMED
+        return sum(self._put(batch, crops) for batch in chunks(sightings, size))
 
     def _put(self, batch: list[Sighting], crops: Mapping[str, bytes]) -> int:
         if self._strips:
@@ -115,9 +116,3 @@ def _outlasts(stored: Sighting | None, barred: Sighting) -> bool:
         return False
     is_later = Revision.of(stored).same_run(Revision.of(barred)) and stored.revision > barred.revision
     return is_later or stored.recording != barred.recording
-
-
-def _batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:
-    remaining, size = iter(sightings), _IN_MEMORY if isinstance(sightings, Sequence) else _STREAMED
-    while batch := list(islice(remaining, size)):
-        yield batch

@@ -3,27 +3,8 @@
 from dataclasses import dataclass
 
 from roadmesh.domain.area import WORLD, Area
-from roadmesh.domain.errors import InputError
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.sighting import Sighting
-
-_FOREVER_MS = 1 << 60
-
-
-@dataclass(frozen=True, slots=True)
-class Period:
-    """It includes its start and excludes its end. Either may be left out."""
-
-    from_ms: int = -_FOREVER_MS
-    to_ms: int = _FOREVER_MS
-    present: bool = False
-    """Any moment of a vehicle's stay counts, and not only the first."""
-
-    def __post_init__(self) -> None:
-        if self.from_ms > self.to_ms:
-            raise InputError("the period ends before it starts")
-
-
-ALWAYS = Period()
 
 
 @dataclass(frozen=True, slots=True)

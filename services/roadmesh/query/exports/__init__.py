@@ -1,9 +1,9 @@
 """Answers as files. Each says what the search could not see."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.errors import InputError
 from roadmesh.query.exports.answer import Answer
 from roadmesh.query.exports.geojson import geojson_parts
@@ -26,9 +26,8 @@ def export(format: ExportRequest.Format, question: str, responses: Iterable[Any]
     if format == ExportRequest.FORMAT_GPX and question not in QUESTIONS_WITH_POINTS:
         raise InputError(f"GPX holds only sightings; export {question} as CSV or GeoJSON")
 
-    def chunks() -> Iterator[bytes]:
-        parts = _WRITERS[format](Answer(question, responses))
-        while chunk := list(islice(parts, _PARTS_PER_CHUNK)):
+    def file() -> Iterator[bytes]:
+        for chunk in chunks(_WRITERS[format](Answer(question, responses)), _PARTS_PER_CHUNK):
             yield "".join(chunk).encode()
 
-    return chunks()
+    return file()

@@ -8,16 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from roadmesh.domain.batches import chunks
+from roadmesh.domain.period import ALWAYS
 from roadmesh.store.cassandra import directories
 from roadmesh.store.cassandra.cluster import Cluster
 from roadmesh.store.cassandra.columns import NUMBERS, Sieve, numbers_of, vehicles_of
 from roadmesh.store.cassandra.directories import ERA_SHIFT
 from roadmesh.store.cassandra.numbering import Numbering
-from roadmesh.store.cassandra.session import KEYS_PER_READ, Request, chunks
+from roadmesh.store.cassandra.session import KEYS_PER_READ, Request
 from roadmesh.store.facts import Facts
 from roadmesh.store.keys import cell_of
 from roadmesh.store.protocol import KeyRange
-from roadmesh.store.search import ALWAYS, Search
+from roadmesh.store.search import Search
 
 BATCH_PARTITIONS = 300
 """If all are full, 3 million sightings: 150 MB as `Facts`."""

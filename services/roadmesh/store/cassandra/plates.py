@@ -11,9 +11,10 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.digest import digest
 from roadmesh.store.cassandra import directories, rotations
-from roadmesh.store.cassandra.session import KEYS_PER_READ, Request, Session, chunks
+from roadmesh.store.cassandra.session import KEYS_PER_READ, Request, Session
 from roadmesh.store.cassandra.shards import Shards
 
 _ROTATION_PARTITIONS = 5

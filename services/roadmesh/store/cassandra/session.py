@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.store.cancel import abandoned
 from roadmesh.store.cassandra.binding import Batch, Prepared, routing_key, size_of
@@ -101,9 +102,3 @@ class Session:
         """Stands for a node, which is itself slow to hash."""
         replicas = self.driver.cluster.metadata.get_replicas(self.keyspace, key)
         return id(replicas[0]) if replicas else 0
-
-
-def chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
-        yield chunk

@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any, Self
 
 from roadmesh.config.cassandra import Cassandra
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.digest import digest
 from roadmesh.domain.geohash import Span
 from roadmesh.domain.patterns import Pattern, is_near
@@ -20,7 +21,7 @@ from roadmesh.store.cassandra import changes, directories, plates, rotations
 from roadmesh.store.cassandra.cells import CellRead, first_seen
 from roadmesh.store.cassandra.cluster import Cluster
 from roadmesh.store.cassandra.directories import ERA_SHIFT, ZONE_SHIFT
-from roadmesh.store.cassandra.session import Request, chunks
+from roadmesh.store.cassandra.session import Request
 from roadmesh.store.cassandra.shelves import CassandraShelves
 from roadmesh.store.cassandra.sorting import sorted_distinct
 from roadmesh.store.cassandra.versions import Version, parse_sighting, read_versions, standing

@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.domain.geohash import encode
@@ -26,7 +27,7 @@ from roadmesh.store.cassandra.changes import Change
 from roadmesh.store.cassandra.cluster import Cluster
 from roadmesh.store.cassandra.directories import ERA_SHIFT, ZONE_SHIFT, Entries, Entry
 from roadmesh.store.cassandra.plates import Need, Plates
-from roadmesh.store.cassandra.session import Request, Session, chunks
+from roadmesh.store.cassandra.session import Request, Session
 from roadmesh.store.cassandra.shards import Shards
 from roadmesh.store.cassandra.versions import (
     KEEP_CROP,

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from roadmesh.domain.area import Area, Grid
+from roadmesh.domain.area import Area
+from roadmesh.domain.grid import Grid
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.store.coverage.atlas import atlas_of
 from roadmesh.store.coverage.pieces import State
 from roadmesh.store.coverage.places import Places
@@ -14,7 +16,7 @@ from roadmesh.store.coverage.summary import summary
 from roadmesh.store.coverage.survey import Survey, survey
 from roadmesh.store.coverage.timeline import Ints, time_before
 from roadmesh.store.protocol import Store
-from roadmesh.store.search import ALWAYS, Period, Search
+from roadmesh.store.search import Search
 from roadmesh.v1 import query_pb2 as pb
 
 MAX_GAPS = 1000

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from roadmesh.domain.area import Area
+from roadmesh.domain.period import Period
 from roadmesh.store.coverage.atlas import atlas_of
 from roadmesh.store.coverage.pieces import DTYPE, State
 from roadmesh.store.coverage.sheets import HEADS, INTAKE, STAMP, TIP
 from roadmesh.store.coverage.timeline import at_present
 from roadmesh.store.protocol import Store
-from roadmesh.store.search import Hidden, Period
+from roadmesh.store.search import Hidden
 
 
 class Recorded(NamedTuple):

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from roadmesh.domain.area import Area, Grid
+from roadmesh.domain.area import Area
+from roadmesh.domain.grid import Grid
 from roadmesh.store.coverage.pieces import State, touching
 from roadmesh.store.coverage.survey import Survey
 

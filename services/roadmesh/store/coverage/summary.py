@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.times import format_time
 from roadmesh.store.coverage.pieces import State, now_ms
 from roadmesh.store.coverage.survey import Survey
-from roadmesh.store.search import ALWAYS, Period
 
 _NAMED = 3
 _FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_799_999  # The years 1 to 9999.

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from roadmesh.domain.area import WORLD
+from roadmesh.domain.period import ALWAYS
 from roadmesh.store.coverage.atlas import Atlas
 from roadmesh.store.coverage.pieces import FOREVER_MS, Pieces, State, now_ms, touching
 from roadmesh.store.coverage.timeline import Ints, Stretches, at_present, flatten, latest_of
-from roadmesh.store.search import ALWAYS, Search
+from roadmesh.store.search import Search
 
 
 @dataclass(frozen=True)

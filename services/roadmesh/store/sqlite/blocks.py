@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geohash import encode_each
+from roadmesh.domain.period import Period
 from roadmesh.store.keys import BUCKET_MS
 from roadmesh.store.protocol import KeyRange
-from roadmesh.store.search import Period
 
 ENTRY = np.dtype(
     [

@@ -4,19 +4,20 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.geohash import Span
 from roadmesh.domain.patterns import Pattern, is_near, near_patterns
+from roadmesh.domain.period import ALWAYS
 from roadmesh.domain.sighting import Sighting
 from roadmesh.store.facts import Facts
 from roadmesh.store.protocol import KeyRange, Run
 from roadmesh.store.rows import FIELDS, from_row
-from roadmesh.store.search import ALWAYS, Search
+from roadmesh.store.search import Search
 from roadmesh.store.sqlite import numbering, rows, vehicles
 from roadmesh.store.sqlite.database import Database
 from roadmesh.store.sqlite.matching import matches
@@ -70,7 +71,7 @@ class SqliteStore:
     def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
         size = _LISTED_ROWS_PER_TRANSACTION if isinstance(sightings, Sequence) else _ROWS_PER_TRANSACTION
         new = 0
-        for batch in _batches(sightings, size):
+        for batch in chunks(sightings, size):
             with self._writes() as writes:
                 new += writes.put(batch, crops)
         return new
@@ -195,7 +196,7 @@ class SqliteStore:
             yield Writes(db, self.retention_s)
 
     def _in_batches(self, write: Callable[[Writes, Sequence[_T]], None], items: Iterable[_T]) -> None:
-        for batch in _batches(items, _ROWS_PER_TRANSACTION):
+        for batch in chunks(items, _ROWS_PER_TRANSACTION):
             with self._writes() as writes:
                 write(writes, batch)
 
@@ -223,9 +224,3 @@ class SqliteStore:
         sql = f"SELECT {_COLUMNS} FROM {source} AND expires_ms > ? {_OLDEST_FIRST}"
         with self._database.connection() as db, closing(db.execute(sql, (*values, now_ms()))) as found:
             yield from map(from_row, found)
-
-
-def _batches(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
