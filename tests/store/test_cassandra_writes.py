@@ -106,9 +106,7 @@ def finish(store):
         pytest.param(put(FIRST), put(MOVED), finish, [], id="abandoned"),
         pytest.param(put(FIRST), retract, retract, [], id="retract"),
         pytest.param(put(FIRST), finish, finish, [], id="finish"),
-        pytest.param(
-            put(replace(FIRST, revision=5)), rewrite(AMENDED), rewrite(AMENDED), [AMENDED], id="rewrite"
-        ),
+        pytest.param(put(FIRST), rewrite(AMENDED), rewrite(AMENDED), [AMENDED], id="rewrite"),
         pytest.param(put(FIRST), rewrite(AMENDED), remove, [], id="removed-next"),
         pytest.param(put(FIRST), remove, remove, [], id="remove"),
     ],
@@ -185,8 +183,8 @@ def test_writer_that_stalls_anywhere_leaves_only_the_highest_revision(
         pytest.param(rewrite(AMENDED), remove, [[]], id="rewrite-remove"),
         pytest.param(remove, rewrite(AMENDED), [[]], id="remove-rewrite"),
         pytest.param(rewrite(AMENDED), retract, [[]], id="rewrite-retract"),
-        pytest.param(rewrite(AMENDED), rewrite(MOVED), [[AMENDED], [MOVED]], id="two-rewrites"),
-        pytest.param(put(MOVED), rewrite(AMENDED), [[MOVED], [AMENDED]], id="put-rewrite"),
+        pytest.param(rewrite(AMENDED), rewrite(MOVED), [[MOVED]], id="two-rewrites"),
+        pytest.param(put(MOVED), rewrite(AMENDED), [[MOVED]], id="put-rewrite"),
         pytest.param(put(MOVED), remove, [[MOVED], []], id="put-remove"),
     ],
 )

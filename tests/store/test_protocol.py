@@ -194,7 +194,13 @@ def test_sightings_years_apart_are_found_in_order_and_by_their_stays(store):
         assert [int(s.id) for s in trajectory(store, "AB123", Search(period=period))] == expected
 
 
-def test_rewrite_moves_a_sighting_whatever_its_revision_and_keeps_its_crop(store):
+def test_rewrite_of_a_stale_copy_does_not_undo_the_final_revision(store):
+    store.put([final := sighting(revision=2, last_seen_ms=9000)])
+    store.rewrite([sighting(revision=1, lat=-33, final=False)])
+    assert list(sightings(store)) == [final]
+
+
+def test_rewrite_moves_a_sighting_with_no_new_revision_and_keeps_its_crop(store):
     store.put([sighting(revision=3), sighting("b")], {"a": b"jpeg"})
     store.retract([sighting("retracted")])
     stored_ms = store.first_stored_ms("a")

@@ -114,5 +114,4 @@ def _outlasts(stored: Sighting | None, barred: Sighting) -> bool:
     """A later revision that corrected a misreading does, and so does another file's copy of a row."""
     if stored is None:
         return False
-    is_later = Revision.of(stored).same_run(Revision.of(barred)) and stored.revision > barred.revision
-    return is_later or stored.recording != barred.recording
+    return Revision.of(barred).is_behind(Revision.of(stored)) or stored.recording != barred.recording

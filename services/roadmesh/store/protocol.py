@@ -53,6 +53,9 @@ class Revision(NamedTuple):
     def same_run(self, other: "Revision") -> bool:
         return self.stream == other.stream and self.lineage == other.lineage
 
+    def is_behind(self, other: "Revision") -> bool:
+        return self.same_run(other) and self.number < other.number
+
     def replaces(self, old: "Revision | None") -> bool:
         """Each run numbers its revisions from 1, so numbers are compared only within a run."""
         return old is None or self.number > old.number or not self.same_run(old)
@@ -94,7 +97,7 @@ class Store(Protocol):
         """Removes what these revisions replace, and keeps their runs' earlier revisions from coming back."""
 
     def rewrite(self, sightings: Iterable[Sighting]) -> None:
-        """Replaces those that it holds, whatever their revisions. Each keeps its crop and its expiry."""
+        """Replaces those that it holds, unless with a later revision. Each keeps its crop and its expiry."""
 
     def remove(self, sighting_ids: Iterable[str]) -> None:
         """Deletes them and their crops, and leaves no note: a later `put` stores them as new."""

@@ -34,8 +34,14 @@ def retract(revisions: Sequence[Sighting], old: Version | None) -> Change | None
 
 
 def rewrite(sighting: Sighting, old: Version | None) -> Change | None:
-    if old and old.sighting and old.sighting != sighting:
-        return Change(Revision.of(sighting), sighting.recording, sighting, KEEP_CROP, old.written_us)
+    revision = Revision.of(sighting)
+    if (
+        old
+        and old.sighting
+        and old.sighting != sighting
+        and not revision.is_behind(Revision.of(old.sighting))
+    ):
+        return Change(revision, sighting.recording, sighting, KEEP_CROP, old.written_us)
     return None
 
 
