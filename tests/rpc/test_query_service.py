@@ -174,3 +174,29 @@ def test_search_stops_in_the_store_when_its_deadline_passes(tmp_path):
             QueryServiceStub(connection).Count(pb.CountRequest(), timeout=2)
         eventually(ended.is_set)
         assert store.put([sighting()]) == 1
+
+
+def test_fifth_count_waits_its_turn_and_a_trajectory_does_not(tmp_path):
+    reading, release = [], threading.Event()
+
+    class Held(SqliteStore):
+        def facts(self, *search):
+            reading.append(search)
+            release.wait(90)
+            return super().facts(*search)
+
+    with (
+        Held(tmp_path) as store,
+        serving(QueryService(store, Config())) as server,
+        channel(server) as connection,
+    ):
+        store.put([sighting()])
+        query = QueryServiceStub(connection)
+        held = [query.Count.future(pb.CountRequest()) for _ in range(4)]
+        eventually(lambda: len(reading) == 4)
+        with status("DEADLINE_EXCEEDED"):
+            query.Count(pb.CountRequest(), timeout=1)
+        assert len(next(query.Trajectory(pb.TrajectoryRequest(plate="AB123"))).sightings) == 1
+        assert len(reading) == 4
+        release.set()
+        assert [call.result().vehicles for call in held] == [1] * 4

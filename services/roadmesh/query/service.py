@@ -1,6 +1,7 @@
 """QueryService: every answer is checked, audited and narrowed here before anything is read."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Any
@@ -13,6 +14,7 @@ from roadmesh.config import Config
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.query.question import Question, Scope, checked_text
 from roadmesh.rpc.messages import pages, to_area, to_period, to_sighting
+from roadmesh.rpc.turns import Turns
 from roadmesh.store import Store
 from roadmesh.store.cancel import abandoned
 from roadmesh.store.coverage import camera_of, coverage, extent, reached_ms
@@ -21,6 +23,8 @@ from roadmesh.v1 import query_pb2 as pb
 from roadmesh.v1.query_pb2_grpc import QueryServiceServicer
 
 MAX_RECORDINGS = 100_000
+SURVEYS_AT_ONCE = 4
+"""Of the questions that read a whole area and period. Each may take most of a gigabyte."""
 
 _EXPORT_PART_BYTES = 2**20  # A client takes messages of 4 MB, unless it is set up for more.
 # By name, so that a command imports only its own.
@@ -40,6 +44,7 @@ class QueryService(QueryServiceServicer):
     def __init__(self, store: Store, config: Config) -> None:
         self._store, self._config = store, config
         self._gate = Gate(store, config)
+        self._surveys = Turns(SURVEYS_AT_ONCE)
 
     def Sightings(
         self, request: pb.SightingsRequest, context: ServicerContext
@@ -87,7 +92,7 @@ class QueryService(QueryServiceServicer):
         scope = cache(partial(self._admit, question, "export", request, context))
 
         def responses() -> Iterator[Any]:
-            yield from _answer(question, scope())
+            yield from self._answer(name, question, scope(), context)
 
         file = export(request.format, name, responses())
         return _with_coverage(_parts(file), scope())
@@ -133,7 +138,15 @@ class QueryService(QueryServiceServicer):
 
     def _ask(self, name: str, request: Message, context: ServicerContext) -> Iterator[Any]:
         question = _question(name, request)
-        return _answer(question, self._admit(question, name, request, context))
+        return self._answer(name, question, self._admit(question, name, request, context), context)
+
+    def _answer(self, name: str, question: Question, scope: Scope, context: ServicerContext) -> Iterator[Any]:
+        """A survey's work is done by its first message, so a slow reader holds no turn."""
+        with self._surveys.take(context) if question.counting or name == "clones" else nullcontext():
+            responses = _with_coverage(question.answer(scope), scope)
+            first = next(responses)
+        yield first
+        yield from responses
 
     def _admit(self, question: Question, action: str, terms: Message, context: ServicerContext) -> Scope:
         self._gate.audit(action, terms, [question.plate] if question.plate else [])
@@ -147,10 +160,6 @@ class QueryService(QueryServiceServicer):
 def _question(name: str, request: Message) -> Question:
     question: Question = resolve_name(f"roadmesh.query.{_QUESTIONS[name]}")(request)
     return question
-
-
-def _answer(question: Question, scope: Scope) -> Iterator[Any]:
-    return _with_coverage(question.answer(scope), scope)
 
 
 def _with_coverage(responses: Iterator[Any], scope: Scope) -> Iterator[Any]:

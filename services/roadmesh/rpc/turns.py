@@ -13,11 +13,11 @@ _POLL_S = 0.05
 
 
 class Turns:
-    """One call at a time. A call whose deadline passes while it waits does no work."""
+    """So many calls at a time. A call whose deadline passes while it waits does no work."""
 
-    def __init__(self) -> None:
-        self._places = threading.Semaphore(MAX_WAITING + 1)
-        self._turn = threading.Lock()
+    def __init__(self, at_once: int = 1) -> None:
+        self._places = threading.Semaphore(MAX_WAITING + at_once)
+        self._turn = threading.Semaphore(at_once)
 
     @contextmanager
     def take(self, context: ServicerContext) -> Iterator[None]:
