@@ -148,8 +148,10 @@ def _warn(coverage: pb.Coverage) -> None:
     """On standard error, so that it reaches those who read JSON too."""
     if coverage.gaps or coverage.hidden_sources or not coverage.cameras:
         say(coverage.summary, style="yellow")
-    for gap in map(gap_row, coverage.gaps[:_GAPS_SHOWN]):
+    # The summary has said where an open period begins and ends.
+    gaps = [gap for gap in map(gap_row, coverage.gaps) if gap["camera"] or (gap["from"] and gap["to"])]
+    for gap in gaps[:_GAPS_SHOWN]:
         ends = " ".join(f"{word} {gap[end]}" for word, end in (("from", "from"), ("until", "to")) if gap[end])
         say(f"  {gap['reason']}: {gap['camera'] or 'any camera'} {ends}".rstrip())
-    if (rest := len(coverage.gaps) + coverage.gaps_left_out - _GAPS_SHOWN) > 0:
+    if (rest := len(gaps) + coverage.gaps_left_out - _GAPS_SHOWN) > 0:
         say(f"  and {rest:,} more; `roadmesh coverage` lists them")
