@@ -5,6 +5,7 @@ by memory, because another process may have forgotten the plate since.
 """
 
 import secrets
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -54,6 +55,7 @@ class Plates:
         shards = Shards(_ROTATION_PARTITIONS)
         # Remembered, so that threads that meet a new plate together write the same rows.
         self._new_home = lru_cache(_RECENT)(lambda _, rows: (shards.take(rows=rows), secrets.randbits(63)))
+        self._homing = threading.Lock()  # lru_cache lets two threads both miss.
 
     def note(self, session: Session, needs: Needs, began_us: int) -> None:
         """Of racing renewals, the one that began later stands."""
@@ -74,7 +76,8 @@ class Plates:
             home = rows[0][3:] if rows else []
             if not rows or rows[0][0] < expires_s:
                 codes = rotations.codes(key)
-                home = home or self._new_home(plate, len(codes))
+                with self._homing:
+                    home = home or self._new_home(plate, len(codes))
                 shard_entries.add((home[0], expires_s))
                 rest = home[1], key, began_us, max(expires_s - now_s, 1)
                 renewals += [(_INSERT_ROTATION, (home[0], code, *rest)) for code in codes]
