@@ -71,7 +71,7 @@ def test_a_real_clip_gives_its_plates_trajectory_and_an_annotated_video(tmp_path
     assert f"Placeholder: {NOWHERE} and {NEVER}" in first.stderr
 
     [again] = rows(*command)
-    assert again["trajectory"] == [row for row in again["sightings"] if row["plate"]]
+    assert again["trajectory"] == [row | {"doubts": []} for row in again["sightings"] if row["plate"]]
     assert [plate_key(row["plate"]) for row in again["trajectory"]] == [plate_key("LS15EBC")]
     assert f"Where {again['plate']} has been" in first.stdout
     with av.open(again["annotated"]) as annotated:

@@ -19,6 +19,7 @@ from roadmesh.mesh.parts import Parts
 from roadmesh.mesh.placement import fused, parse_services
 from roadmesh.mesh.services import start_forwarder
 from roadmesh.v1.records_pb2 import SegmentRecord
+from tests.rpc.servers import KEY
 from tests.scenes import BLUE, GREEN, film, passing
 from tests.support import eventually, refusal, roadmesh, rows
 
@@ -136,10 +137,14 @@ def test_unreachable_components_are_named_in_the_log_and_the_health_check(site):
         unused.bind(("127.0.0.1", 0))
         nowhere = f"127.0.0.1:{unused.getsockname()[1]}"
         site.configure(
-            kafka={"servers": nowhere}, cassandra={"servers": nowhere}, triton={"address": nowhere}
+            kafka={"servers": nowhere},
+            cassandra={"servers": nowhere},
+            triton={"address": nowhere},
+            serve={"api_keys": {"operator": KEY}},
         )
         (address,) = site.serve(None)
-        with Client(address) as client:
+        # With no store it cannot know of users, so only a configured key gets in.
+        with Client(address, api_key=KEY) as client:
             eventually(lambda: {"Kafka", "Cassandra", "Triton"} <= client.status().faults.keys())
         assert site.stop() == [0]
     for name in ("Kafka", "Cassandra", "Triton"):

@@ -34,7 +34,8 @@ def test_hold_survives_the_expiry_of_its_sightings(kind, tmp_path, request):
         store.put([sighting("a"), sighting("b", plate="ZZ9")], {"a": b"crop"})
         service.CreateHold(pb.CreateHoldRequest(name=NAME, plate="ab123"))
         before = exported(service)
-        eventually(lambda: not stored(store))
+        # Cassandra counts each row's time to live from its own write.
+        eventually(lambda: not (stored(store) or store.crop("a")))
         sweep(store, config)
         assert exported(service) == before
         assert (store.crop("a"), before["crops/a.jpg"]) == (None, b"crop")

@@ -102,10 +102,13 @@ def test_python_example_prints_what_is_shown(mesh, folder):
 
 def test_configuration_example_is_valid(tmp_path, monkeypatch):
     stack.certificates(tmp_path)
-    monkeypatch.setenv("CONSOLE_KEY", KEY)
+    monkeypatch.setenv("OPERATOR_KEY", KEY)
     (tmp_path / "dashcams.key").write_text(f"{KEY[::-1]}\n")
-    (tmp_path / "a.yaml").write_text(dict(BLOCKS)["yaml"])
-    assert Config.load(tmp_path / "a.yaml").serve.api_keys.keys() == {"console", "dashcams"}
+    examples = re.findall(
+        r"^```yaml\n(.*?)^```", (ROOT / "docs/access.md").read_text(), re.MULTILINE | re.DOTALL
+    )
+    (tmp_path / "a.yaml").write_text("".join(examples))
+    assert Config.load(tmp_path / "a.yaml").serve.api_keys.keys() == {"operator", "dashcams"}
 
 
 def test_client_manages_a_camera_and_what_it_pushes_is_found(mesh, folder):
