@@ -9,10 +9,11 @@ import numpy as np
 
 from loadtest.city import City
 from roadmesh.config import Config
+from roadmesh.domain.batches import chunks
 from roadmesh.store.cassandra.cluster import Cluster
 from roadmesh.store.cassandra.columns import NUMBERS, numbers_of, vehicles_of
 from roadmesh.store.cassandra.numbering import Numbering
-from roadmesh.store.cassandra.session import Session, chunks
+from roadmesh.store.cassandra.session import Session
 
 _TABLES = ("by_cell", "by_plate", "by_recording", "plates", "rotations", "directories")
 """The others have one row in a partition."""
