@@ -8,8 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
+from timeit import repeat
 from typing import Any
 
 import av
@@ -17,11 +20,12 @@ import numpy as np
 
 from loadtest.clips import COLUMNS, FPS, ROWS, drive_by, pick
 from loadtest.harness import show
-from roadmesh.config import Config
+from roadmesh.config import DEFAULT_DETECTOR, Config
 from roadmesh.config.triton import Triton
 from roadmesh.decode import decode_stage
 from roadmesh.decode.choice import cupy_on_gpu
 from roadmesh.decode.stage import DecodeStage
+from roadmesh.domain.boxes import Image
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.domain.plates import plate_key
 from roadmesh.embedded.stages import VISION, vision_stages
@@ -35,6 +39,7 @@ from roadmesh.v1 import records_pb2 as pb
 
 _VEHICLES, _QUICK_VEHICLES = 20, 6
 _CAMERAS = 8
+_CALLS = 50
 _TRITON = "its HOST:PORT in ROADMESH_TEST_TRITON"
 # As a camera encodes: a key frame every two seconds, and no B-frames.
 _ENCODERS = {
@@ -96,7 +101,8 @@ def run(quick: bool) -> dict[str, float]:
     if not shutil.which("nvidia-smi"):
         raise InputError("this machine has no NVIDIA GPU, so no GPU path was checked")
     ways = dict(_ways())
-    rows, figures, faults = [], dict[str, float](), []
+    rows, faults = [], []
+    figures = _detector_speed(ways["cuda"].models) if "cuda" in ways else {}
     for codec in _ENCODERS:
         segments, expected = _segments(codec, _QUICK_VEHICLES if quick else _VEHICLES), None
         for name, way in ways.items():
@@ -128,6 +134,29 @@ def run(quick: bool) -> dict[str, float]:
     if "dali" in ways:
         figures["dali_added_latency_s"] = figures[latency("dali")] - figures[latency("cpu")]
     return figures | {"cameras_per_gpu": max(figures[f"cameras_{name}_h264"] for name in list(ways)[1:])}
+
+
+def _detector_speed(models: Models) -> dict[str, float]:
+    """From the host's pictures to the host's scores, against the same module called plainly in fp16."""
+    import torch
+
+    from roadmesh.inference.pretrained import PretrainedDetector
+
+    detector, module = models.detector(DEFAULT_DETECTOR), PretrainedDetector(DEFAULT_DETECTOR).cuda().half()
+    pictures = [detector.prepare(frame) for frame in islice(drive_by(pick(1)), detector.batch_size)]
+
+    def plain(batch: Sequence[Image]) -> object:
+        with torch.inference_mode():
+            return [
+                output.cpu() for output in module(torch.stack([torch.as_tensor(p).cuda() for p in batch]))
+            ]
+
+    def frames_per_s(call: Callable[[Sequence[Image]], object], count: int) -> float:
+        return count / median(repeat(lambda: call(pictures[:count]), number=1, repeat=_CALLS))
+
+    rows = [(n, frames_per_s(detector.network.run, n), frames_per_s(plain, n)) for n in (1, len(pictures))]
+    show(f"Frames a second, {detector.network.description}", ("batch", "roadmesh", "plain torch"), rows)
+    return {f"detector_speedup_batch_{count}": ours / theirs for count, ours, theirs in rows}
 
 
 def _ways() -> Iterator[tuple[str, _Way]]:

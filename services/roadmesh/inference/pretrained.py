@@ -37,10 +37,12 @@ class PretrainedDetector(torch.nn.Module):  # type: ignore[misc]
         mean, std = (processor.image_mean, processor.image_std) if processor.do_normalize else (0.0, 1.0)
         self.register_buffer("mean", white * torch.tensor(mean).view(1, -1, 1, 1))
         self.register_buffer("std", white * torch.tensor(std).view(1, -1, 1, 1))
+        # A list would be copied to the GPU in each call, which a CUDA graph cannot do.
+        self.register_buffer("to_rgb", torch.tensor([2, 1, 0]))
         self.eval()
 
     def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        rgb = images.permute(0, 3, 1, 2).to(self.mean.dtype)[:, [2, 1, 0]]
+        rgb = images.permute(0, 3, 1, 2).to(self.mean.dtype)[:, self.to_rgb]
         output = self.model(pixel_values=(rgb - self.mean) / self.std)
         logits = output.logits.float()
         scores = logits.softmax(-1)[..., :-1] if self._softmax else logits.sigmoid()
