@@ -7,10 +7,10 @@ from subprocess import PIPE, Popen
 import pytest
 
 from roadmesh.access import audit, terms
-from roadmesh.access.accounts import now_ms
 from roadmesh.access.audit import AuditLog
 from roadmesh.access.caller import Caller
 from roadmesh.config import Config
+from roadmesh.domain.times import now_ms
 from roadmesh.store import open_store
 from roadmesh.store.shelves import change
 from roadmesh.store.sqlite import SqliteStore

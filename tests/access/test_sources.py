@@ -4,11 +4,11 @@ from contextvars import Context
 
 import pytest
 
-from roadmesh.access.accounts import now_ms
 from roadmesh.access.caller import Caller, caller
 from roadmesh.access.gate import Gate
 from roadmesh.config import Config
 from roadmesh.domain.errors import DeniedError
+from roadmesh.domain.times import now_ms
 from roadmesh.query.service import QueryService
 from roadmesh.store.search import Hidden, Search
 from roadmesh.v1 import query_pb2 as pb

@@ -1,7 +1,6 @@
 """The site's users and their keys. They are one record, so that a change sees and keeps all of it whole."""
 
 import hashlib
-import time
 from collections.abc import Callable
 from typing import Literal
 
@@ -11,6 +10,7 @@ from roadmesh.access.caller import Caller, role_named
 from roadmesh.access.latest import Latest
 from roadmesh.config.access import RoleName
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.times import now_ms
 from roadmesh.store import Store
 from roadmesh.store.shelves import change
 
@@ -89,10 +89,6 @@ class AccountBook:
 def hash_of(secret: str) -> str:
     """A key is random and long, so a fast hash is enough, and the time of a look-up says nothing of it."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def _parse(stored: bytes | None) -> Accounts:

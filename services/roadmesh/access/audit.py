@@ -11,9 +11,9 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 from pydantic import BaseModel, ValidationError
 
-from roadmesh.access.accounts import now_ms
 from roadmesh.access.caller import Caller
 from roadmesh.domain.errors import UnavailableError
+from roadmesh.domain.times import now_ms
 from roadmesh.store import Store
 from roadmesh.store.shelves import change
 from roadmesh.v1 import access_pb2 as pb

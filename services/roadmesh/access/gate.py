@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from roadmesh.access.accounts import now_ms
 from roadmesh.access.audit import AuditLog, Terms
 from roadmesh.access.caller import NoPurposeError, before_answering, caller, name_of
 from roadmesh.access.claims import Claims
@@ -13,6 +12,7 @@ from roadmesh.access.grants import SITE, GrantBook, Snapshot, Source, has_sighti
 from roadmesh.config import Config
 from roadmesh.domain.errors import DeniedError, UnavailableError
 from roadmesh.domain.sighting import Sighting
+from roadmesh.domain.times import now_ms
 from roadmesh.store import Store
 from roadmesh.store.search import Hidden, Search
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
 
-from roadmesh.access.accounts import now_ms
 from roadmesh.access.audit import AuditLog, Entry
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.patterns import parse_pattern
 from roadmesh.domain.plates import plate_key
+from roadmesh.domain.times import now_ms
 from roadmesh.store import Store
 from roadmesh.v1 import access_pb2 as pb
 

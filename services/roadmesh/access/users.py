@@ -4,12 +4,13 @@ import re
 import secrets
 from collections.abc import Callable
 
-from roadmesh.access.accounts import AccountBook, Accounts, Key, User, hash_of, now_ms
+from roadmesh.access.accounts import AccountBook, Accounts, Key, User, hash_of
 from roadmesh.access.caller import ANONYMOUS, Caller, caller, name_of, role_named
 from roadmesh.access.gate import Gate
 from roadmesh.access.passwords import Guesses, hashed
 from roadmesh.domain.cameras import check_name
 from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
+from roadmesh.domain.times import now_ms
 from roadmesh.v1 import access_pb2 as pb
 
 SESSION_MS = 12 * 3_600_000

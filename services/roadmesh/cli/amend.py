@@ -6,13 +6,14 @@ import typer
 
 from roadmesh.cli import options as shared
 from roadmesh.cli import recordings
-from roadmesh.cli.confirming import DryRun, Yes, confirm, counted
+from roadmesh.cli.confirming import DryRun, Yes, confirm
 from roadmesh.cli.connecting import utf8
 from roadmesh.cli.options import blame, settings
 from roadmesh.cli.output import emit, say
 from roadmesh.cli.scope import From, To, period_of
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import parse_position
+from roadmesh.domain.plurals import counted
 from roadmesh.domain.shifts import parse_shift
 from roadmesh.rpc.messages import to_period
 from roadmesh.v1 import privacy_pb2 as pb

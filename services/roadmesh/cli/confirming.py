@@ -17,7 +17,3 @@ def confirm(consequence: str) -> None:
         raise InputError(f"{consequence} Add --yes to go ahead.")
     say(consequence)
     typer.confirm("Go ahead?", abort=True, err=True)
-
-
-def counted(number: int, one: str = "sighting", many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from roadmesh.cli import options as shared
-from roadmesh.cli.confirming import Yes, confirm, counted
+from roadmesh.cli.confirming import Yes, confirm
 from roadmesh.cli.connecting import utf8
 from roadmesh.cli.filters import plate_text
 from roadmesh.cli.options import settings
@@ -16,6 +16,7 @@ from roadmesh.cli.recordings import open_privacy, recording_id
 from roadmesh.cli.rights import Out, check_new, save_zip
 from roadmesh.cli.scope import AnyArea, From, To, area_of, period_of
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.plurals import counted
 from roadmesh.rpc.messages import to_area, to_period
 from roadmesh.v1 import privacy_pb2 as pb
 

@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 from roadmesh.cli import options as shared
-from roadmesh.cli.confirming import DryRun, Yes, confirm, counted
+from roadmesh.cli.confirming import DryRun, Yes, confirm
 from roadmesh.cli.files import save
 from roadmesh.cli.filters import Plate, plate_text
 from roadmesh.cli.options import settings
 from roadmesh.cli.output import emit, say
 from roadmesh.cli.recordings import open_privacy
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.plurals import counted
 from roadmesh.v1 import privacy_pb2 as pb
 
 Out = Annotated[Path, typer.Option("--out", metavar="FILE.zip", help="The file to make.")]

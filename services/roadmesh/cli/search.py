@@ -14,6 +14,7 @@ from roadmesh.cli.files import save
 from roadmesh.cli.filters import filter_of, plate_text
 from roadmesh.cli.output import SIGHTING_COLUMNS, Row, emit, printable
 from roadmesh.domain.geo import distance_m
+from roadmesh.domain.plurals import counted
 from roadmesh.query.exports.answer import Answer
 from roadmesh.rpc.messages import sendable
 from roadmesh.v1 import query_pb2 as pb
@@ -87,12 +88,8 @@ def crop(
 def _summary(rows: Sequence[dict[str, Any]]) -> str:
     length_m = sum(distance_m(a["lat"], a["lon"], b["lat"], b["lon"]) for a, b in pairwise(rows))
     cameras = {row["camera"] for row in rows} - {None}
-    seen_by = f" by {_counted(len(cameras), 'camera')}" if cameras else ""
+    seen_by = f" by {counted(len(cameras), 'camera')}" if cameras else ""
     length = f", {length_m / 1000:,.2f} km in straight lines" if length_m else ""
     period = f"from {rows[0]['time']} to {max(row['last_seen'] for row in rows)}"
     whose = ". Each position is the camera's." if cameras else ""
-    return f"{rows[0]['plate']}: {_counted(len(rows), 'sighting')}{seen_by}, {period}{length}{whose}"
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{rows[0]['plate']}: {counted(len(rows), 'sighting')}{seen_by}, {period}{length}{whose}"

@@ -1,18 +1,16 @@
 """Between the client's values and the messages."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from roadmesh.client.values import Box, Camera, Cell, Coverage, Gap, Match, Row, Sighting
 from roadmesh.domain.area import Area
 from roadmesh.domain.enums import enum_word
 from roadmesh.domain.errors import InputError
-from roadmesh.domain.times import to_ms
+from roadmesh.domain.times import moment_of, to_ms
 from roadmesh.rpc.messages import from_area, from_sighting, to_area
 from roadmesh.v1 import control_pb2, index_pb2, query_pb2, records_pb2
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def aware(moment: datetime) -> datetime:
@@ -56,8 +54,8 @@ def sighting(message: query_pb2.Sighting) -> Sighting:
             name: getattr(found, name)
             for name in (*same, "heading", "final", "mobile", "recording", "source")
         },
-        time=_moment(found.time_ms),
-        last_seen=_moment(found.last_seen_ms),
+        time=moment_of(found.time_ms),
+        last_seen=moment_of(found.last_seen_ms),
         amended=bool(found.amended),
         offset_s=None if found.offset_ms is None else found.offset_ms / 1000,
     )
@@ -75,8 +73,8 @@ def coverage(found: query_pb2.Coverage) -> Coverage:
     gaps = tuple(
         Gap(
             camera=gap.camera if gap.HasField("camera") else None,
-            start=_moment(gap.from_ms) if gap.HasField("from_ms") else None,
-            end=_moment(gap.to_ms) if gap.HasField("to_ms") else None,
+            start=moment_of(gap.from_ms) if gap.HasField("from_ms") else None,
+            end=moment_of(gap.to_ms) if gap.HasField("to_ms") else None,
             reason=enum_word(query_pb2.Coverage.Reason, gap.reason),
         )
         for gap in found.gaps
@@ -113,7 +111,3 @@ def camera(found: control_pb2.Camera) -> Camera:
         paused=found.paused,
         group=found.group,
     )
-
-
-def _moment(time_ms: int) -> datetime:
-    return _EPOCH + timedelta(milliseconds=time_ms)

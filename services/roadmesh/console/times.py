@@ -1,15 +1,13 @@
 """Times as people read and type them: by the clock of a named zone."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 from roadmesh.domain.errors import InputError
-from roadmesh.domain.times import parse_zone, to_ms
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+from roadmesh.domain.times import moment_of, parse_zone, to_ms
 
 
 def local(time_ms: int, zone: str) -> datetime:
-    return (_EPOCH + timedelta(milliseconds=time_ms)).astimezone(parse_zone(zone))
+    return moment_of(time_ms).astimezone(parse_zone(zone))
 
 
 def shown(time_ms: int, zone: str) -> str:

@@ -74,7 +74,3 @@ def sentence(error: object) -> str:
     """The services' messages are written to follow `error: `."""
     text = str(error).strip()
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,5 +1,6 @@
 """Instants. Inside roadmesh they are UTC milliseconds since 1970."""
 
+import time
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -40,5 +41,14 @@ def parse_time(text: str, zone: tzinfo | None = None) -> int:
     return to_ms(moment, zone)
 
 
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def moment_of(time_ms: int) -> datetime:
+    """In UTC."""
+    return _EPOCH + time_ms * _MS
+
+
 def format_time(time_ms: int) -> str:
-    return (_EPOCH + time_ms * _MS).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return moment_of(time_ms).isoformat(timespec="milliseconds").replace("+00:00", "Z")

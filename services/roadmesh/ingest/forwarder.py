@@ -5,9 +5,10 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 
+from roadmesh.domain.times import now_ms
 from roadmesh.ingest.spool import Spool, Spooled, lineage_of
 from roadmesh.runtime.kafka.admin import FOR_EVER, Admin
-from roadmesh.runtime.kafka.directory import INGEST, Directory, Listing, Place, listed, now_ms
+from roadmesh.runtime.kafka.directory import INGEST, Directory, Listing, Place, listed
 from roadmesh.runtime.kafka.log import headers_of
 from roadmesh.runtime.kafka.messages import Message
 from roadmesh.runtime.kafka.owner import Owner

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from roadmesh.access import terms
-from roadmesh.access.accounts import now_ms
 from roadmesh.config import Config
 from roadmesh.domain.sheets import csv_lines
-from roadmesh.domain.times import format_time
+from roadmesh.domain.times import format_time, now_ms
 from roadmesh.privacy.archive import File, json_file, sighting_files
 from roadmesh.privacy.embedded_log import existing_log, forget
 from roadmesh.privacy.holds import Holds

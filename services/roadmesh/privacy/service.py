@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from grpc import ServicerContext
 
-from roadmesh.access.accounts import now_ms
 from roadmesh.access.caller import caller
 from roadmesh.access.gate import Gate
 from roadmesh.config import Config
@@ -13,6 +12,7 @@ from roadmesh.domain.area import WORLD
 from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
 from roadmesh.domain.geo import check_position
 from roadmesh.domain.period import ALWAYS, Period
+from roadmesh.domain.times import now_ms
 from roadmesh.privacy import amending, rights
 from roadmesh.privacy.archive import zipped
 from roadmesh.privacy.finding import key_of, matching

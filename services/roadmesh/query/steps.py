@@ -2,19 +2,19 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import timedelta, tzinfo
 from functools import partial
 from itertools import pairwise
 
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.period import ALWAYS, Period
+from roadmesh.domain.times import moment_of
 
 MAX_STEPS = 20_000
 
 _MINUTES = {"1m": 1, "5m": 5, "15m": 15, "30m": 30, "1h": 60, "1d": 1440, "1w": 10_080}
 _DAY_MS = 86_400_000
 _SINCE_MONDAY_MS = 3 * _DAY_MS  # 1970 began on a Thursday.
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MS = timedelta(milliseconds=1)
 
 
@@ -52,7 +52,7 @@ def _clock_changes(period: Period, zone: tzinfo) -> Iterator[int]:
 
 def _offset_ms(zone: tzinfo, time_ms: int) -> int:
     try:
-        offset = (_EPOCH + time_ms * _MS).astimezone(zone).utcoffset()
+        offset = moment_of(time_ms).astimezone(zone).utcoffset()
     except OverflowError:
         raise InputError("a count in steps needs a period between the years 2 and 9998") from None
     return offset // _MS if offset else 0

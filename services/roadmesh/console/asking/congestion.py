@@ -10,7 +10,8 @@ from roadmesh.console.asking.coverage import explain, share, span
 from roadmesh.console.asking.desk import Desk, edges
 from roadmesh.console.atlas import Atlas, Box
 from roadmesh.console.outcome import state
-from roadmesh.console.widgets import counted, figures, paged, row, table, tag
+from roadmesh.console.widgets import figures, paged, row, table, tag
+from roadmesh.domain.plurals import counted
 from roadmesh.v1.query_pb2 import CongestionResponse
 
 Cell = CongestionResponse.Cell

@@ -9,7 +9,8 @@ from roadmesh.console.asking.cards import legend
 from roadmesh.console.asking.coverage import share, span
 from roadmesh.console.asking.desk import Desk
 from roadmesh.console.outcome import state
-from roadmesh.console.widgets import counted, figures, paged, row, table, tag
+from roadmesh.console.widgets import figures, paged, row, table, tag
+from roadmesh.domain.plurals import counted
 from roadmesh.v1.query_pb2 import CountResponse
 
 _MOST_TYPES = 12

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from roadmesh.console import times
 from roadmesh.console.asking.terms import Terms
 from roadmesh.console.atlas import Pin
-from roadmesh.console.widgets import counted, paged, tag
+from roadmesh.console.widgets import paged, tag
+from roadmesh.domain.plurals import counted
 from roadmesh.v1.query_pb2 import Coverage, Period
 
 _GAPS_IN_POPUP = 4

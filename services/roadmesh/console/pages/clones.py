@@ -10,7 +10,8 @@ from roadmesh.console.asking.form import Form
 from roadmesh.console.asking.route import route
 from roadmesh.console.asking.terms import Terms
 from roadmesh.console.times import duration
-from roadmesh.console.widgets import counted, paged, tag
+from roadmesh.console.widgets import paged, tag
+from roadmesh.domain.plurals import counted
 from roadmesh.v1 import query_pb2 as pb
 
 MOST_FINDINGS = 1000

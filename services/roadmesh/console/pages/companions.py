@@ -10,7 +10,8 @@ from roadmesh.console.asking.desk import Desk
 from roadmesh.console.asking.form import Form
 from roadmesh.console.asking.route import route
 from roadmesh.console.asking.terms import Terms
-from roadmesh.console.widgets import counted, link, paged, tag
+from roadmesh.console.widgets import link, paged, tag
+from roadmesh.domain.plurals import counted
 from roadmesh.v1 import query_pb2 as pb
 
 Companion = pb.CompanionsResponse.Companion

@@ -10,7 +10,8 @@ from roadmesh.console.asking.form import Form
 from roadmesh.console.asking.terms import Terms
 from roadmesh.console.atlas import Line
 from roadmesh.console.times import duration
-from roadmesh.console.widgets import counted, figures, paged, row, table, tag
+from roadmesh.console.widgets import figures, paged, row, table, tag
+from roadmesh.domain.plurals import counted
 from roadmesh.v1 import query_pb2 as pb
 
 MOST_ROUTES = 10_000

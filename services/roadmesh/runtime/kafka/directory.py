@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from google.protobuf.message import DecodeError
 
+from roadmesh.domain.times import now_ms
 from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.runtime.kafka.messages import Message
 from roadmesh.runtime.kafka.table import Table
@@ -101,7 +102,3 @@ def listed(admin: Admin, place: Place, record: StreamRecord) -> Message:
     record.written_ms = now_ms()
     key = f"{record.stream}/{record.stages[0]}"
     return Message(admin.streams_topic(place.group), place.partition, key, record.SerializeToString())
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000

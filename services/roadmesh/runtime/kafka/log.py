@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from roadmesh.domain.times import now_ms
 from roadmesh.runtime.kafka.admin import Admin
-from roadmesh.runtime.kafka.directory import Directory, Listing, Place, listed, now_ms
+from roadmesh.runtime.kafka.directory import Directory, Listing, Place, listed
 from roadmesh.runtime.kafka.messages import Assembler, Message
 from roadmesh.runtime.kafka.mirror import mirrored
 from roadmesh.runtime.kafka.owner import Owner

@@ -14,6 +14,7 @@ from roadmesh.domain.geohash import Span
 from roadmesh.domain.patterns import Pattern, is_near, near_patterns
 from roadmesh.domain.period import ALWAYS
 from roadmesh.domain.sighting import Sighting
+from roadmesh.domain.times import now_ms
 from roadmesh.store.facts import Facts
 from roadmesh.store.protocol import KeyRange, Run
 from roadmesh.store.rows import FIELDS, from_row
@@ -23,7 +24,7 @@ from roadmesh.store.sqlite.database import Database
 from roadmesh.store.sqlite.matching import matches
 from roadmesh.store.sqlite.schema import LAYOUT
 from roadmesh.store.sqlite.shelves import SqliteShelves
-from roadmesh.store.sqlite.writes import Writes, now_ms
+from roadmesh.store.sqlite.writes import Writes
 
 # Other writers get their turn between transactions. Each rewrites most pages of the indexes, so what is
 # in memory already goes in large ones.

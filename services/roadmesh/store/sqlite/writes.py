@@ -1,11 +1,11 @@
 """Changes to the store, each inside its caller's transaction."""
 
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from roadmesh.domain.sighting import Sighting
+from roadmesh.domain.times import now_ms
 from roadmesh.store.protocol import Revision
 from roadmesh.store.sqlite import rows, vehicles
 from roadmesh.store.sqlite.numbering import select_in
@@ -14,10 +14,6 @@ from roadmesh.store.sqlite.rows import Lifetime
 _STATE = "revision, stream, lineage, stored_ms, expires_ms"
 _OF_OTHER_RUNS = "recording = ? AND (stream != ? OR lineage != ?)"
 _NEVER_MS = 1 << 62
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 class _Known(NamedTuple):
