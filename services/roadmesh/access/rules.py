@@ -20,6 +20,8 @@ _TABLE = [
     ("AccessService", _CONSUMER, "LogOut GetCaller SetUser CreateKey ListKeys RevokeKey"),
     ("AccessService", _CONSUMER, "SetGrants ListGrants"),
     ("AccessService", _ADMIN, "ListUsers RemoveUser ReadAudit VerifyAudit EraseAuditTerms"),
+    ("AlertService", _CONSUMER, "ListAlerts SubscribeAlerts GetAlertCrop ReviewAlert"),
+    ("AlertService", _ADMIN, "SetWebhook ListWebhooks RemoveWebhook TestWebhook"),
     ("ControlService", _CONSUMER, "RegisterCamera ListCameras PauseCameras ResumeCameras RemoveCameras"),
     ("ControlService", _ADMIN, "ImportCameras"),
     ("DetectService", _KNOWN_DEVELOPER, "Detect"),
@@ -31,7 +33,11 @@ _TABLE = [
     ("QueryService", _CONSUMER, "Sightings Trajectory Count Congestion Search Journeys Companions Clones"),
     ("QueryService", _CONSUMER, "Export GetCrop GetExtent Runs RecordingSightings"),
     ("RecognizeService", _KNOWN_DEVELOPER, "Recognize"),
+    ("RoadService", _CONSUMER, "GetLayout SetLayout CountCrossings"),
     ("StatusService", _ANY_KNOWN, "GetStatus"),
+    ("WatchService", _CONSUMER, "AddQuery ListQueries RemoveQuery ExplainQueries TryQuery"),
+    ("WatchlistService", _CONSUMER, "SetWatchlist ImportWatchlist ChangeEntries RemoveWatchlist"),
+    ("WatchlistService", _CONSUMER, "ListWatchlists ListEntries"),
 ]
 
 RULES = {

@@ -18,6 +18,7 @@ from roadmesh.config.masks import Masks
 from roadmesh.config.rpc import Serve, Server
 from roadmesh.config.section import Section, faults, located, parsed
 from roadmesh.config.triton import Triton
+from roadmesh.config.watch import Watch
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import parse_position
 from roadmesh.domain.times import parse_zone
@@ -86,6 +87,7 @@ class Config(_Detecting):
     server: Server | None = None
     access: Access = Access()
     console: Console = Console()
+    watch: Watch = Watch()
 
     @field_validator("data")
     @classmethod

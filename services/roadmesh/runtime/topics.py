@@ -65,6 +65,7 @@ FRAME_INFO = Topic("frameinfo", pb.FrameInfoRecord, framed=True)
 DETECTIONS = Topic("dets", pb.ObjectDetectionRecord, framed=True)
 TRACKS = Topic("tracks", pb.TrackChangeRecord, framed=True)
 SIGHTINGS = Topic("sightings", pb.SightingRecord)
+OBJECTS = Topic("objects", pb.ObjectsRecord)
 DEAD_LETTERS = Topic("dead", pb.DeadLetterRecord)
 ALL_TOPICS: tuple[Topic[Any], ...] = (
     SEGMENTS,
@@ -73,5 +74,6 @@ ALL_TOPICS: tuple[Topic[Any], ...] = (
     DETECTIONS,
     TRACKS,
     SIGHTINGS,
+    OBJECTS,
     DEAD_LETTERS,
 )

@@ -1,0 +1,1 @@
+"""Standing queries, watchlists, road events and their alerts."""

@@ -1,0 +1,1 @@
+"""Raises alerts, and delivers them."""

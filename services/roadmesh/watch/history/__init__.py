@@ -1,0 +1,1 @@
+"""Tries a query on what is stored or live, with no alerts."""

@@ -1,0 +1,123 @@
+"""What queries read, and what they give."""
+
+from collections.abc import Mapping, Sequence
+from enum import Enum
+from typing import Any, NamedTuple, Protocol
+
+from roadmesh.domain.boxes import Box
+from roadmesh.domain.plates import plate_key
+
+
+class Kind(Enum):
+    NAME = "text as it is"
+    WORD = "text in lower case"
+    PLATE = "a plate key"
+    ZONES = "a set of names in lower case"
+    NUMBER = "a double"
+
+
+KINDS = {
+    **dict.fromkeys(("id", "camera"), Kind.NAME),
+    **dict.fromkeys(("label", "color", "direction", "heading"), Kind.WORD),
+    "plate": Kind.PLATE,
+    "zone": Kind.ZONES,
+    **dict.fromkeys(("confidence", "xmin", "ymin", "xmax", "ymax", "width", "height"), Kind.NUMBER),
+    **dict.fromkeys(("area", "center_x", "center_y"), Kind.NUMBER),
+}
+
+
+class Observation(NamedTuple):
+    """One detection, or one sighting. None is unknown, which in a frame no number is. Use `observe`."""
+
+    id: str
+    camera: str | None
+    label: str | None
+    color: str | None
+    direction: str | None
+    heading: str | None
+    plate: str | None
+    zone: frozenset[str]
+    confidence: float | None
+    xmin: float | None
+    ymin: float | None
+    xmax: float | None
+    ymax: float | None
+    width: float | None
+    height: float | None
+    area: float | None
+    center_x: float | None
+    center_y: float | None
+    # Queries cannot test the rest.
+    plate_text: str | None
+    sighting: str
+    recording: str
+    tick: int
+
+
+_NO_ZONES = frozenset[str]()
+
+
+def observe(
+    id: str,
+    tick: int,
+    label: str | None,
+    confidence: float | None,
+    box: Box | None,
+    *,
+    color: str | None = None,
+    plate: str | None = None,
+    direction: str | None = None,
+    heading: str | None = None,
+    camera: str | None = None,
+    zone: frozenset[str] = _NO_ZONES,
+    sighting: str = "",
+    recording: str = "",
+) -> Observation:
+    """Empty text is unknown. `box` is xyxy."""
+    words = (word.casefold() if word else None for word in (label, color, direction, heading))
+    sizes: tuple[float | None, ...] = (None,) * 9
+    if box:
+        left, top, right, bottom = box
+        width, height = right - left, bottom - top
+        sizes = (*box, width, height, width * height, (left + right) / 2, (top + bottom) / 2)
+    key = plate_key(plate) or None if plate else None
+    fields = (
+        id,
+        camera or None,
+        *words,
+        key,
+        zone,
+        confidence,
+        *sizes,
+        plate or None,
+        sighting,
+        recording,
+        tick,
+    )
+    return Observation._make(fields)
+
+
+def shown(observation: Observation, attribute: str) -> Any:
+    """As a column gives it."""
+    if attribute == "box":
+        return [observation.xmin, observation.ymin, observation.width, observation.height]
+    if attribute == "zone":
+        return sorted(observation.zone)
+    return observation.plate_text if attribute == "plate" else getattr(observation, attribute)
+
+
+class Match(NamedTuple):
+    query: str
+    """The key that it was given."""
+    tick: int
+    """For totals, the last tick of their window."""
+    objects: Sequence[Observation]
+    """In variable order. Totals have none."""
+    totals: Mapping[str, Any] | None = None
+    """By column."""
+
+
+class Lists(Protocol):
+    def holds(self, watchlist: str, key: str, near: bool) -> bool:
+        """Whether the list has an entry for this plate key that has not expired."""
+        ...

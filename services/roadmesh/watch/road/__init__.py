@@ -1,0 +1,1 @@
+"""Events at the zones and lines of a camera's picture."""

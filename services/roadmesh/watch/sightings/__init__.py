@@ -1,0 +1,1 @@
+"""Runs queries over the sightings of all cameras."""

@@ -1,0 +1,1 @@
+"""The queries that are switched on, and the stage that runs them."""
