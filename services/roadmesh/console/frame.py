@@ -39,11 +39,18 @@ _entries: list[_Entry] = []
 
 
 def page(
-    path: str, title: str, icon: str, order: int, role: int = ROLE_CONSUMER, group: str = "Manage"
+    path: str,
+    title: str,
+    icon: str,
+    order: int,
+    role: int = ROLE_CONSUMER,
+    group: str = "Manage",
+    listed: bool = True,
 ) -> Callable[[Build], Build]:
     """The page is sent when its function returns, so slow calls belong in an `Outcome`."""
     entry = _Entry(order, path, title, icon, role, group)
-    _entries.append(entry)
+    if listed:
+        _entries.append(entry)
 
     def register(build: Build) -> Build:
         @ui.page(path, title=f"{title} · roadmesh", response_timeout=3 * QUICK_S)

@@ -7,11 +7,15 @@ from roadmesh.rpc import tls as credentials
 from roadmesh.rpc.limits import OPTIONS
 from roadmesh.v1.access_pb2 import GetCallerRequest
 from roadmesh.v1.access_pb2_grpc import AccessServiceStub
+from roadmesh.v1.alerts_pb2_grpc import AlertServiceStub
 from roadmesh.v1.control_pb2_grpc import ControlServiceStub
 from roadmesh.v1.ingest_pb2_grpc import IngestServiceStub
 from roadmesh.v1.monitor_pb2_grpc import MonitorServiceStub
 from roadmesh.v1.privacy_pb2_grpc import PrivacyServiceStub
 from roadmesh.v1.query_pb2_grpc import QueryServiceStub
+from roadmesh.v1.road_pb2_grpc import RoadServiceStub
+from roadmesh.v1.watch_pb2_grpc import WatchServiceStub
+from roadmesh.v1.watchlists_pb2_grpc import WatchlistServiceStub
 
 QUICK_S = 10
 """The deadline of calls that hold up a page."""
@@ -29,11 +33,15 @@ class Services:
             else grpc.insecure_channel(target, options)
         )
         self.access = AccessServiceStub(self.channel)
+        self.alerts = AlertServiceStub(self.channel)
         self.control = ControlServiceStub(self.channel)
         self.ingest = IngestServiceStub(self.channel)
         self.monitor = MonitorServiceStub(self.channel)
         self.privacy = PrivacyServiceStub(self.channel)
         self.query = QueryServiceStub(self.channel)
+        self.road = RoadServiceStub(self.channel)
+        self.watch = WatchServiceStub(self.channel)
+        self.watchlists = WatchlistServiceStub(self.channel)
 
     def close(self) -> None:
         self.channel.close()

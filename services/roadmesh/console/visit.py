@@ -28,6 +28,10 @@ class LoggedOutError(InputError):
     """There is no key, or it has expired or been revoked."""
 
 
+class NotServedError(InputError):
+    """The mesh runs without the service that was called."""
+
+
 class Visit:
     """Calls raise InputError or UnavailableError. Cancelling the task that awaits one cancels the call."""
 
@@ -102,4 +106,6 @@ class Visit:
                     raise LoggedOutError(error.details()) from None
                 if error.code() is grpc.StatusCode.PERMISSION_DENIED:
                     raise DeniedError(error.details()) from None
+                if error.code() is grpc.StatusCode.UNIMPLEMENTED:
+                    raise NotServedError("this site does not run the service that this needs") from None
                 raise

@@ -71,7 +71,9 @@ class CameraCard:
         self._picture.style("width: 100%; border-radius: 6px").set_visibility(False)
         self._caption = ui.label().classes("soft")
         with tag("div", classes="line"):
-            link("What it saw", f"/search?{urlencode({'camera': camera.camera})}").style("flex: 1")
+            which = urlencode({"camera": camera.camera})
+            link("What it saw", f"/search?{which}")
+            link("Zones and lines", f"/layout?{which}").style("flex: 1 0 auto; margin-left: 8px")
             if camera.registered:
                 is_paused = camera.state == _Health.STATE_PAUSED
                 pause = partial(attempt, partial(self._pause, camera.camera, not is_paused))
