@@ -1,0 +1,57 @@
+"""An engine's objects, as JSON values."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from roadmesh.watch.engine.network import Network
+from roadmesh.watch.engine.predicates import INDEX
+from roadmesh.watch.engine.thing import Thing
+from roadmesh.watch.observation import Observation
+
+_ZONE = INDEX["zone"]
+
+
+def dump_things(things: Iterable[Thing], network: Network) -> dict[str, Any]:
+    """Bits are numbered afresh, among those in use, so the size does not depend on the number of queries."""
+    used: dict[tuple[str, int], int] = {}
+
+    @cache
+    def numbers(bits: int) -> list[int]:
+        return [
+            used.setdefault((plan.key, variable), len(used)) for plan, variable in network.inputs_in(bits)
+        ]
+
+    rows = [[_plain(thing.seen), thing.last, numbers(thing.mask), numbers(thing.held)] for thing in things]
+    return {"things": rows, "variables": list(used)}
+
+
+def load_things(state: Mapping[str, Any], network: Network) -> dict[str, Thing]:
+    plans = network.plans
+    bits = [
+        1 << plans[key].first_bit + variable if key in plans else 0 for key, variable in state["variables"]
+    ]
+    things = {}
+    for seen, last, mask, held in state["things"]:
+        thing = Thing(_observation(seen), last)
+        thing.mask, thing.held = (sum(bits[number] for number in numbers) for numbers in (mask, held))
+        things[thing.id] = thing
+    return things
+
+
+def without_plate(snapshot: bytes, is_erased: Callable[[Observation], bool]) -> bytes:
+    """The objects stay, as ones whose plates were not read."""
+    state, changed = json.loads(snapshot), False
+    for row in state["things"]:
+        if (seen := _observation(row[0])).plate_text and is_erased(seen):
+            row[0], changed = _plain(seen._replace(plate=None, plate_text=None)), True
+    return json.dumps(state, separators=(",", ":"), ensure_ascii=False).encode() if changed else snapshot
+
+
+def _plain(seen: Observation) -> list[Any]:
+    return [*seen[:_ZONE], sorted(seen.zone), *seen[_ZONE + 1 :]]
+
+
+def _observation(values: list[Any]) -> Observation:
+    return Observation._make([*values[:_ZONE], frozenset(values[_ZONE]), *values[_ZONE + 1 :]])
