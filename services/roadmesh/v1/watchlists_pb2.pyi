@@ -59,18 +59,31 @@ class SetWatchlistResponse(_message.Message):
 class ImportWatchlistRequest(_message.Message):
     __slots__ = ("start", "data")
     class Start(_message.Message):
-        __slots__ = ("watchlist", "file_name", "defaults", "timezone", "replace")
+        __slots__ = ("watchlist", "file_name", "defaults", "timezone", "replace", "date_order", "headings", "size_bytes")
+        class HeadingsEntry(_message.Message):
+            __slots__ = ("key", "value")
+            KEY_FIELD_NUMBER: _ClassVar[int]
+            VALUE_FIELD_NUMBER: _ClassVar[int]
+            key: str
+            value: str
+            def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
         WATCHLIST_FIELD_NUMBER: _ClassVar[int]
         FILE_NAME_FIELD_NUMBER: _ClassVar[int]
         DEFAULTS_FIELD_NUMBER: _ClassVar[int]
         TIMEZONE_FIELD_NUMBER: _ClassVar[int]
         REPLACE_FIELD_NUMBER: _ClassVar[int]
+        DATE_ORDER_FIELD_NUMBER: _ClassVar[int]
+        HEADINGS_FIELD_NUMBER: _ClassVar[int]
+        SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
         watchlist: str
         file_name: str
         defaults: WatchlistEntry
         timezone: str
         replace: bool
-        def __init__(self, watchlist: _Optional[str] = ..., file_name: _Optional[str] = ..., defaults: _Optional[_Union[WatchlistEntry, _Mapping]] = ..., timezone: _Optional[str] = ..., replace: _Optional[bool] = ...) -> None: ...
+        date_order: str
+        headings: _containers.ScalarMap[str, str]
+        size_bytes: int
+        def __init__(self, watchlist: _Optional[str] = ..., file_name: _Optional[str] = ..., defaults: _Optional[_Union[WatchlistEntry, _Mapping]] = ..., timezone: _Optional[str] = ..., replace: _Optional[bool] = ..., date_order: _Optional[str] = ..., headings: _Optional[_Mapping[str, str]] = ..., size_bytes: _Optional[int] = ...) -> None: ...
     START_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     start: ImportWatchlistRequest.Start
@@ -78,16 +91,18 @@ class ImportWatchlistRequest(_message.Message):
     def __init__(self, start: _Optional[_Union[ImportWatchlistRequest.Start, _Mapping]] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class ImportWatchlistResponse(_message.Message):
-    __slots__ = ("watchlist", "imported", "rejected", "rejections")
+    __slots__ = ("watchlist", "imported", "rejected", "rejections", "expired")
     WATCHLIST_FIELD_NUMBER: _ClassVar[int]
     IMPORTED_FIELD_NUMBER: _ClassVar[int]
     REJECTED_FIELD_NUMBER: _ClassVar[int]
     REJECTIONS_FIELD_NUMBER: _ClassVar[int]
+    EXPIRED_FIELD_NUMBER: _ClassVar[int]
     watchlist: Watchlist
     imported: int
     rejected: int
     rejections: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, watchlist: _Optional[_Union[Watchlist, _Mapping]] = ..., imported: _Optional[int] = ..., rejected: _Optional[int] = ..., rejections: _Optional[_Iterable[str]] = ...) -> None: ...
+    expired: int
+    def __init__(self, watchlist: _Optional[_Union[Watchlist, _Mapping]] = ..., imported: _Optional[int] = ..., rejected: _Optional[int] = ..., rejections: _Optional[_Iterable[str]] = ..., expired: _Optional[int] = ...) -> None: ...
 
 class ChangeEntriesRequest(_message.Message):
     __slots__ = ("watchlist", "add", "remove")
@@ -132,10 +147,12 @@ class ListEntriesResponse(_message.Message):
     def __init__(self, entries: _Optional[_Iterable[_Union[WatchlistEntry, _Mapping]]] = ...) -> None: ...
 
 class RemoveWatchlistRequest(_message.Message):
-    __slots__ = ("name",)
+    __slots__ = ("name", "force")
     NAME_FIELD_NUMBER: _ClassVar[int]
+    FORCE_FIELD_NUMBER: _ClassVar[int]
     name: str
-    def __init__(self, name: _Optional[str] = ...) -> None: ...
+    force: bool
+    def __init__(self, name: _Optional[str] = ..., force: _Optional[bool] = ...) -> None: ...
 
 class RemoveWatchlistResponse(_message.Message):
     __slots__ = ()

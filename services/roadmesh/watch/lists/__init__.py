@@ -1,1 +1,1 @@
-"""Watchlists."""
+"""Watchlists: reading them from CSV, serving them, and matching plates against them."""
