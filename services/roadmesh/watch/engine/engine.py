@@ -71,7 +71,7 @@ class Engine:
             self._load(network, self._dump())
 
     def snapshot(self) -> bytes:
-        return json.dumps(self._dump(), separators=(",", ":"), ensure_ascii=False).encode()
+        return snapshot.encoded(self._dump())
 
     def restore(self, saved: bytes) -> None:
         """The network may have other queries than when it was saved."""

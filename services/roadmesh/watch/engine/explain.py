@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from roadmesh.domain.plurals import plural
+from roadmesh.domain.plurals import counted
 from roadmesh.watch.engine.network import Network, Plan
 from roadmesh.watch.language.printing import text_of
 from roadmesh.watch.language.tree import ALWAYS
@@ -51,5 +51,5 @@ def _title(plan: Plan) -> str:
     parts += [f"{threshold.operator} {threshold.number:g}" for threshold in query.having if not query.columns]
     parts.append(f"window {float(query.window.amount):g} {'frames' if query.window.in_frames else 's'}")
     if query.limit:
-        parts.append(f"at most {plural(query.limit, 'result')}")
+        parts.append(f"at most {counted(query.limit, 'match', 'matches')}")
     return ", ".join(parts)

@@ -133,7 +133,7 @@ class Network:
 
     def _make_links(self) -> None:
         self.ranked = defaultdict[tuple[str, Form], dict[int, int]](lambda: defaultdict(int))
-        """For a number that objects are compared by: the earlier variables' bits, by the step to the later."""
+        """By the number that relates two objects: the earlier variables' bits, by the step to the later."""
         self.watched = defaultdict[str, int](int)
         """For any other attribute that a relation reads: its variables' bits."""
         for plan in self.plans_in(self.bits_where(lambda p: p.query.form in (Form.LIVE, Form.TOGETHER))):

@@ -8,7 +8,7 @@ from typing import Any
 from roadmesh.watch.engine.network import Network
 from roadmesh.watch.engine.predicates import INDEX
 from roadmesh.watch.engine.thing import Thing
-from roadmesh.watch.observation import Observation
+from roadmesh.watch.observation import Observation, observe
 
 _ZONE = INDEX["zone"]
 
@@ -40,13 +40,29 @@ def load_things(state: Mapping[str, Any], network: Network) -> dict[str, Thing]:
     return things
 
 
+def encoded(state: Mapping[str, Any]) -> bytes:
+    return json.dumps(state, separators=(",", ":")).encode()
+
+
 def without_plate(snapshot: bytes, is_erased: Callable[[Observation], bool]) -> bytes:
-    """The objects stay, as ones whose plates were not read."""
-    state, changed = json.loads(snapshot), False
+    """The objects stay, as ones whose plates were not read. So do totals, under another name."""
+    state = json.loads(snapshot)
     for row in state["things"]:
         if (seen := _observation(row[0])).plate_text and is_erased(seen):
-            row[0], changed = _plain(seen._replace(plate=None, plate_text=None)), True
-    return json.dumps(state, separators=(",", ":"), ensure_ascii=False).encode() if changed else snapshot
+            row[0] = _plain(seen._replace(plate=None, plate_text=None))
+    for rule in state["rules"].values():
+        if isinstance(rule, dict):
+            plates = rule["plates"]
+            erased = {p for p in plates if is_erased(observe("", state["tick"], None, None, None, plate=p))}
+            rule["totals"] = _renamed(rule["totals"], erased)
+            rule["plates"] = [plate for plate in plates if plate not in erased]
+    return encoded(state)
+
+
+def _renamed(value: Any, erased: set[str]) -> Any:
+    if isinstance(value, list):
+        return [_renamed(each, erased) for each in value]
+    return "erased" if value in erased else value
 
 
 def _plain(seen: Observation) -> list[Any]:

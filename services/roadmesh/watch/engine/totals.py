@@ -34,6 +34,10 @@ class _Total:
         return self.result / self.count if aggregate.function == "AVG" and self.count else self.result
 
 
+def _each(value: Any) -> list[Any]:
+    return (sorted(value) or [None]) if isinstance(value, frozenset) else [value]
+
+
 class Totals:
     """An object that is in several zones is in the group of each."""
 
@@ -51,10 +55,11 @@ class Totals:
 
     def add(self, seen: Observation) -> None:
         key = tuple([seen[index] for index in self._keys])
-        if not self._by_zone:
-            return self._add(key, seen)
-        for each in product(*(sorted(v) or [None] if isinstance(v, frozenset) else [v] for v in key)):  # type: ignore[list-item]
-            self._add(each, seen)
+        if self._by_zone:
+            for each in product(*map(_each, key)):
+                self._add(each, seen)
+        else:
+            self._add(key, seen)
 
     def rows(self) -> list[dict[str, Any]]:
         """By column, in the order of the groups' keys."""
@@ -67,6 +72,17 @@ class Totals:
             if all(value is not None and OPERATORS[t.operator](value, t.number) for value, t in tested):
                 rows.append({column.name: values[column.value] for column in self._query.columns})
         return rows
+
+    def plates(self) -> list[str]:
+        """Each spelling of a plate that it holds."""
+        plate = INDEX["plate"]
+        found = set[str | None]()
+        for key, (labels, totals) in self._groups.items():
+            found.update(text for n, i in enumerate(self._keys) if i == plate for text in (key[n], labels[n]))
+            found.update(
+                *(total.distinct for i, total in zip(self._reads, totals, strict=True) if i == plate)
+            )
+        return sorted(filter(None, found))
 
     def dump(self) -> Any:
         return [

@@ -1,4 +1,4 @@
-"""One rule for each query of several objects or frames. It is told only of objects that meet its conditions."""
+"""One rule for each query of several objects or frames. It hears only of objects that meet its conditions."""
 
 from roadmesh.watch.engine.limits import Limits
 from roadmesh.watch.engine.network import Plan

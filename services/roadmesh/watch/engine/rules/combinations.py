@@ -45,7 +45,8 @@ class Combinations(Rule):
         del self._members[variable][thing]
 
     def forget(self, thing: Thing) -> None:
-        for members in (*self._members, self._reported.serials):
+        self._reported.serials.pop(thing, None)
+        for members in self._members:
             members.pop(thing, None)
 
     def reconsider(self, objects: Mapping[int, Thing]) -> None:

@@ -100,9 +100,10 @@ class Summary(_Counting):
         return matches
 
     def dump(self) -> Any:
-        return [super().dump(), self._last, self._totals.dump()]
+        totals = {"totals": self._totals.dump(), "plates": self._totals.plates()}
+        return {"members": super().dump(), "last": self._last, **totals}
 
     def load(self, state: Any, things: Mapping[str, Thing]) -> None:
-        super().load(state[0], things)
-        self._last = state[1]
-        self._totals.load(state[2])
+        super().load(state["members"], things)
+        self._last = state["last"]
+        self._totals.load(state["totals"])

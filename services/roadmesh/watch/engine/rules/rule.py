@@ -43,7 +43,7 @@ class Rule(ABC):
 
     @abstractmethod
     def settle(self, frame: Frame) -> bool:
-        """Adds the frame's matches. True asks to be settled in the next frame too. It may raise LimitError."""
+        """Adds the frame's matches, or raises LimitError. True asks to be settled in the next frame too."""
 
     def close(self, tick: int | None) -> list[Match]:
         """There is no video up to this tick, or ever again."""
