@@ -11,7 +11,7 @@ from roadmesh.domain.errors import InputError
 from roadmesh.domain.grid import Grid
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
-from roadmesh.store.planner import by_bucket, plan
+from roadmesh.store.planner import oldest_first, plan
 from roadmesh.store.protocol import Count, Store
 from roadmesh.store.search import Search
 
@@ -31,8 +31,7 @@ class GridCell:
 
 def sightings(store: Store, search: Search = _EVERYTHING) -> Iterator[Sighting]:
     """Oldest first."""
-    for bucket, spans in by_bucket(plan(store, search)):
-        yield from store.in_bucket(bucket, spans, search)
+    return oldest_first(store, search)
 
 
 def trajectory(store: Store, plate: str, search: Search = _EVERYTHING) -> Iterator[Sighting]:

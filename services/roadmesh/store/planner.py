@@ -1,10 +1,11 @@
 """Turns an area and a period into the key ranges that a store must read."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from roadmesh.domain import geohash
 from roadmesh.domain.geohash import Span
+from roadmesh.domain.sighting import Sighting
 from roadmesh.store.keys import bucket_of, cell_of, span_of
 from roadmesh.store.protocol import KeyRange, Store
 from roadmesh.store.search import Search
@@ -42,3 +43,8 @@ def by_bucket(ranges: Iterable[KeyRange]) -> list[tuple[int, list[Span]]]:
         for bucket in buckets:
             spans[bucket].append(span)
     return sorted(spans.items())
+
+
+def oldest_first(store: Store, search: Search) -> Iterator[Sighting]:
+    for bucket, spans in by_bucket(plan(store, search)):
+        yield from store.in_bucket(bucket, spans, search)
