@@ -12,8 +12,8 @@ from itertools import pairwise, product
 from typing import Any
 
 from loadtest.conditions import OPERATORS, Test, split
-from roadmesh.watch.language.tree import Aggregate, Clock, Form, Query
-from roadmesh.watch.observation import Lists, Match, Observation, shown
+from roadmesh.watch.language.tree import Aggregate, Attribute, Clock, Form, Query
+from roadmesh.watch.observation import Lists, Match, Observation
 
 Frame = tuple[int, Sequence[Observation]]
 
@@ -169,7 +169,7 @@ class _Run(_Form):
         if self.length < self.window:
             return []
         self.length = 0
-        return [Match(self.key, frame, counted)]
+        return [Match(self.key, frame, counted, {c.name: len(counted) for c in self.query.columns} or None)]
 
 
 class _Summary(_Form):
@@ -187,11 +187,12 @@ class _Summary(_Form):
     def finish(self) -> list[Match]:
         groups = defaultdict(list)
         for row in self.members:
-            groups[tuple([getattr(row, attribute.name) for attribute in self.query.group_by])].append(row)
+            for key in product(*(_values(row, one.name) or [None] for one in self.query.group_by)):
+                groups[key].append(row)
         self.members = []
         return [
-            Match(self.key, self.last_frame, (), self._columns(rows))
-            for rows in groups.values()
+            Match(self.key, self.last_frame, (), self._columns(key, rows))
+            for key, rows in groups.items()
             if all(
                 (total := _total(one.aggregate, rows)) is not None
                 and OPERATORS[one.operator](total, one.number)
@@ -199,18 +200,27 @@ class _Summary(_Form):
             )
         ]
 
-    def _columns(self, rows: Sequence[Observation]) -> dict[str, Any]:
+    def _columns(self, key: tuple[Any, ...], rows: Sequence[Observation]) -> dict[str, Any]:
+        """A plate is shown as it was first read."""
+        labels = dict(zip(self.query.group_by, key, strict=True)) | {
+            Attribute(0, "plate"): rows[0].plate_text
+        }
         return {
-            c.name: _total(c.value, rows) if isinstance(c.value, Aggregate) else shown(rows[0], c.value.name)
+            c.name: _total(c.value, rows) if isinstance(c.value, Aggregate) else labels[c.value]
             for c in self.query.columns
         }
+
+
+def _values(row: Observation, name: str) -> list[Any]:
+    """Those that are known. Only of zones can there be several."""
+    value = getattr(row, name)
+    return list(value) if name == "zone" else [] if value is None else [value]
 
 
 def _total(aggregate: Aggregate, rows: Sequence[Observation]) -> Any:
     if aggregate.attribute is None:
         return len(rows)
-    name = aggregate.attribute.name
-    values = [value for row in rows if (value := getattr(row, name)) is not None]
+    values = [value for row in rows for value in _values(row, aggregate.attribute.name)]
     if aggregate.distinct:
         values = list(set(values))
     if aggregate.function == "COUNT":
