@@ -18,6 +18,12 @@ def test_keys_come_in_the_order_of_their_code_points(store):
     assert (store.shelves.get("one", "a"), store.shelves.get("one", "A")) == (None, b"A")
 
 
+def test_several_shelves_are_written_and_read_at_once(store):
+    items = {("one", "a"): b"1", ("other", "a"): b""}
+    store.shelves.put_many(items)
+    assert store.shelves.get_many([*items, ("one", "b")]) == items
+
+
 def test_a_swap_needs_the_value_that_is_there(store):
     swap = store.shelves.swap
     assert [swap("s", "k", None, b"1"), swap("s", "k", None, b"2"), swap("s", "k", b"2", b"3")] == [1, 0, 0]

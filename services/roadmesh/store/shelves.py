@@ -7,6 +7,9 @@ from roadmesh.domain.errors import UnavailableError
 
 _ATTEMPTS = 1000
 
+Place = tuple[str, str]
+"""A shelf and a key."""
+
 
 class Shelves(Protocol):
     """Named shelves of values, each in the order of its keys. Any thread or process may call it.
@@ -16,6 +19,9 @@ class Shelves(Protocol):
     """
 
     def get(self, shelf: str, key: str) -> bytes | None: ...
+
+    def get_many(self, places: Iterable[Place]) -> dict[Place, bytes]:
+        """Those that have a value."""
 
     def scan(
         self,
@@ -29,6 +35,9 @@ class Shelves(Protocol):
 
     def put(self, shelf: str, items: Mapping[str, bytes], keep_s: float | None = None) -> None:
         """With `keep_s`, they expire after that long."""
+
+    def put_many(self, items: Mapping[Place, bytes], keep_s: float | None = None) -> None:
+        """As `put`, on several shelves for the cost of one."""
 
     def delete(self, shelf: str, keys: Iterable[str]) -> None: ...
 

@@ -13,8 +13,10 @@ from cassandra import ConsistencyLevel, OperationTimedOut, Timeout
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.store.cassandra.cluster import Cluster
 from roadmesh.store.cassandra.session import Session
+from roadmesh.store.shelves import Place
 
 _GET = "SELECT value, swaps FROM {keyspace}.shelves WHERE shelf = ? AND key = ?"
+_GET_NAMED = "SELECT shelf, key, value FROM {keyspace}.shelves WHERE shelf = ? AND key = ?"
 _SCAN = "SELECT key, value FROM {keyspace}.shelves WHERE shelf = ? AND key >= ? %s ORDER BY key %s LIMIT ?"
 _PUT = "INSERT INTO {keyspace}.shelves (shelf, key, value) VALUES (?, ?, ?) USING TTL ?"
 _DELETE = "DELETE FROM {keyspace}.shelves WHERE shelf = ? AND key = ?"
@@ -29,7 +31,7 @@ _LOCKS = 64
 
 
 class CassandraShelves:
-    """Its reads are never abandoned: what a search writes to the audit log must outlast the search."""
+    """`get` and `scan` are never abandoned: what a search writes to the audit log must outlast the search."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
@@ -39,6 +41,11 @@ class CassandraShelves:
     def get(self, shelf: str, key: str) -> bytes | None:
         with self._cluster.session() as session:
             return _row(session, shelf, key)[0] if session.exists else None
+
+    def get_many(self, places: Iterable[Place]) -> dict[Place, bytes]:
+        with self._cluster.session() as session:
+            rows = session.read((_GET_NAMED, place) for place in places)
+            return {(shelf, key): value for shelf, key, value in rows}
 
     def scan(
         self,
@@ -55,10 +62,13 @@ class CassandraShelves:
                 yield from session.driver.execute(session.bind(cql, (shelf, *ends, limit or _NO_LIMIT)))
 
     def put(self, shelf: str, items: Mapping[str, bytes], keep_s: float | None = None) -> None:
+        self.put_many({(shelf, key): value for key, value in items.items()}, keep_s)
+
+    def put_many(self, items: Mapping[Place, bytes], keep_s: float | None = None) -> None:
         for_ever = keep_s is None or time.time() + keep_s > _LAST_EXPIRY_S
         ttl = 0 if for_ever else max(math.ceil(keep_s or 0), 1)
         with self._cluster.writing() as session:
-            session.write((_PUT, (shelf, *item, ttl)) for item in items.items())
+            session.write((_PUT, (*place, value, ttl)) for place, value in items.items())
 
     def delete(self, shelf: str, keys: Iterable[str]) -> None:
         with self._cluster.writing() as session:

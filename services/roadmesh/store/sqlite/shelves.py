@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
+from roadmesh.store.shelves import Place
 from roadmesh.store.sqlite.database import Database, Layout
 
 LAYOUT = Layout(
@@ -33,6 +34,9 @@ class SqliteShelves:
             rows = db.execute(_GET, (shelf, time.time(), key)).fetchall()
         return rows[0][0] if rows else None
 
+    def get_many(self, places: Iterable[Place]) -> dict[Place, bytes]:
+        return {place: value for place in places if (value := self.get(*place)) is not None}
+
     def scan(
         self,
         shelf: str,
@@ -50,9 +54,12 @@ class SqliteShelves:
             yield from rows
 
     def put(self, shelf: str, items: Mapping[str, bytes], keep_s: float | None = None) -> None:
+        self.put_many({(shelf, key): value for key, value in items.items()}, keep_s)
+
+    def put_many(self, items: Mapping[Place, bytes], keep_s: float | None = None) -> None:
         expires_s = None if keep_s is None else time.time() + keep_s
         with self.database.transaction() as db:
-            db.executemany(_PUT, [(shelf, key, value, expires_s) for key, value in items.items()])
+            db.executemany(_PUT, [(*place, value, expires_s) for place, value in items.items()])
 
     def delete(self, shelf: str, keys: Iterable[str]) -> None:
         rows = [(shelf, key) for key in keys]
