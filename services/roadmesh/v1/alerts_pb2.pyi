@@ -216,7 +216,7 @@ class ReviewAlertResponse(_message.Message):
     def __init__(self, alert: _Optional[_Union[Alert, _Mapping]] = ...) -> None: ...
 
 class Webhook(_message.Message):
-    __slots__ = ("name", "url", "filter", "with_historical", "waiting", "delivered_ms", "failure")
+    __slots__ = ("name", "url", "filter", "with_historical", "waiting", "delivered_ms", "failure", "skipped")
     NAME_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
@@ -224,6 +224,7 @@ class Webhook(_message.Message):
     WAITING_FIELD_NUMBER: _ClassVar[int]
     DELIVERED_MS_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
     name: str
     url: str
     filter: AlertFilter
@@ -231,7 +232,8 @@ class Webhook(_message.Message):
     waiting: int
     delivered_ms: int
     failure: str
-    def __init__(self, name: _Optional[str] = ..., url: _Optional[str] = ..., filter: _Optional[_Union[AlertFilter, _Mapping]] = ..., with_historical: _Optional[bool] = ..., waiting: _Optional[int] = ..., delivered_ms: _Optional[int] = ..., failure: _Optional[str] = ...) -> None: ...
+    skipped: int
+    def __init__(self, name: _Optional[str] = ..., url: _Optional[str] = ..., filter: _Optional[_Union[AlertFilter, _Mapping]] = ..., with_historical: _Optional[bool] = ..., waiting: _Optional[int] = ..., delivered_ms: _Optional[int] = ..., failure: _Optional[str] = ..., skipped: _Optional[int] = ...) -> None: ...
 
 class SetWebhookRequest(_message.Message):
     __slots__ = ("webhook", "rotate")

@@ -103,14 +103,14 @@ class AlertServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReviewAlert(self, request, context):
-        """Confirms or dismisses one.
+        """Confirms or dismisses one. VERDICT_UNCONFIRMED takes a verdict back.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SetWebhook(self, request, context):
-        """These four are for admins.
+        """These four are for admins. A new webhook gets the alerts that are raised from now on.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

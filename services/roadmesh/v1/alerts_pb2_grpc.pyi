@@ -40,9 +40,9 @@ class AlertServiceStub:
     GetAlertCrop: _grpc.UnaryUnaryMultiCallable[_alerts_pb2.GetAlertCropRequest, _alerts_pb2.GetAlertCropResponse]
     """NOT_FOUND if there is none, or the caller may not see it."""
     ReviewAlert: _grpc.UnaryUnaryMultiCallable[_alerts_pb2.ReviewAlertRequest, _alerts_pb2.ReviewAlertResponse]
-    """Confirms or dismisses one."""
+    """Confirms or dismisses one. VERDICT_UNCONFIRMED takes a verdict back."""
     SetWebhook: _grpc.UnaryUnaryMultiCallable[_alerts_pb2.SetWebhookRequest, _alerts_pb2.SetWebhookResponse]
-    """These four are for admins."""
+    """These four are for admins. A new webhook gets the alerts that are raised from now on."""
     ListWebhooks: _grpc.UnaryUnaryMultiCallable[_alerts_pb2.ListWebhooksRequest, _alerts_pb2.ListWebhooksResponse]
     RemoveWebhook: _grpc.UnaryUnaryMultiCallable[_alerts_pb2.RemoveWebhookRequest, _alerts_pb2.RemoveWebhookResponse]
     TestWebhook: _grpc.UnaryUnaryMultiCallable[_alerts_pb2.TestWebhookRequest, _alerts_pb2.TestWebhookResponse]
@@ -60,9 +60,9 @@ class AlertServiceAsyncStub(AlertServiceStub):
     GetAlertCrop: _aio.UnaryUnaryMultiCallable[_alerts_pb2.GetAlertCropRequest, _alerts_pb2.GetAlertCropResponse]  # type: ignore[assignment]
     """NOT_FOUND if there is none, or the caller may not see it."""
     ReviewAlert: _aio.UnaryUnaryMultiCallable[_alerts_pb2.ReviewAlertRequest, _alerts_pb2.ReviewAlertResponse]  # type: ignore[assignment]
-    """Confirms or dismisses one."""
+    """Confirms or dismisses one. VERDICT_UNCONFIRMED takes a verdict back."""
     SetWebhook: _aio.UnaryUnaryMultiCallable[_alerts_pb2.SetWebhookRequest, _alerts_pb2.SetWebhookResponse]  # type: ignore[assignment]
-    """These four are for admins."""
+    """These four are for admins. A new webhook gets the alerts that are raised from now on."""
     ListWebhooks: _aio.UnaryUnaryMultiCallable[_alerts_pb2.ListWebhooksRequest, _alerts_pb2.ListWebhooksResponse]  # type: ignore[assignment]
     RemoveWebhook: _aio.UnaryUnaryMultiCallable[_alerts_pb2.RemoveWebhookRequest, _alerts_pb2.RemoveWebhookResponse]  # type: ignore[assignment]
     TestWebhook: _aio.UnaryUnaryMultiCallable[_alerts_pb2.TestWebhookRequest, _alerts_pb2.TestWebhookResponse]  # type: ignore[assignment]
@@ -101,7 +101,7 @@ class AlertServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _alerts_pb2.ReviewAlertRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_alerts_pb2.ReviewAlertResponse, _abc.Awaitable[_alerts_pb2.ReviewAlertResponse]]:
-        """Confirms or dismisses one."""
+        """Confirms or dismisses one. VERDICT_UNCONFIRMED takes a verdict back."""
 
     @_abc_1.abstractmethod
     def SetWebhook(
@@ -109,7 +109,7 @@ class AlertServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _alerts_pb2.SetWebhookRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_alerts_pb2.SetWebhookResponse, _abc.Awaitable[_alerts_pb2.SetWebhookResponse]]:
-        """These four are for admins."""
+        """These four are for admins. A new webhook gets the alerts that are raised from now on."""
 
     @_abc_1.abstractmethod
     def ListWebhooks(

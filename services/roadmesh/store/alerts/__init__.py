@@ -1,0 +1,1 @@
+"""The log of alerts, and the webhooks that follow it."""
