@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-
-import numpy as np
+from statistics import median
 
 from roadmesh.domain.boxes import Box
 
@@ -50,5 +49,5 @@ def compass(bearing_deg: float) -> str:
 
 def _foot(boxes: Sequence[Box], columns: int) -> tuple[float, float, float]:
     """x from the middle of the picture, y of the wheels, and the height, which turning hardly changes."""
-    left, top, right, bottom = np.median(boxes, axis=0).tolist()
+    left, top, right, bottom = map(median, zip(*boxes, strict=True))
     return (left + right - columns) / 2, bottom, bottom - top

@@ -50,6 +50,21 @@ def retract(visit: Visit, legs: list[Leg], time_ms: int) -> Revisions:
             yield _revision(visit, leg, None, pb.SightingRecord.STATE_RETRACTED, time_ms)
 
 
+def course(visit: Visit, leg: Leg, is_over: bool) -> tuple[bool, str, str]:
+    """Whether the camera moved, and the direction in the picture and by the compass."""
+    travelled = distance_m(*visit.start, *visit.end) >= _MOBILE_M
+    mobile = travelled or visit.moving_frames > _MOBILE_SHARE * visit.frames
+    in_picture = heading = ""
+    if not mobile:
+        in_picture, heading = direction(visit.first_boxes, visit.last_boxes, visit.columns, leg.bearing_deg)
+        if in_picture == "stationary" and not is_over and visit.last_ms - visit.first_ms < _LINGERED_MS:
+            in_picture = ""
+    elif travelled and keeps_pace(visit.first_boxes, visit.last_boxes):
+        since = (leg.lat, leg.lon) if distance_m(leg.lat, leg.lon, *visit.end) >= _MOBILE_M else visit.start
+        heading = compass(bearing_deg(*since, *visit.end))
+    return mobile, in_picture, heading
+
+
 def _counts(visit: Visit, plate: Plate | None, clear_confidence: float) -> bool:
     """A plate proves a vehicle, however briefly it was seen."""
     return is_vehicle(visit.label) and (plate is not None or visit.is_credible(clear_confidence))
@@ -60,19 +75,7 @@ def _revision(
 ) -> Record[pb.SightingRecord]:
     leg.revision += 1
     leg.published_ms, leg.published_plate = time_ms, plate.text if plate else ""
-    travelled = distance_m(*visit.start, *visit.end) >= _MOBILE_M
-    mobile = travelled or visit.moving_frames > _MOBILE_SHARE * visit.frames
-    in_picture = heading = ""
-    if not mobile:
-        in_picture, heading = direction(visit.first_boxes, visit.last_boxes, visit.columns, leg.bearing_deg)
-        is_early = (
-            state == pb.SightingRecord.STATE_PROVISIONAL and visit.last_ms - visit.first_ms < _LINGERED_MS
-        )
-        if is_early and in_picture == "stationary":
-            in_picture = ""
-    elif travelled and keeps_pace(visit.first_boxes, visit.last_boxes):
-        since = (leg.lat, leg.lon) if distance_m(leg.lat, leg.lon, *visit.end) >= _MOBILE_M else visit.start
-        heading = compass(bearing_deg(*since, *visit.end))
+    mobile, in_picture, heading = course(visit, leg, state != pb.SightingRecord.STATE_PROVISIONAL)
     sighting = pb.SightingRecord(
         id=leg.id,
         revision=leg.revision,

@@ -1,14 +1,15 @@
-"""Frames and tracks in, sightings out."""
+"""Frames and tracks in, sightings and described objects out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, filterfalse
+from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
 from roadmesh.domain.boxes import Box, Detection, Image, as_boxes, from_rect, intersections, iou
 from roadmesh.domain.labels import LABEL_OF_TYPE
 from roadmesh.domain.plates import plate_key
-from roadmesh.recognize import publish
+from roadmesh.recognize import objects, publish
 from roadmesh.recognize.glance import Glances
 from roadmesh.recognize.overlay import Imprint
 from roadmesh.recognize.owner import owns
@@ -19,7 +20,7 @@ from roadmesh.recognize.visit import View, Visit
 from roadmesh.recognize.vote import same_plate
 from roadmesh.runtime.stage import Moment, Stage
 from roadmesh.runtime.state import State
-from roadmesh.runtime.topics import DETECTIONS, FRAME_INFO, FRAMES, SIGHTINGS, TRACKS
+from roadmesh.runtime.topics import DETECTIONS, FRAME_INFO, FRAMES, OBJECTS, SIGHTINGS, TRACKS, Record
 from roadmesh.v1 import records_pb2 as pb
 
 SAME_VISIT_MS = 8000
@@ -33,6 +34,8 @@ _MOVED_ON_IOU = 0.85
 class _Scene(State):
     visits: list[Visit] = []
     """In the order they began."""
+    people: dict[str, Visit] = {}
+    """By the keys of their tracks."""
     overlays: list[Imprint] = []
     account: Account = Account()
     glances: Glances = Glances()
@@ -40,9 +43,9 @@ class _Scene(State):
 
 class RecognizeStage(Stage):
     name = "recognize"
-    version = 3
+    version = 4
     inputs = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS)
-    outputs = (SIGHTINGS,)
+    outputs = (SIGHTINGS, OBJECTS)
 
     def __init__(self, reader: PlateReader | None, models: str, clear_confidence: float) -> None:
         """`models` names the text models, for the lineage. `clear_confidence` is the detector's.
@@ -58,15 +61,18 @@ class RecognizeStage(Stage):
         reading = {"models": self._models} if self._reader else {"count_only": True}
         return {**reading, "clear_confidence": self._clear_confidence}
 
-    def process(self, moments: Sequence[Moment]) -> publish.Revisions:
+    def process(self, moments: Sequence[Moment]) -> Iterator[Record[Any]]:
         for moment in moments:
             self._scene.account.begin(moment)
-            jpeg = self._frame(moment) if moment.is_frame and moment.status != pb.FRAME_STATUS_GAP else b""
+            is_seen = moment.is_frame and moment.status != pb.FRAME_STATUS_GAP
+            views = list(_views(moment)) if is_seen else []
+            jpeg = self._frame(moment, views) if is_seen else b""
             ended = {record.key for record in moment.data(TRACKS) if record.value.end_of_track}
             for visit in self._scene.visits:
                 visit.live_keys = [key for key in visit.live_keys if key not in ended]
-            yield from self._join_visits(moment.time_ms)
-            yield from self._publish(moment)
+            yield from (revisions := [*self._join_visits(moment.time_ms), *self._publish(moment)])
+            people = self._follow_people(views, ended)
+            yield from objects.described(moment, views, [*self._scene.visits, *people], revisions)
             unpublished = (
                 leg.first_ms for visit in self._scene.visits for leg in visit.legs if not leg.revision
             )
@@ -82,12 +88,22 @@ class RecognizeStage(Stage):
     def restore(self, snapshot: bytes) -> None:
         self._scene = _Scene.load(snapshot)
 
-    def _frame(self, moment: Moment) -> bytes:
+    def _follow_people(self, views: Sequence[View], ended: set[str]) -> list[Visit]:
+        people = {key: visit for key, visit in self._scene.people.items() if key not in ended}
+        for view in filter(_is_person, views):
+            if view.track_key not in people:
+                people[view.track_key] = Visit.starting(view)
+            people[view.track_key].see(view, None)
+        self._scene.people = people
+        return list(people.values())
+
+    def _frame(self, moment: Moment, views: Sequence[View]) -> bytes:
         """Returns the camera's latest picture, if one is due."""
         pixels = moment.end_of_frame(FRAMES).pixels
         by_key = {key: visit for visit in self._scene.visits for key in visit.live_keys}
         seen: dict[str, tuple[Visit, View]] = {}
-        for view in _views(moment):
+        # Bicycles have visits too, since a motorcycle is often taken for one.
+        for view in filterfalse(_is_person, views):
             visit = by_key.get(view.track_key)
             if visit is None:
                 self._scene.visits.append(visit := Visit.starting(view))
@@ -180,16 +196,18 @@ class RecognizeStage(Stage):
 
 
 def _views(moment: Moment) -> Iterator[View]:
-    """Bicycles are followed too, since a motorcycle is often taken for one."""
     info = moment.end_of_frame(FRAME_INFO).value
     detections = {record.key: record.value for record in moment.data(DETECTIONS)}
     for record in moment.data(TRACKS):
-        found = detections.get(record.value.detection_key)
-        if found and found.type != pb.PERSON_FULL_BODY:
+        if found := detections.get(record.value.detection_key):
             detection = Detection(
                 LABEL_OF_TYPE[found.type], found.detection_confidence, from_rect(found.bounding_box)
             )
             yield View(record.key, record.value.detection_key, detection, record.value.confirmed, info)
+
+
+def _is_person(view: View) -> bool:
+    return view.detection.label == "person"
 
 
 def _is_due(visit: Visit, view: View) -> bool:

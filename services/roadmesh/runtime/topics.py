@@ -65,7 +65,7 @@ FRAME_INFO = Topic("frameinfo", pb.FrameInfoRecord, framed=True)
 DETECTIONS = Topic("dets", pb.ObjectDetectionRecord, framed=True)
 TRACKS = Topic("tracks", pb.TrackChangeRecord, framed=True)
 SIGHTINGS = Topic("sightings", pb.SightingRecord)
-OBJECTS = Topic("objects", pb.ObjectsRecord)
+OBJECTS = Topic("objects", pb.ObjectsRecord, framed=True)
 DEAD_LETTERS = Topic("dead", pb.DeadLetterRecord)
 ALL_TOPICS: tuple[Topic[Any], ...] = (
     SEGMENTS,

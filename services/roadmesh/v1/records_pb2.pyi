@@ -291,7 +291,7 @@ class Progress(_message.Message):
     def __init__(self, spans: _Optional[_Iterable[_Union[Progress.Span, _Mapping]]] = ..., jpeg: _Optional[bytes] = ...) -> None: ...
 
 class ObjectsRecord(_message.Message):
-    __slots__ = ("status", "info", "objects", "sightings", "time_ms", "marker")
+    __slots__ = ("info", "objects", "sightings", "time_ms", "marker")
     class Object(_message.Message):
         __slots__ = ("id", "type", "bounding_box", "detection_confidence", "plate", "color", "direction", "heading", "sighting", "track_key")
         ID_FIELD_NUMBER: _ClassVar[int]
@@ -315,19 +315,17 @@ class ObjectsRecord(_message.Message):
         sighting: str
         track_key: str
         def __init__(self, id: _Optional[str] = ..., type: _Optional[_Union[ObjectType, str]] = ..., bounding_box: _Optional[_Union[Rect, _Mapping]] = ..., detection_confidence: _Optional[float] = ..., plate: _Optional[str] = ..., color: _Optional[str] = ..., direction: _Optional[str] = ..., heading: _Optional[str] = ..., sighting: _Optional[str] = ..., track_key: _Optional[str] = ...) -> None: ...
-    STATUS_FIELD_NUMBER: _ClassVar[int]
     INFO_FIELD_NUMBER: _ClassVar[int]
     OBJECTS_FIELD_NUMBER: _ClassVar[int]
     SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
     TIME_MS_FIELD_NUMBER: _ClassVar[int]
     MARKER_FIELD_NUMBER: _ClassVar[int]
-    status: FrameStatus
     info: FrameInfoRecord
     objects: _containers.RepeatedCompositeFieldContainer[ObjectsRecord.Object]
     sightings: _containers.RepeatedCompositeFieldContainer[SightingRecord]
     time_ms: int
     marker: Marker
-    def __init__(self, status: _Optional[_Union[FrameStatus, str]] = ..., info: _Optional[_Union[FrameInfoRecord, _Mapping]] = ..., objects: _Optional[_Iterable[_Union[ObjectsRecord.Object, _Mapping]]] = ..., sightings: _Optional[_Iterable[_Union[SightingRecord, _Mapping]]] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ...) -> None: ...
+    def __init__(self, info: _Optional[_Union[FrameInfoRecord, _Mapping]] = ..., objects: _Optional[_Iterable[_Union[ObjectsRecord.Object, _Mapping]]] = ..., sightings: _Optional[_Iterable[_Union[SightingRecord, _Mapping]]] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ...) -> None: ...
 
 class DeadLetterRecord(_message.Message):
     __slots__ = ("stage", "reason", "topic", "value", "time_ms", "marker")
