@@ -15,11 +15,11 @@ from roadmesh.cli.options import ConfigFile, Data, Json, Private, ServerAddress,
 from roadmesh.cli.output import emit, printable
 from roadmesh.config import Config
 from roadmesh.domain.cameras import check_id
+from roadmesh.domain.dates import DateOrder
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import parse_position
 from roadmesh.domain.table import parse_headings
 from roadmesh.index.columns import NAMES
-from roadmesh.index.dates import DateOrder
 
 
 def import_(

@@ -2,6 +2,13 @@
 
 import unicodedata
 
+PLATE_HEADINGS = (
+    *("license plate", "licence plate", "number plate", "plate number", "plate no", "plate text"),
+    *("best plate number", "best plate", "plate read", "license plate number", "licence plate number"),
+    *("registration", "registration number", "vrm", "vrn", "red vrm"),
+)
+"""What files call a column of plates."""
+
 _LOOKALIKES = str.maketrans("OI", "01")
 
 

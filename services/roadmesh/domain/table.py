@@ -20,6 +20,10 @@ _SEPARATORS = ",;\t"
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
+class NoHeaderError(InputError):
+    """No line near the top names the columns that are needed."""
+
+
 def read_table(
     path: Path,
     required: Columns,
@@ -35,6 +39,24 @@ def read_table(
     optional columns, of which the header must have one whole. `headings` are the user's own for some
     columns, which the header must then have.
     """
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            yield from read_rows(file, required, optional, reject, one_of, headings)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_rows(
+    file: TextIO,
+    required: Columns,
+    optional: Columns,
+    reject: Callable[[int, str], None] | None = None,
+    one_of: Sequence[Sequence[str]] = ((),),
+    headings: Mapping[str, str] = {},
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """As `read_table`, for a file that is open. Its errors do not name the file."""
 
     def refuse(line: int, reason: str) -> None:
         raise InputError(f"line {line}: {reason}")
@@ -42,15 +64,17 @@ def read_table(
     columns = {name: (name, *others) for name, others in {**required, **optional}.items()}
     columns |= {name: (heading,) for name, heading in headings.items()}
     choices = [{name: columns[name] for name in (*required, *names, *headings)} for names in one_of]
+    return _rows(lines_of(file), choices, columns, reject or refuse)
+
+
+def lines_of(file: TextIO) -> Iterator[str]:
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            yield from _rows(_lines(file), choices, columns, reject or refuse)
+        while line := file.readline(MAX_LINE_CHARS + 1):
+            if len(line) > MAX_LINE_CHARS:
+                raise InputError(f"a line may have at most {MAX_LINE_CHARS:,} characters")
+            yield line
     except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as CSV with the UTF-8 encoding") from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError("not UTF-8 text; save it as CSV with the UTF-8 encoding") from None
 
 
 def parse_headings(pairs: Iterable[str], names: Collection[str]) -> dict[str, str]:
@@ -70,13 +94,6 @@ def parse_number(text: str) -> float:
     if _NUMBER.fullmatch(plain) and math.isfinite(number := float(plain.replace(",", "."))):
         return number
     raise InputError(f"{text!r} is not a number")
-
-
-def _lines(file: TextIO) -> Iterator[str]:
-    while line := file.readline(MAX_LINE_CHARS + 1):
-        if len(line) > MAX_LINE_CHARS:
-            raise InputError(f"a line may have at most {MAX_LINE_CHARS:,} characters")
-        yield line
 
 
 def _rows(
@@ -131,7 +148,7 @@ def _find_header(lines: Iterator[str], choices: Sequence[Columns]) -> tuple[int,
     needed = "; or ".join(", ".join(required) for required in choices)
     spelt = {name: spellings[0] for required in choices for name, spellings in required.items()}
     missing = [name if spelt[name] == name else f"{name}={spelt[name]}" for name in missing]
-    raise InputError(f"no column for {', '.join(missing)}; the header must name {needed}")
+    raise NoHeaderError(f"no column for {', '.join(missing)}; the header must name {needed}")
 
 
 def _places(header: Sequence[str], columns: Columns) -> dict[str, int]:

@@ -4,14 +4,11 @@ import re
 from collections.abc import Mapping
 
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.plates import PLATE_HEADINGS
 from roadmesh.domain.table import parse_number
 
 REQUIRED = {
-    "plate": (
-        *("license plate", "licence plate", "number plate", "plate number", "plate no", "plate text"),
-        *("best plate number", "best plate", "plate read", "license plate number", "licence plate number"),
-        *("registration", "registration number", "vrm", "vrn", "red vrm", "vehicle", "vehicle id"),
-    ),
+    "plate": (*PLATE_HEADINGS, "vehicle", "vehicle id"),
     "time": (
         *("timestamp", "datetime", "date and time", "time utc", "timestamp utc", "first seen"),
         *("capture time", "captured at", "capture date time", "read time", "read timestamp", "event time"),

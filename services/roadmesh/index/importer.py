@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
+from roadmesh.domain.dates import DateEvidence, DateOrder, is_bare_date, parse_stamp
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import check_position
 from roadmesh.domain.labels import is_vehicle
@@ -15,7 +16,6 @@ from roadmesh.domain.points import find_point, parse_degrees
 from roadmesh.domain.sheets import as_written
 from roadmesh.domain.table import read_table
 from roadmesh.index.columns import OPTIONAL, REQUIRED, plate_of, score_of, word_of
-from roadmesh.index.dates import DateEvidence, DateOrder, is_bare_date, parse_stamp
 from roadmesh.index.rows import MAX_CELL_CHARS, Row, Source, Stored
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from roadmesh.domain.dates import DateEvidence, parse_stamp
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.times import format_time, to_ms
-from roadmesh.index.dates import DateEvidence, parse_stamp
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
