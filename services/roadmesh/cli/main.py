@@ -21,6 +21,7 @@ from roadmesh.cli.rights import disclose, erase
 from roadmesh.cli.search import crop, search, sightings, trajectory
 from roadmesh.cli.serve import serve
 from roadmesh.cli.track import track
+from roadmesh.cli.watch import watch
 from roadmesh.domain.errors import InputError, UnavailableError
 
 app = typer.Typer(
@@ -33,6 +34,7 @@ for _panel, _commands in {
     "Take in": (process, import_, push),
     "Search": (trajectory, search, sightings, crop, companions, clones),
     "Count": (count, congestion, journeys, coverage),
+    "Watch": (watch,),
     "Try one step": (plates, track, gps),
     "Run as services": (serve,),
     "Access and privacy": (amend, disclose, erase),

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from roadmesh.domain.boxes import Detection
@@ -22,7 +23,15 @@ _REQUIRED: Columns = {
     "xmax": ("x2", "right"),
     "ymax": ("y2", "bottom"),
 }
-_OPTIONAL: Columns = {"confidence": ("score", "conf"), "color": ("colour",), "id": ("track id", "object id")}
+_OPTIONAL: Columns = {
+    "confidence": ("score", "conf"),
+    "color": ("colour",),
+    "id": ("track id", "object id"),
+    "plate": ("license plate", "licence plate"),
+    "direction": (),
+    "camera": (),
+    "zone": ("zones",),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +41,11 @@ class Event:
     """Its label is spelt as in the file. Its confidence is 1 where the file gives none."""
     color: str | None = None
     id: str | None = None
+    plate: str | None = None
+    direction: str | None = None
+    camera: str | None = None
+    zones: frozenset[str] = frozenset()
+    """In lower case."""
 
 
 def read_events(path: Path) -> Iterator[Event]:
@@ -60,7 +74,17 @@ def _event(cells: Mapping[str, str]) -> Event:
     detection = Detection(cells["objectname"], confidence, (left, top, right, bottom))
     # A table with an empty id somewhere is often saved with 7.0 for 7.
     object_id = re.sub(r"^(-?\d+)[.,]0$", r"\1", cells.get("id", ""))
-    return Event(int(frame), detection, cells.get("color") or None, object_id or None)
+    color, plate, direction, camera = (
+        cells.get(n) or None for n in ("color", "plate", "direction", "camera")
+    )
+    return Event(
+        int(frame), detection, color, object_id or None, plate, direction, camera, _zones(cells.get("zone"))
+    )
+
+
+@lru_cache(1024)
+def _zones(cell: str | None) -> frozenset[str]:
+    return frozenset(filter(None, map(str.strip, re.split("[;|]", (cell or "").casefold()))))
 
 
 def _span(cells: Mapping[str, str], first: str, last: str) -> tuple[float, float]:
