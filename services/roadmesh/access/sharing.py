@@ -33,7 +33,7 @@ class Sharing:
 
     def set(self, request: pb.SetGrantsRequest) -> pb.Grants:
         source = self._source(request)
-        self._check_known([*request.add_users, *filter(None, [request.owner])])
+        check_known(self._book, [*request.add_users, *filter(None, [request.owner])])
 
         def edit(old: Grant | None) -> Grant:
             grant = old or SITE
@@ -41,7 +41,7 @@ class Sharing:
             if len(users) > MAX_GRANTEES:
                 raise InputError(f"a source may be granted to {MAX_GRANTEES} users")
             if strangers := set(request.remove_users) - set(grant.users):
-                self._check_known(sorted(strangers))  # A misspelt name would leave the grant in force.
+                check_known(self._book, sorted(strangers))  # A misspelt name would leave the grant in force.
             return grant.changed(
                 users=tuple(users),
                 owner=request.owner if request.HasField("owner") else grant.owner,
@@ -69,14 +69,15 @@ class Sharing:
             raise NotFoundError(f"there is no {source}")
         return source
 
-    def _check_known(self, names: list[str]) -> None:
-        users = self._book.latest.fresh().users
-        for name in names:
-            # Another process's configuration may hold the key or the certificate.
-            if check_name(name, "a user's name") not in users and not name.startswith(
-                (KEY_PREFIX, CERTIFICATE_PREFIX)
-            ):
-                raise NotFoundError(f"there is no user {name!r}")
+
+def check_known(book: AccountBook, names: list[str]) -> None:
+    users = book.latest.fresh().users
+    for name in names:
+        # Another process's configuration may hold the key or the certificate.
+        if check_name(name, "a user's name") not in users and not name.startswith(
+            (KEY_PREFIX, CERTIFICATE_PREFIX)
+        ):
+            raise NotFoundError(f"there is no user {name!r}")
 
 
 def _message(source: Source, grant: Grant) -> pb.Grants:

@@ -59,7 +59,7 @@ class SetWatchlistResponse(_message.Message):
 class ImportWatchlistRequest(_message.Message):
     __slots__ = ("start", "data")
     class Start(_message.Message):
-        __slots__ = ("watchlist", "file_name", "defaults", "timezone", "replace", "date_order", "headings", "size_bytes")
+        __slots__ = ("watchlist", "file_name", "defaults", "timezone", "replace", "date_order", "headings", "size_bytes", "force")
         class HeadingsEntry(_message.Message):
             __slots__ = ("key", "value")
             KEY_FIELD_NUMBER: _ClassVar[int]
@@ -75,6 +75,7 @@ class ImportWatchlistRequest(_message.Message):
         DATE_ORDER_FIELD_NUMBER: _ClassVar[int]
         HEADINGS_FIELD_NUMBER: _ClassVar[int]
         SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
+        FORCE_FIELD_NUMBER: _ClassVar[int]
         watchlist: str
         file_name: str
         defaults: WatchlistEntry
@@ -83,7 +84,8 @@ class ImportWatchlistRequest(_message.Message):
         date_order: str
         headings: _containers.ScalarMap[str, str]
         size_bytes: int
-        def __init__(self, watchlist: _Optional[str] = ..., file_name: _Optional[str] = ..., defaults: _Optional[_Union[WatchlistEntry, _Mapping]] = ..., timezone: _Optional[str] = ..., replace: _Optional[bool] = ..., date_order: _Optional[str] = ..., headings: _Optional[_Mapping[str, str]] = ..., size_bytes: _Optional[int] = ...) -> None: ...
+        force: bool
+        def __init__(self, watchlist: _Optional[str] = ..., file_name: _Optional[str] = ..., defaults: _Optional[_Union[WatchlistEntry, _Mapping]] = ..., timezone: _Optional[str] = ..., replace: _Optional[bool] = ..., date_order: _Optional[str] = ..., headings: _Optional[_Mapping[str, str]] = ..., size_bytes: _Optional[int] = ..., force: _Optional[bool] = ...) -> None: ...
     START_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     start: ImportWatchlistRequest.Start

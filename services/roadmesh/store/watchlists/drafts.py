@@ -33,6 +33,10 @@ class _OutdatedError(Exception):
     """Another change has replaced a page."""
 
 
+def is_within(key: str, span: Span) -> bool:
+    return span[0] <= key and (span[1] is None or key < span[1])
+
+
 def revise(heads: Heads, name: str, revision: Revise, admit: Admit) -> Head:
     """After another's change only the pages that it touched are done again, so a long one is not starved."""
     done: dict[tuple[str, Span], Sequence[Head.Page]] = {}
@@ -82,7 +86,7 @@ def prune(heads: Heads, name: str, key: str = "") -> None:
     now = now_ms()
 
     def unexpired(page: Head.Page, span: Span, read: Callable[[], list[Entry]]) -> list[Entry] | None:
-        is_chosen = not key or (span[0] <= key and (span[1] is None or key < span[1]))
+        is_chosen = not key or is_within(key, span)
         return read() if is_chosen and page.first_expiry_ms <= now else None
 
     def note(head: Head) -> None:
@@ -131,11 +135,11 @@ class _Draft:
             pages = pages_for(head)
             if (entries := sum(page.entries for page in pages)) > MAX_ENTRIES:
                 raise InputError(f"a watchlist may have {MAX_ENTRIES:,} entries; this would make {entries:,}")
-            admit(head)
             kept = {page.id for page in pages}
             head.dead.extend(id for id in (*(old.id for old in head.pages), *self.page_ids) if id not in kept)
             head.ClearField("pages")
             head.pages.extend(pages)
+            admit(head)
             if head.HasField("watchlist"):
                 head.watchlist.entries = entries
 

@@ -2,7 +2,8 @@
 
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from operator import attrgetter
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ MAX_NAME_CHARS = 64
 _HEADS = "watchlists"
 _PAGE = "page"
 _ATTEMPTS = 100
+_FIRST = attrgetter("first")
 
 _T = TypeVar("_T")
 
@@ -58,7 +60,8 @@ class Heads:
         """A head and the chosen pages of it, as they were at one moment. `known` pages are not read again."""
         pages = dict(known)
         for _ in range(_ATTEMPTS):
-            ids = [page.id for page in choose(head := self.get(name))]
+            head = self.get(name)
+            ids = [page.id for page in choose(head)]
             for id in ids:
                 if id not in pages:
                     if (stored := self.page(id)) is None:  # The list has changed meanwhile.
@@ -68,10 +71,24 @@ class Heads:
                 return head, [pages[id] for id in ids]
         raise UnavailableError(f"the watchlist {name!r} keeps changing, or has lost a page; try again")
 
+    def entries(self, name: str, keys: Collection[str] | None = None) -> Iterator[Entry]:
+        """All of them, or these plates', in order and expired or not. It holds one page at a time."""
+        for key in sorted(keys or ()):
+            _, pages = self.read(name, unpacked, partial(_page_with, key))
+            yield from (entry for page in pages for entry in page if entry.key == key)
+        start = ""
+        while keys is None:
+            head, pages = self.read(name, unpacked, partial(_page_with, start, or_first=True))
+            yield from (entry for page in pages for entry in page if entry.key >= start)
+            later = max(bisect_right(head.pages, start, key=_FIRST), 1)
+            if later >= len(head.pages):
+                return
+            start = head.pages[later].first
+
     def of_plate(self, key: str) -> Iterator[tuple[Watchlist, Entry]]:
         """In every list, expired or not."""
         for name in self.stored():
-            head, pages = self.read(name, unpacked, lambda head: pages_with(head, key))
+            head, pages = self.read(name, unpacked, partial(_page_with, key))
             yield from ((head.watchlist, entry) for page in pages for entry in page if entry.key == key)
 
     def forget_user(self, user: str) -> None:
@@ -103,10 +120,10 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
-def pages_with(head: Head, key: str) -> Sequence[Head.Page]:
+def _page_with(key: str, head: Head, or_first: bool = False) -> Sequence[Head.Page]:
     """The one that would have this plate, if any."""
-    after = bisect_right(head.pages, key, key=attrgetter("first"))
-    return [head.pages[after - 1]] if after else []
+    after = max(bisect_right(head.pages, key, key=_FIRST), or_first)
+    return head.pages[after - 1 : after] if after else []
 
 
 def _shelf(page_id: str) -> str:

@@ -39,8 +39,8 @@ class Watchlists:
     def refresh(self, wait: bool = False) -> None:
         """One read, where nothing has changed.
 
-        A large change is loaded by another thread, while the lists answer as before. With `wait`, and the first
-        time, it returns only when they are up to date.
+        A large change is loaded by another thread, while the lists answer as before. With `wait`, and the
+        first time, it returns only when they are up to date.
         """
         wait = wait or self._stored is None
         if not self._refreshing.acquire(blocking=wait):
@@ -71,6 +71,10 @@ class Watchlists:
             ):
                 found.append((loaded.watchlist, hits))
         return found
+
+    def hits_in(self, watchlist: str, key: str, near: bool) -> list[Hit]:
+        loaded = self._lists.get(_folded(watchlist))
+        return loaded.hits(key, near, now_ms()) if loaded else []
 
     def check_usable(self, name: str) -> None:
         """For the current caller. Once it returns, `holds` knows the list."""
