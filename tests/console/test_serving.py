@@ -35,7 +35,8 @@ from tests.support import refusal
 
 SEARCHES = ["/trajectory", "/search", "/area", "/journeys", "/companions", "/clones"]
 EVERYONES = [*SEARCHES, "/cameras", "/upload", "/sharing", "/account"]
-ADMINS = ["/users", "/audit"]
+EVERYONES += ["/alerts", "/queries", "/watchlists"]
+ADMINS = ["/users", "/audit", "/webhooks"]
 FILES = ["/crop?id=town-0", *(f"/export{path}?format=csv&plate=AB12CDE&{town.MORNING}" for path in SEARCHES)]
 LINK = f"/trajectory?plate=AB12CDE&{town.MORNING}"
 

@@ -46,6 +46,7 @@ def page(
     role: int = ROLE_CONSUMER,
     group: str = "Manage",
     listed: bool = True,
+    service: str = "",
 ) -> Callable[[Build], Build]:
     """The page is sent when its function returns, so slow calls belong in an `Outcome`."""
     entry = _Entry(order, path, title, icon, role, group)
@@ -56,6 +57,7 @@ def page(
         @ui.page(path, title=f"{title} · roadmesh", response_timeout=3 * QUICK_S)
         async def framed(request: Request) -> Response | None:
             visit = Visit(request)
+            visit.service = service
             try:
                 await visit.identify()
                 with _frame(visit, entry):
@@ -151,7 +153,7 @@ def _navigation(visit: Visit, current: _Entry) -> None:
             with link("", entry.path) as item:
                 icon(entry.icon)
                 tag("span", entry.title)
-            if entry == current:
+            if f"{current.path}/".startswith(f"{entry.path}/"):
                 item.props["aria-current"] = "page"
 
 
@@ -161,6 +163,7 @@ def _purpose(visit: Visit) -> None:
 
     hint = "Required, for the audit log" if visit.caller.purpose_required else "For the audit log"
     field = ui.input("Purpose or case", placeholder=hint, value=visit.purpose, on_change=keep)
+    visit.purpose_field = field
     field.classes("purpose").props(f"maxlength={MAX_PURPOSE_CHARS} autocomplete=off")
 
 

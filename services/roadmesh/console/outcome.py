@@ -8,7 +8,8 @@ from typing import Any
 
 from nicegui import background_tasks, ui
 
-from roadmesh.console.visit import LoggedOutError
+from roadmesh.access.caller import NoPurposeError
+from roadmesh.console.visit import LoggedOutError, NotServedError
 from roadmesh.console.widgets import icon, sentence, tag
 from roadmesh.domain.errors import DeniedError, InputError, UnavailableError
 
@@ -51,7 +52,9 @@ class Outcome(ui.element):
                 await work()
             except Exception as error:
                 with self.say("error_outline", *explained(error)).classes("failed").props("role=alert"):
-                    if not isinstance(error, InputError):
+                    if isinstance(error, NoPurposeError | NotServedError) or not isinstance(
+                        error, InputError
+                    ):
                         ui.button("Try again", on_click=lambda: self.load(work, waiting)).props("outline")
             if not spinner.is_deleted:
                 spinner.delete()
@@ -92,6 +95,10 @@ def explained(error: Exception) -> tuple[str, str]:
     if isinstance(error, LoggedOutError):
         ui.run_javascript(_TO_LOG_IN)
         return "You have been logged out", "Log in again."
+    if isinstance(error, NoPurposeError):
+        return "State your purpose", sentence(error)
+    if isinstance(error, NotServedError):
+        return "A service is not running", sentence(error)
     if isinstance(error, InputError):
         return "Not allowed" if isinstance(error, DeniedError) else "Check what you asked", sentence(error)
     if isinstance(error, UnavailableError):

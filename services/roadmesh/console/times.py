@@ -1,6 +1,6 @@
 """Times as people read and type them: by the clock of a named zone."""
 
-from datetime import datetime
+from datetime import date, datetime, time
 
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.times import moment_of, parse_zone, to_ms
@@ -34,6 +34,11 @@ def read(text: str, zone: str, is_end: bool = False) -> int:
     if local(time_ms, zone).replace(tzinfo=None, microsecond=0) != moment.replace(microsecond=0):
         raise InputError(f"the clocks skip {moment:%Y-%m-%d %H:%M} in {zone}; choose another time")
     return time_ms
+
+
+def day_start_ms(day: date, zone: str) -> int:
+    """Also where the clocks skip midnight."""
+    return to_ms(datetime.combine(day, time(), parse_zone(zone)))
 
 
 def duration(seconds: float) -> str:

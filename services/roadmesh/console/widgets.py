@@ -30,6 +30,16 @@ def badge(text: str, tone: str = "") -> ui.element:
     return tag("span", text, f"badge {tone}")
 
 
+def picture(address: str, alt: str) -> ui.element:
+    """It says so if there is no address, or nothing there."""
+    with tag("div", classes="crop") as box:
+        tag("small", "No picture")
+        if address:
+            image = tag("img", src=address, alt=alt, loading="lazy")
+            image.on("error", js_handler="(event) => (event.target.hidden = true)")
+    return box
+
+
 def figures(*pairs: tuple[str, str]) -> None:
     """Each is a name and its value."""
     with tag("dl", classes="figures"):

@@ -9,7 +9,7 @@ from roadmesh.console import times
 from roadmesh.console.asking.desk import Desk
 from roadmesh.console.asking.files import crop_address
 from roadmesh.console.atlas import Pin
-from roadmesh.console.widgets import icon, link, sentence, tag
+from roadmesh.console.widgets import icon, link, picture, sentence, tag
 from roadmesh.v1.query_pb2 import Doubt, Sighting
 
 POSITION_NOTE = "A position is the camera's, not the vehicle's. Lines are straight, not the roads taken."
@@ -38,12 +38,8 @@ class Cards:
         )
 
     def crop(self, sighting: Sighting) -> None:
-        with tag("div", classes="crop"):
-            tag("small", "No picture")
-            if address := crop_address(sighting, self.desk.purpose):
-                alt = f"{sighting.plate or 'Vehicle'} at {self.when(sighting)}"
-                picture = tag("img", src=address, alt=alt, loading="lazy")
-                picture.on("error", js_handler="(event) => (event.target.hidden = true)")
+        address = crop_address(sighting, self.desk.purpose)
+        picture(address, f"{sighting.plate or 'Vehicle'} at {self.when(sighting)}")
 
     def plate(self, text: str) -> None:
         if text:

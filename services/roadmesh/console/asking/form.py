@@ -55,6 +55,9 @@ class Form:
     def vehicle(self) -> None:
         for name, label, words in (("type", "Type", _TYPES), ("color", "Colour", COLORS)):
             self.choice(name, label, {"": "Any"} | {word: word.capitalize() for word in words})
+        self.camera()
+
+    def camera(self) -> None:
         self.choice("camera", "Camera", {"": "Any"}, typed=True)
 
     def offer_cameras(self, cameras: Iterable[str]) -> None:
@@ -65,14 +68,17 @@ class Form:
         """The last row, with the button."""
         with tag("div", classes="fields scope"):
             self.text("area", "Area", "Everywhere", "wide").props("clearable").props["title"] = _AREA_HELP
-            self._moment("from")
-            self._moment("to")
-            with ui.button(icon="history").props('flat dense aria-label="Recent periods"'), ui.menu():
-                for label, hours in _RECENT_HOURS.items():
-                    ui.menu_item(label, partial(self._recent, hours))
-            self.choice("tz", "Time zone", {zone: zone for zone in _zones()}, typed=True)
+            self.period()
             self.choice("when", "Vehicles", {"": "Present during", "first": "First seen in"})
             ui.button("Search").props("type=submit")
+
+    def period(self) -> None:
+        self._moment("from")
+        self._moment("to")
+        with ui.button(icon="history").props('flat dense aria-label="Recent periods"'), ui.menu():
+            for label, hours in _RECENT_HOURS.items():
+                ui.menu_item(label, partial(self._recent, hours))
+        self.choice("tz", "Time zone", {zone: zone for zone in _zones()}, typed=True)
 
     def _moment(self, name: str) -> None:
         field = self.text(name, name.capitalize(), classes="moment")

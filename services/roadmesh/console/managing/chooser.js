@@ -2,10 +2,11 @@
 export default {
   template: `
     <div class="stack">
-      <input ref="input" type="file" multiple aria-label="Video files" @change="choose" :disabled="busy"
+      <input ref="input" type="file" :multiple="!single" :aria-label="label" @change="choose" :disabled="busy"
         style="width: 100%; padding: 20px 14px; border: 1px dashed #8593a3; border-radius: 6px; background: var(--wash)">
       <progress v-if="busy" :value="share" aria-label="Sent so far" style="width: 100%"></progress>
     </div>`,
+  props: { label: String, single: Boolean },
   data: () => ({ busy: false, share: 0 }),
   methods: {
     choose() {

@@ -20,7 +20,7 @@ class Ask(ui.dialog):
                 await work()
             except Exception as error:
                 with failure.clear():
-                    tag("p", explained(error)[1], "note bad", role="alert")
+                    tag("p", explained(error)[1], "note bad", role="alert").style("white-space: pre-line")
                 button.enable()
             else:
                 self.close()

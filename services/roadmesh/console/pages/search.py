@@ -76,6 +76,8 @@ class Witness(Desk, title="Witness search", order=20):
             for match in matches:
                 with tag("li"), cards.entry(match.sighting, with_time=True):
                     cards.plate(match.sighting.plate)
+                    if match.sighting.id == self.visit.request.query_params.get("sighting"):
+                        badge("the alert's vehicle", "bad")
                     if match.kind == Match.KIND_NEAR:
                         badge("near match", "warn")
                         tag("small", match.difference)

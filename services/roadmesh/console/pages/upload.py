@@ -45,7 +45,8 @@ class _Page:
         self._is_received = False
         with tag("div", classes="split"):
             with tag("div", classes="card stack"):
-                self._chooser = Chooser().on("chosen", self._fetch).on("received", self._received)
+                self._chooser = Chooser("Video files").on("chosen", self._fetch)
+                self._chooser.on("received", self._received)
                 self._chooser.on(
                     "failed", lambda event: self._outcome.say("error_outline", "Not uploaded", event.args)
                 )

@@ -1,0 +1,1 @@
+"""The parts of the pages of alerts, standing queries, watchlists and webhooks."""

@@ -1,0 +1,79 @@
+"""Fields and words that the watch pages share."""
+
+import re
+from contextlib import suppress
+
+from nicegui import ui
+
+from roadmesh.console.asking.form import Form
+from roadmesh.console.frame import MAX_PURPOSE_CHARS
+from roadmesh.console.visit import Visit
+from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.domain.times import parse_zone
+from roadmesh.v1.access_pb2 import ROLE_ADMIN
+from roadmesh.v1.alerts_pb2 import Alert, Audience
+from roadmesh.v1.monitor_pb2 import ListCameraHealthRequest
+from roadmesh.watch.lists.expiry import parse_expiry
+
+KINDS = {
+    Alert.KIND_WATCHLIST: "Watchlist hit",
+    Alert.KIND_QUERY: "Query",
+    Alert.KIND_LINE_CROSSED: "Line crossed",
+    Alert.KIND_WRONG_WAY: "Wrong way",
+    Alert.KIND_STOPPED: "Stopped vehicle",
+    Alert.KIND_UNUSUAL_TRAFFIC: "Unusual traffic",
+    Alert.KIND_FAULT: "Fault",
+}
+
+
+class AudienceFields:
+    def __init__(self, visit: Visit, given: Audience) -> None:
+        self._owner = given.owner
+        self._users = ui.input("Also alert", placeholder="User names", value=" ".join(given.users))
+        self._everyone = ui.checkbox("Alert every user", value=given.everyone).props("dense")
+        self._users.visible = self._everyone.visible = not visit.caller.open
+
+    @property
+    def value(self) -> Audience:
+        users = typed(self._users).replace(",", " ").split()
+        return Audience(owner=self._owner, users=users, everyone=bool(self._everyone.value))
+
+
+def may_manage(visit: Visit, audience: Audience) -> bool:
+    """Only to choose which buttons to show. The service decides."""
+    return visit.caller.user.role == ROLE_ADMIN or visit.caller.user.name == audience.owner
+
+
+def told(audience: Audience) -> str:
+    return "Every user" if audience.everyone else ", ".join([audience.owner, *audience.users])
+
+
+def typed(field: ui.input) -> str:
+    return (field.value or "").strip()
+
+
+def names_in(field: ui.input) -> list[str]:
+    return [name for part in re.split(r"[,\n]", typed(field)) if (name := part.strip())]
+
+
+def expiry_field(label: str = "Expires", value: str = "") -> ui.input:
+    return ui.input(label, placeholder="90d, or a date such as 2030-12-31", value=value)
+
+
+def expiry_ms(visit: Visit, field: ui.input) -> int | None:
+    return parse_expiry(typed(field), parse_zone(visit.zone)) if typed(field) else None
+
+
+def purpose_field(visit: Visit) -> None:
+    """For a dialog, which covers the page's own."""
+    if visit.caller.purpose_required and not visit.purpose.strip():
+        field = ui.input("Purpose, for the audit log").props(f"required maxlength={MAX_PURPOSE_CHARS}")
+        field.on_value_change(lambda event: visit.purpose_field.set_value(event.value))
+
+
+async def offer_cameras(visit: Visit, form: Form) -> None:
+    """The page does without them if it must."""
+    with suppress(InputError, UnavailableError):
+        pages = await visit.collect(visit.services.monitor.ListCameraHealth, ListCameraHealthRequest())
+        if not visit.purpose_field.is_deleted:
+            form.offer_cameras(camera.camera for page in pages for camera in page.cameras)

@@ -1,0 +1,72 @@
+"""The objects and values of an alert, or of a match in a trial."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.struct_pb2 import Struct
+
+from roadmesh.console import times
+from roadmesh.console.asking.terms import Terms
+from roadmesh.console.widgets import link, tag
+from roadmesh.domain.plurals import counted
+from roadmesh.v1.alerts_pb2 import AlertObject
+
+MOST_SHOWN = 4
+
+_AROUND_MS = 2000
+
+
+def plate(text: str, zone: str) -> None:
+    link(text, Terms({"plate": text, "tz": zone}).link("/trajectory"), "plate", title="Its trajectory")
+
+
+def describe(objects: Sequence[AlertObject], zone: str) -> None:
+    are_apart = len({(seen.camera, seen.time_ms // 1000) for seen in objects}) > 1
+    for seen in objects[:MOST_SHOWN]:
+        _line(seen, zone, are_apart)
+    if len(objects) > MOST_SHOWN:
+        tag("small", f"And {counted(len(objects) - MOST_SHOWN, 'more object')}.")
+
+
+def _line(seen: AlertObject, zone: str, with_place: bool) -> None:
+    with tag("div", classes="line"):
+        if seen.plate:
+            plate(seen.plate, zone)
+        place = [seen.camera, times.shown(seen.time_ms, zone)] if with_place else []
+        tag("small", " · ".join(filter(None, (looks(seen), *place))))
+        if seen.sighting:
+            link("Sighting", _sighting_address(seen, zone))
+
+
+def looks(seen: AlertObject) -> str:
+    return f"{seen.color} {seen.label}".strip() or "object"
+
+
+def values(struct: Struct) -> None:
+    if pairs := list(_pairs(struct)):
+        with tag("dl", classes="values"):
+            for name, value in pairs:
+                with tag("div"):
+                    tag("dt", name)
+                    tag("dd", value)
+
+
+def _pairs(struct: Struct) -> Iterator[tuple[str, str]]:
+    for name, value in sorted(MessageToDict(struct).items()):
+        yield name, _text(value)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_text, value)) or "none"
+    if isinstance(value, float):
+        return f"{value:,.3f}".rstrip("0").rstrip(".")
+    return "unknown" if value is None else str(value)
+
+
+def _sighting_address(seen: AlertObject, zone: str) -> str:
+    """By place and time, since a later read may change its plate."""
+    ends = {"from": seen.time_ms - _AROUND_MS, "to": seen.time_ms + _AROUND_MS}
+    period = {end: times.local(time_ms, zone).isoformat(timespec="seconds") for end, time_ms in ends.items()}
+    return Terms({"camera": seen.camera, **period, "tz": zone, "sighting": seen.sighting}).link("/search")
