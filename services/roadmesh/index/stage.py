@@ -3,16 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from roadmesh.domain.geo import check_position
-from roadmesh.domain.labels import LABEL_OF_TYPE
+from roadmesh.domain.revisions import sighting_of
 from roadmesh.domain.sighting import Sighting
 from roadmesh.runtime.stage import Moment, Stage
 from roadmesh.runtime.topics import PROGRESS, SIGHTINGS, Record
 from roadmesh.store import Store, coverage
 from roadmesh.v1 import records_pb2 as pb
 from roadmesh.v1.mesh_pb2 import LatestFrame
-
-_DECIMALS = 7  # About a centimetre.
 
 
 class IndexStage(Stage):
@@ -42,11 +39,12 @@ class IndexStage(Stage):
         retracted: list[Sighting] = []
         crops: dict[str, bytes] = {}
         for record in sorted(records, key=lambda record: record.revision):
+            sighting = sighting_of(record, self._camera, self._stream, self._lineage)
             if record.state == pb.SightingRecord.STATE_RETRACTED:
-                retracted.append(self._sighting(record))
+                retracted.append(sighting)
                 crops.pop(record.id, None)
             else:
-                standing.append(self._sighting(record))
+                standing.append(sighting)
                 if record.crop:
                     crops[record.id] = record.crop
         # Retractions go first, so that what they withdraw is never searchable for a moment.
@@ -74,31 +72,3 @@ class IndexStage(Stage):
     def _file(self, origin: pb.Origin | pb.Progress.Span) -> str:
         """Its recording, unless that is only one connection of a live camera."""
         return origin.recording if origin.name or origin.recording in self._settings else ""
-
-    def _sighting(self, record: pb.SightingRecord) -> Sighting:
-        lat, lon = check_position(
-            round(record.position.lat, _DECIMALS), round(record.position.lon, _DECIMALS)
-        )
-        return Sighting(
-            id=record.id,
-            track=record.track,
-            plate=record.plate or None,
-            confidence=record.confidence if record.plate else None,
-            time_ms=record.first_seen_ms,
-            last_seen_ms=record.last_seen_ms,
-            lat=lat,
-            lon=lon,
-            camera=self._camera,
-            label=LABEL_OF_TYPE.get(record.type),
-            color=record.color or None,
-            direction=record.direction or None,
-            heading=record.heading or None,
-            mobile=record.mobile,
-            revision=record.revision,
-            final=record.state == pb.SightingRecord.STATE_FINAL,
-            stream=self._stream,
-            lineage=self._lineage,
-            recording=record.origin.recording,
-            source=record.origin.name,
-            offset_ms=record.origin.offset_ms if record.HasField("origin") else None,
-        )
