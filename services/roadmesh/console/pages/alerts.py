@@ -12,19 +12,20 @@ from roadmesh.console import frame
 from roadmesh.console.asking.form import Form
 from roadmesh.console.asking.terms import Terms
 from roadmesh.console.outcome import Outcome, state
-from roadmesh.console.visit import Visit
+from roadmesh.console.visit import NotServedError, Visit
 from roadmesh.console.watching import feed
 from roadmesh.console.watching.alert_card import AlertCard
 from roadmesh.console.watching.fields import KINDS, offer_cameras
 from roadmesh.console.watching.lamp import Lamp
 from roadmesh.console.widgets import link, tag
 from roadmesh.domain.enums import enum_word
-from roadmesh.domain.errors import InputError
+from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.domain.plurals import counted
 from roadmesh.v1 import alerts_pb2 as pb
 
 PAGE = 25
 
+_RETRY_S = 5
 _T = TypeVar("_T")
 _Alert = pb.Alert
 _KINDS = {enum_word(_Alert.Kind, kind): kind for kind in KINDS}
@@ -46,8 +47,8 @@ class _Alerts:
         self._following: asyncio.Task[Any] | None = None
         self._cards: list[AlertCard] = []
         self._held_back = 0
-        self._terms = self._form.terms.changed(before=visit.request.query_params.get("before", ""))
         self._fields()
+        self._terms = self._form.terms.changed(before=visit.request.query_params.get("before", ""))
         with Lamp() as self._lamp:
             self._historical = ui.button(on_click=lambda: self._open(self._terms)).props("flat dense")
         self._outcome = Outcome().classes("card")
@@ -74,22 +75,29 @@ class _Alerts:
 
     def _open(self, terms: Terms) -> None:
         self._stop()
-        self._lamp.show("", "Connecting…")
+        self._lamp.show("", "Connecting")
         self._hold_back(0)
         self._outcome.load(partial(self._load, terms))
+
+    async def _open_later(self, terms: Terms) -> None:
+        await asyncio.sleep(_RETRY_S)
+        self._open(terms)
 
     def _stop(self) -> None:
         if self._following:
             self._following.cancel()
 
     async def _load(self, terms: Terms) -> None:
+        self._stop()
         # After a long loss of its connection the page is loaded again, from this address.
         ui.run_javascript(f"history.replaceState(null, '', {json.dumps(terms.link('/alerts'))})")
         try:
             request = _question(terms)
             messages = await self._visit.collect(self._visit.services.alerts.ListAlerts, request)
-        except BaseException:
+        except Exception as error:
             self._lamp.show("bad", "Not connected", "No alerts are coming to this page.")
+            if isinstance(error, UnavailableError | NotServedError):  # Nobody may be there to ask again.
+                self._following = background_tasks.create(self._open_later(terms), name="alerts")
             raise
         self._terms, self._visit.session.zone = terms, terms.zone
         self._draw([alert for message in messages for alert in message.alerts])

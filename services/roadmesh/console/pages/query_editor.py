@@ -123,6 +123,7 @@ class _Editor:
 
         self._fault.clear()
         self._outcome.load(checked, waiting)
+        ui.run_javascript(f"getHtmlElement({self._outcome.id}).scrollIntoView({{block: 'nearest'}})")
 
     def _point_at(self, message: str, line: int, column: int) -> None:
         reason, _, marked = message.partition("\n")

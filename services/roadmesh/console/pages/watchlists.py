@@ -135,8 +135,8 @@ class _Entries:
                     with tag("td"):
                         objects.plate(entry.plate, visit.zone)
                     tag("td", entry.reason)
-                    tag("td", entry.owner)
-                    tag("td", times.shown(entry.expires_ms, visit.zone))
+                    tag("td", entry.owner, data_name="Owner")
+                    tag("td", times.shown(entry.expires_ms, visit.zone), data_name="Expires")
                     with tag("td"):
                         if may_manage(visit, watchlist.audience):
                             remove = partial(

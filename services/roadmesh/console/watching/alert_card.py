@@ -87,13 +87,14 @@ class AlertCard(ui.element):
         self.classes("quiet" if is_quiet else "awaits" if awaits else "", remove="quiet awaits")
         with self._verdict.clear():
             if awaits or is_reviewed:
-                badge(*_VERDICTS[_Alert.VERDICT_UNCONFIRMED if awaits else alert.verdict])
+                word, tone = _VERDICTS[_Alert.VERDICT_UNCONFIRMED if awaits else alert.verdict]
+                badge(word, "" if is_quiet else tone)
             if is_reviewed:
                 tag("small", f"By {alert.reviewed_by}, {times.shown(alert.reviewed_ms, self._zone)}")
                 if alert.review_note:
                     tag("q", alert.review_note)
             elif awaits:
-                tag("small", "Check the picture before anyone acts.")
+                tag("small", "Check the picture before acting.")
             with tag("div", classes="line"):
                 for verdict, action in _ACTIONS.items():
                     if verdict != alert.verdict:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 
-from roadmesh.access.caller import NoPurposeError
 from roadmesh.console.outcome import explained
 from roadmesh.console.visit import NotServedError, Visit
 from roadmesh.console.watching.lamp import Lamp
@@ -29,7 +28,7 @@ async def follow(
             raise UnavailableError("the watch service has stopped")
         except Exception as error:
             cause = explained(error)[1]
-            if not isinstance(error, UnavailableError | NotServedError | NoPurposeError):
+            if not isinstance(error, UnavailableError | NotServedError):
                 lamp.show("bad", "Not connected", f"{cause} Load this page again.")
                 return
             lamp.show("bad", "Not connected", f"Trying again, and alerts will catch up. {cause}")

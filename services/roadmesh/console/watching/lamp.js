@@ -5,7 +5,7 @@ const SOUND = "roadmesh-sound";
 export default {
   template: `
     <div class="line lamp">
-      <p class="note grow" :class="shown.tone" role="status" aria-label="Connection"><b>{{ shown.heading }}</b> {{ shown.advice }}</p>
+      <p class="note grow" :class="shown.tone" role="status" aria-label="Connection"><b>{{ shown.heading }}.</b> {{ shown.advice }}</p>
       <slot></slot>
       <q-toggle v-model="sound" label="Sound" dense />
     </div>`,
