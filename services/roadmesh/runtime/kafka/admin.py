@@ -28,6 +28,7 @@ class Admin:
     def __init__(self, cluster: Cluster, retention_days: float) -> None:
         self.cluster = cluster
         self.domain = cluster.config.domain
+        self.alerts_topic = f"{self.domain}.alerts.Alert.proto"
         self._video_ms = round(cluster.config.video_retention_hours * _HOUR_MS)
         self._records_ms = max(round(retention_days * 24 * _HOUR_MS), _HOUR_MS)
         self.streams_ms = max(self._video_ms, self._records_ms)
@@ -102,7 +103,7 @@ class Admin:
         return {"retention.ms": str(kept_ms), "segment.ms": str(max(kept_ms // 8, 60_000))}
 
     def kept_ms(self) -> dict[str, float]:
-        """How long each camera topic can hold a record, by the brokers' own settings."""
+        """How long each camera topic, and that of alerts, can hold a record, by the brokers' own settings."""
         return {name: _kept_ms(settings) for name, settings in self._camera_settings().items()}
 
     def shorten(self, limit_ms: float) -> None:
@@ -122,7 +123,9 @@ class Admin:
             self._check([(name, code, cause) for code, cause, _, name in answer.resources], errors.NoError)
 
     def _camera_settings(self) -> dict[str, dict[str, str]]:
-        names = [name for name in self.topics() if name.startswith(f"{self.domain}.cam.")]
+        names = [
+            name for name in self.topics() if name.startswith((f"{self.domain}.cam.", self.alerts_topic))
+        ]
         asked = [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
         return {
             name: {key: value for key, value, _, source, *_ in entries if source == _SET_FOR_TOPIC}

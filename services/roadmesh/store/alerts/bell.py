@@ -11,7 +11,7 @@ class Bell:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._end = 0
-        self._polled_s = float("-inf")
+        self._polls_s: set[float] = set()
 
     def ring(self, end: int) -> None:
         with self._changed:
@@ -22,17 +22,26 @@ class Bell:
     def wait(self, position: int, read_end: Callable[[], int], timeout_s: float, poll_s: float) -> bool:
         """Whether the log has grown past the position."""
         deadline_s = time.monotonic() + timeout_s
-        while True:
+
+        def has_grown() -> bool:
+            return self._end > position
+
+        def is_unpolled() -> bool:
+            return all(other_s > poll_s for other_s in self._polls_s)
+
+        with self._changed:
+            self._changed.wait_for(lambda: has_grown() or is_unpolled(), timeout_s)
+            if has_grown() or not is_unpolled():
+                return has_grown()
+            self._polls_s.add(poll_s)
+        try:
+            while True:
+                self.ring(read_end())
+                left_s = deadline_s - time.monotonic()
+                with self._changed:
+                    if self._changed.wait_for(has_grown, min(poll_s, left_s)) or left_s <= poll_s:
+                        return has_grown()
+        finally:
             with self._changed:
-                now_s, due_s = time.monotonic(), self._polled_s + poll_s
-                if self._end > position:
-                    return True
-                if now_s < due_s:
-                    if now_s >= deadline_s:
-                        return False
-                    self._changed.wait(min(due_s, deadline_s) - now_s)
-                    continue
-                self._polled_s = now_s
-            self.ring(read_end())
-            if time.monotonic() >= deadline_s:
-                return self._end > position
+                self._polls_s.remove(poll_s)
+                self._changed.notify_all()

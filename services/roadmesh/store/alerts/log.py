@@ -40,6 +40,15 @@ class AlertLog:
         alerts = [alert for number, slot in run for alert in _kept(number, slot)]
         return [one for one in alerts if int(one.cursor) > position], end_of(run[-1][0]) if run else position
 
+    def oldest_first(self, position: int = 0) -> Iterator[Alert]:
+        """All after the position."""
+        while True:
+            alerts, reached = self.after(position)
+            yield from alerts
+            if reached == position:
+                return
+            position = reached
+
     def wait(self, position: int, timeout_s: float, poll_s: float) -> bool:
         """Whether there is more after the position. Another process's alert shows within `poll_s`."""
         return self._bell.wait(position, self.end, timeout_s, poll_s)
