@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from roadmesh.cli import audit, cameras, grants, holds, keys, topics, users, watchlists
+from roadmesh.cli import alerts, audit, cameras, grants, holds, keys, topics, users, watchlists, webhooks
 from roadmesh.cli.amend import amend
 from roadmesh.cli.counting import congestion, count, coverage
 from roadmesh.cli.demo import demo
@@ -43,6 +43,8 @@ for _panel, _commands in {
     for _command in _commands:
         app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
 app.add_typer(watchlists.app, name="watchlists", rich_help_panel="Watch")
+app.add_typer(alerts.app, name="alerts", rich_help_panel="Watch")
+app.add_typer(webhooks.app, name="webhooks", rich_help_panel="Watch")
 app.add_typer(cameras.app, name="cameras", rich_help_panel="Run as services")
 app.add_typer(topics.app, name="topics", rich_help_panel="Run as services")
 for _module in (users, keys, grants, audit, holds):

@@ -1,5 +1,6 @@
 """A typed client of a running mesh. docs/api.md describes it."""
 
+from roadmesh.client.alerts import Alert, AlertObject, Hit, StandingQuery, Subscription
 from roadmesh.client.client import Client
 from roadmesh.client.results import Results
 from roadmesh.client.values import (
@@ -20,6 +21,8 @@ from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError, UnavailableError
 
 __all__ = [
+    "Alert",
+    "AlertObject",
     "Area",
     "Camera",
     "Cell",
@@ -28,6 +31,7 @@ __all__ = [
     "Coverage",
     "Detection",
     "Gap",
+    "Hit",
     "Imported",
     "InputError",
     "Match",
@@ -35,6 +39,8 @@ __all__ = [
     "Results",
     "Row",
     "Sighting",
+    "StandingQuery",
     "Status",
+    "Subscription",
     "UnavailableError",
 ]

@@ -1,5 +1,6 @@
 """The calls that a program makes of a mesh."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +10,7 @@ from pydantic import ValidationError
 
 from roadmesh import rpc
 from roadmesh.client import convert
+from roadmesh.client.alerts import Alert, StandingQuery, Subscription, to_alert, to_query
 from roadmesh.client.results import Results
 from roadmesh.client.values import (
     Camera,
@@ -24,10 +26,23 @@ from roadmesh.client.values import (
 )
 from roadmesh.config.rpc import Server
 from roadmesh.config.section import faults
+from roadmesh.domain.alerts import alert_filter
 from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.times import to_ms
 from roadmesh.rpc.messages import pages
-from roadmesh.v1 import control_pb2, detect_pb2, index_pb2, ingest_pb2, query_pb2, recognize_pb2, status_pb2
+from roadmesh.v1 import (
+    alerts_pb2,
+    control_pb2,
+    detect_pb2,
+    index_pb2,
+    ingest_pb2,
+    query_pb2,
+    recognize_pb2,
+    status_pb2,
+    watch_pb2,
+)
+from roadmesh.v1.alerts_pb2_grpc import AlertServiceStub
 from roadmesh.v1.control_pb2_grpc import ControlServiceStub
 from roadmesh.v1.detect_pb2_grpc import DetectServiceStub
 from roadmesh.v1.index_pb2_grpc import IndexServiceStub
@@ -35,6 +50,7 @@ from roadmesh.v1.ingest_pb2_grpc import IngestServiceStub
 from roadmesh.v1.query_pb2_grpc import QueryServiceStub
 from roadmesh.v1.recognize_pb2_grpc import RecognizeServiceStub
 from roadmesh.v1.status_pb2_grpc import StatusServiceStub
+from roadmesh.v1.watch_pb2_grpc import WatchServiceStub
 
 _Request = TypeVar("_Request")
 _Reply = TypeVar("_Reply")
@@ -75,6 +91,9 @@ class Client:
         self._channel = rpc.channel(server, purpose)
         self._query = QueryServiceStub(self._channel)
         self._control = ControlServiceStub(self._channel)
+        self._watch = WatchServiceStub(self._channel)
+        self._alerts = AlertServiceStub(self._channel)
+        self._closed = threading.Event()
 
     def __enter__(self) -> Self:
         return self
@@ -83,6 +102,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        self._closed.set()
         self._channel.close()
 
     def status(self) -> Status:
@@ -259,6 +279,62 @@ class Client:
     def remove_cameras(self, *ids: str, force: bool = False) -> None:
         """Their sightings stay. `force` gives up video that is not yet indexed."""
         self._call(self._control.RemoveCameras, control_pb2.RemoveCamerasRequest(ids=ids, force=force))
+
+    def add_query(
+        self,
+        name: str,
+        text: str,
+        *,
+        users: Iterable[str] = (),
+        everyone: bool = False,
+        expires: datetime | None = None,
+        replace: bool = False,
+    ) -> StandingQuery:
+        """Its alerts go to the caller and admins, and to `users` or `everyone`."""
+        query = watch_pb2.StandingQuery(
+            name=name,
+            text=text,
+            audience=alerts_pb2.Audience(users=convert.several(users), everyone=everyone),
+            expires_ms=to_ms(convert.aware(expires)) if expires else None,
+        )
+        request = watch_pb2.AddQueryRequest(query=query, replace=replace)
+        return to_query(self._call(self._watch.AddQuery, request).query)
+
+    def queries(self) -> list[StandingQuery]:
+        return list(
+            map(to_query, self._call(self._watch.ListQueries, watch_pb2.ListQueriesRequest()).queries)
+        )
+
+    def remove_query(self, name: str) -> None:
+        self._call(self._watch.RemoveQuery, watch_pb2.RemoveQueryRequest(name=name))
+
+    def subscribe(
+        self,
+        cursor: str = "",
+        *,
+        kinds: Iterable[str] = (),
+        names: Iterable[str] = (),
+        cameras: Iterable[str] = (),
+        plate: str = "",
+        historical: bool = False,
+    ) -> Subscription:
+        """The alerts after `cursor`: by default those raised from now on, and with "0" all that are kept."""
+        wanted = alert_filter(convert.several(kinds), convert.several(names), convert.several(cameras), plate)
+        request = alerts_pb2.SubscribeAlertsRequest(filter=wanted, cursor=cursor, with_historical=historical)
+        return Subscription(self._alerts, request, self._address, self._closed)
+
+    def alert_crop(self, alert_id: str, index: int = 0) -> bytes:
+        """A JPEG of one of its objects."""
+        if not 0 <= index < 2**32:
+            raise InputError(f"an index of {index} is out of range")
+        request = alerts_pb2.GetAlertCropRequest(id=alert_id, index=index)
+        return self._call(self._alerts.GetAlertCrop, request).jpeg
+
+    def review_alert(self, alert_id: str, verdict: str, note: str = "") -> Alert:
+        """`verdict` is "confirmed", "dismissed" or "unconfirmed"."""
+        [chosen] = alert_filter(verdicts=[verdict]).verdicts
+        request = alerts_pb2.ReviewAlertRequest(id=alert_id, verdict=chosen, note=note)
+        return to_alert(self._call(self._alerts.ReviewAlert, request).alert)
 
     def _call(self, method: Callable[[_Request], _Reply], request: _Request) -> _Reply:
         with rpc.translated(self._address):

@@ -1,6 +1,6 @@
 """Between the client's values and the messages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +17,11 @@ def aware(moment: datetime) -> datetime:
     if moment.utcoffset() is None:
         raise InputError(f"{moment.isoformat()} has no time zone; give it a tzinfo")
     return moment
+
+
+def several(texts: Iterable[str]) -> Iterable[str]:
+    """One string is one choice, and not its letters."""
+    return [texts] if isinstance(texts, str) else texts
 
 
 def search(area: Area | None, start: datetime | None, end: datetime | None, present: bool) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from google.protobuf.message import Message as Proto
 
 from roadmesh.domain.cameras import without_password
 from roadmesh.runtime.kafka.messages import Message
-from roadmesh.v1 import mesh_pb2, records_pb2
+from roadmesh.v1 import alerts_pb2, mesh_pb2, records_pb2
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ class TopicRecord:
 
 def received(message: Message, schema: type[Proto] | None) -> TopicRecord:
     *_, name, form = message.topic.split(".")
-    schema = schema or getattr(records_pb2, name, None) or getattr(mesh_pb2, name, None)
+    for known in (records_pb2, mesh_pb2, alerts_pb2):
+        schema = schema or getattr(known, name, None)
     value: Any = message.value
     error = None
     try:
