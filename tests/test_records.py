@@ -68,6 +68,7 @@ def test_topics_keep_their_names():
         "city.cam.0.tracks.TrackChangeRecord.proto",
         "city.cam.0.sightings.SightingRecord.proto",
         "city.cam.0.objects.ObjectsRecord.proto",
+        "city.cam.0.passes.PassDetectionRecord.proto",
         "city.cam.0.dead.DeadLetterRecord.proto",
     ]
 

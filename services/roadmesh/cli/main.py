@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from roadmesh.cli import alerts, audit, cameras, grants, holds, keys, topics, users, watchlists, webhooks
+from roadmesh.cli import (
+    alerts,
+    audit,
+    cameras,
+    grants,
+    holds,
+    keys,
+    queries,
+    topics,
+    users,
+    watchlists,
+    webhooks,
+)
 from roadmesh.cli.amend import amend
 from roadmesh.cli.counting import congestion, count, coverage
 from roadmesh.cli.demo import demo
@@ -42,6 +54,7 @@ for _panel, _commands in {
 }.items():
     for _command in _commands:
         app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
+app.add_typer(queries.app, name="queries", rich_help_panel="Watch")
 app.add_typer(watchlists.app, name="watchlists", rich_help_panel="Watch")
 app.add_typer(alerts.app, name="alerts", rich_help_panel="Watch")
 app.add_typer(webhooks.app, name="webhooks", rich_help_panel="Watch")

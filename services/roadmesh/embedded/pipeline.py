@@ -11,12 +11,13 @@ from filelock import FileLock, Timeout
 from roadmesh.config import Config
 from roadmesh.domain.digest import digest
 from roadmesh.embedded.stages import vision_stages
+from roadmesh.embedded.watching import watch_group, watch_stages
 from roadmesh.index.stage import IndexStage
 from roadmesh.inference.models import Models
 from roadmesh.ingest.recording import Recording
 from roadmesh.ingest.segments import RecordingSource
 from roadmesh.privacy.retention import sweep_if_due
-from roadmesh.runtime.log import Run
+from roadmesh.runtime.log import Checkpoint, Run
 from roadmesh.runtime.runner import Group, Observer, run_groups
 from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.stage import Stage
@@ -24,6 +25,7 @@ from roadmesh.runtime.topics import SEGMENTS, SIGHTINGS
 from roadmesh.store import Store, open_store, protocol
 from roadmesh.store.coverage import Recorder
 from roadmesh.v1.records_pb2 import Progress
+from roadmesh.watch.standing.watcher import Watcher
 
 _VISION, _INDEX = "vision", "index"
 _DAY_S = 86_400
@@ -38,6 +40,7 @@ class Pipeline:
         self._models = models
         self.log = log
         self.store = store
+        self._watcher = Watcher(store, config)
 
     def stages(self, camera: str) -> list[Stage]:
         """From segments to sightings, with no state yet."""
@@ -67,6 +70,8 @@ class Pipeline:
             settings = {recording.id: _settings(recording, stages) for recording in recordings}
             if _is_done(earlier, list(settings.values())) and (is_logged or not need_log):
                 logger.info("Camera %s: %s already processed", source.camera, _describe(recordings))
+                if is_logged:
+                    self._count_again(run, ids)
                 return run
             is_same_run = all(_is_run(known, run) for known in earlier)
             recorder = Recorder(self.store, source.camera, run.stream, lineage)
@@ -80,12 +85,27 @@ class Pipeline:
             self.store.begin_run(ids, run.stream, lineage)
             index = IndexStage(self.store, source.camera, run.stream, lineage)
             # Index reads from the log, so the store holds only what a checkpoint has made certain.
-            run_groups(
-                self.log, run, [Group(_VISION, stages, source), Group(_INDEX, [index])], observe=observe
-            )
+            groups = [Group(_VISION, stages, source), Group(_INDEX, [index])]
+            groups.append(watch_group(watch_stages(self._watcher, source.camera, run.stream, ids)))
+            counted = None if is_logged else self._road_group(run)
+            run_groups(self.log, run, groups, observe=observe)
+            if counted:
+                self.log.commit(run, counted, [], Checkpoint(finished=True))
+            self._watcher.keep_up()
             recorder.conclude(ids)
             self.store.finish_run(ids, run.stream, lineage, settings)
         return run
+
+    def _count_again(self, run: Run, ids: Sequence[str]) -> None:
+        """A line is drawn on the picture of a file, so only after that file has been processed."""
+        if name := self._road_group(run):
+            _, road = watch_stages(self._watcher, run.camera, run.stream, ids)
+            run_groups(self.log, run, [Group(name, [road])])
+
+    def _road_group(self, run: Run) -> str | None:
+        """Its checkpoint says that the run has been counted with the camera's present layout."""
+        version = self._watcher.layouts.get(run.camera).version
+        return f"road.{version}" if version else None
 
     def _inherit(
         self,

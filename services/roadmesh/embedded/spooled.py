@@ -11,6 +11,7 @@ from typing import Any
 from roadmesh.config import Config
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.embedded.stages import index_stage, vision_stages
+from roadmesh.embedded.watching import watch_group, watch_stages
 from roadmesh.inference.models import Models
 from roadmesh.ingest.spool import Spool, lineage_of
 from roadmesh.runtime import wire
@@ -20,10 +21,11 @@ from roadmesh.runtime.log import Checkpoint, Entry, Run
 from roadmesh.runtime.role import checkpoint_s, due
 from roadmesh.runtime.runner import Group, run_groups
 from roadmesh.runtime.sqlite_log import SqliteLog
-from roadmesh.runtime.topics import SEGMENTS, SIGHTINGS, Record
+from roadmesh.runtime.topics import OBJECTS, SEGMENTS, SIGHTINGS, Record, Topic
 from roadmesh.store import Store
 from roadmesh.store.coverage import Intake
 from roadmesh.v1.mesh_pb2 import StreamRecord
+from roadmesh.watch.standing.watcher import Watcher
 
 _POLL_S = 0.1
 _READ_BYTES = 2**20
@@ -58,6 +60,7 @@ class SpooledPipeline:
     log: SqliteLog
     store: Store
     health: Health
+    watcher: Watcher
 
     def run(self, stop: threading.Event, working: Callable[[], None]) -> None:
         expire_at, note_intake = 0.0, Intake(self.store)
@@ -76,7 +79,7 @@ class SpooledPipeline:
     def _follow(self, stream: StreamRecord, stop: threading.Event) -> None:
         stages = vision_stages(self.config, self.models, stream.camera)
         run = Run.of(stream.camera, stream.stream, {SEGMENTS: lineage_of(stream)}, stages)
-        trim_at = time.monotonic() + _EXPIRE_EVERY_S
+        trim_at, watched_to = time.monotonic() + _EXPIRE_EVERY_S, 0
 
         def seen(checkpoint: Checkpoint) -> None:
             if not checkpoint.finished:
@@ -86,14 +89,22 @@ class SpooledPipeline:
         def indexed(checkpoint: Checkpoint) -> None:
             nonlocal trim_at
             if time.monotonic() >= trim_at:
-                unread = {SIGHTINGS: checkpoint.offsets[SIGHTINGS.data_name]}
+                unread: dict[Topic[Any], int] = {OBJECTS: watched_to}
+                unread[SIGHTINGS] = checkpoint.offsets[SIGHTINGS.data_name]
                 self.log.trim(run, self.config.log_retention_days * _DAY_S, unread)
                 trim_at = time.monotonic() + _EXPIRE_EVERY_S
             self.health.clear(_subject(stream))
 
+        def watched(checkpoint: Checkpoint) -> None:
+            nonlocal watched_to
+            watched_to = checkpoint.offsets[OBJECTS.data_name]
+
         vision = Group("vision", stages, _SpoolSource(self.spool, stream.stream), on_commit=seen)
         index = Group("index", [index_stage(self.store, stream, run.lineages)], on_commit=indexed)
-        run_groups(self.log, run, [vision, index], checkpoint_s(stream), until=stop)
+        watch = watch_group(
+            watch_stages(self.watcher, stream.camera, stream.stream, stream.recordings), watched
+        )
+        run_groups(self.log, run, [vision, index, watch], checkpoint_s(stream), until=stop)
         self.spool.trim(_LAST, stream.stream)
 
 

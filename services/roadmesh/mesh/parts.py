@@ -20,8 +20,10 @@ from roadmesh.store import Store, open_store
 
 if TYPE_CHECKING:
     from roadmesh.inference.models import Models
+    from roadmesh.watch.standing.watcher import Watcher
 
 _CHECK_S = 2.0
+_KEEP_UP_S = 1.0
 
 Task = Callable[[threading.Event, Callable[[], None]], object]
 """Runs until its event is set. It calls the function whenever it is working, which clears its fault."""
@@ -103,6 +105,14 @@ class Parts:
         from roadmesh.inference.models import Models
 
         return Models(self.config, self.closing)
+
+    @cached_property
+    def watcher(self) -> "Watcher":
+        from roadmesh.watch.standing.watcher import Watcher
+
+        watcher = Watcher(self.store, self.config)
+        self.repeat("the standing queries", watcher.keep_up, _KEEP_UP_S)
+        return watcher
 
     @cached_property
     def spool(self) -> Spool:

@@ -15,7 +15,7 @@ from roadmesh.runtime.kafka.host import Host
 from roadmesh.runtime.role import Role
 from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.stage import Stage
-from roadmesh.runtime.topics import FRAMES
+from roadmesh.runtime.topics import FRAMES, OBJECTS
 from roadmesh.store import coverage
 from roadmesh.v1.mesh_pb2 import StreamRecord
 
@@ -44,6 +44,8 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
         from roadmesh.index.service import IndexService
 
         yield IndexService(parts.store, parts.config, parts.registry)
+    if "watch" in names:
+        yield from _watch_servicers(parts)
     if "query" in names:
         from roadmesh.query.service import QueryService
 
@@ -84,8 +86,15 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
         from roadmesh.embedded.spooled import SpooledPipeline
 
         log = parts.open.enter_context(SqliteLog(parts.config.data))
-        pipeline = SpooledPipeline(parts.config, parts.models, parts.spool, log, parts.store, parts.health)
+        pipeline = SpooledPipeline(
+            parts.config, parts.models, parts.spool, log, parts.store, parts.health, parts.watcher
+        )
         parts.start("the pipeline", pipeline.run)
+    if "watch" in names:
+        from roadmesh.watch.alerts.followers import Followers
+
+        admin = parts.admin if parts.config.kafka else None
+        parts.intake.enter_context(Followers(parts.store, parts.config, parts.health, admin))
     if "control" in names:
         from roadmesh.control.service import ControlServicer
 
@@ -112,7 +121,33 @@ def start_forwarder(parts: Parts) -> None:
     parts.start("sending the spool", forwarder.run)
 
 
+def _watch_servicers(parts: Parts) -> Iterator[object]:
+    from roadmesh.runtime.kafka.tail import kafka_tail
+    from roadmesh.watch.alerts.service import AlertService
+    from roadmesh.watch.lists.service import WatchlistService
+    from roadmesh.watch.standing.service import WatchService
+
+    yield WatchService(
+        parts.watcher, partial(kafka_tail, parts.admin, OBJECTS) if parts.config.kafka else None
+    )
+    yield AlertService(parts.store, parts.config, parts.closing)
+    yield WatchlistService(parts.store, parts.config)
+
+
+def _watch_role(parts: Parts) -> Role:
+    from roadmesh.embedded.watching import REST_S, WATCHING, watch_stages
+
+    watcher = parts.watcher
+    return Role(
+        WATCHING,
+        lambda stream, _: watch_stages(watcher, stream.camera, stream.stream, stream.recordings),
+        rest_s=REST_S,
+    )
+
+
 def _roles(parts: Parts, names: Sequence[str]) -> Iterator[Role]:
+    if "watch" in names:
+        yield _watch_role(parts)
     if set(names).isdisjoint({*VISION, "index"}):
         return
     from roadmesh.embedded import stages

@@ -22,6 +22,8 @@ class Role:
     """Bulky outputs that a stage elsewhere reads."""
     waiting: Callable[[], Callable[[Sequence[StreamRecord]], None]] = lambda: lambda _: None
     """Makes a function for each partition, which is often told of the streams that are not finished there."""
+    rest_s: float = 0
+    """As for a Group."""
 
     @property
     def names(self) -> list[str]:

@@ -42,6 +42,8 @@ class Group:
     exported: Collection[Topic[Any]] = ()
     """Bulky outputs that another process reads."""
     on_commit: Callable[[Checkpoint], None] = lambda _: None
+    rest_s: float = 0
+    """The least time between commits, for a group whose results do not wait for one."""
 
     @property
     def made(self) -> set[Topic[Any]]:
@@ -113,7 +115,7 @@ class _Chain:
         sources += [self.group.source] if self.group.source else []
         join = Join([source.topic for source in sources])
         offsets, resume = dict(self.start.offsets), self.start.offsets | self.start.replay
-        unsaved, due = False, time.monotonic() + checkpoint_s
+        unsaved, saved_s = False, time.monotonic()
         with ExitStack() as stack:
             readers = {
                 s.topic: stack.enter_context(closing(s.read(resume.get(s.topic.data_name, 0))))
@@ -136,9 +138,10 @@ class _Chain:
                         offsets[name], unsaved = offset + 1, True
                     if moment.is_last:
                         return out.put(Checkpoint(offsets, finished=True))
-                if unsaved and (record is None or time.monotonic() >= due):
+                wait_s = max(self.group.rest_s, 0 if record is None else checkpoint_s)
+                if unsaved and time.monotonic() - saved_s >= wait_s:
                     out.put(Checkpoint(dict(offsets)))
-                    unsaved, due = False, time.monotonic() + checkpoint_s
+                    unsaved, saved_s = False, time.monotonic()
                 if record is None:
                     self.stop.wait(POLL_S)
         raise StoppedError

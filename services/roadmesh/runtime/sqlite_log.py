@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from filelock import FileLock
 
@@ -43,6 +43,11 @@ CREATE TABLE IF NOT EXISTS snapshots (
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+
+
+class RunName(NamedTuple):
+    id: str
+    camera: str
 
 
 class SqliteLog:
@@ -110,6 +115,15 @@ class SqliteLog:
         return Checkpoint(json.loads(offsets), json.loads(replay), snapshots, bool(finished))
 
     def fetch(self, run: Run, topic: Topic[Any], offset: int) -> list[Entry]:
+        return self.fetch_at(RunName(run.id, run.camera), topic, offset)
+
+    def lengths(self, topic: Topic[Any]) -> dict[RunName, int]:
+        """The next offset of each run that has the topic."""
+        with guarded(self._path, self._lock):
+            rows = self._db.execute("SELECT run, camera, topic, length FROM partitions JOIN runs USING (run)")
+            return {RunName(*row[:2]): row[3] for row in rows if row[2] == topic.name(_DOMAIN, row[1])}
+
+    def fetch_at(self, run: RunName, topic: Topic[Any], offset: int) -> list[Entry]:
         with guarded(self._path, self._lock):
             rows = self._db.execute(
                 "SELECT key, value, position FROM records WHERE position >= ? AND part ="
@@ -247,6 +261,6 @@ class SqliteLog:
             yield db
 
 
-def _name(run: Run, topic: Topic[Any]) -> str:
+def _name(run: Run | RunName, topic: Topic[Any]) -> str:
     """Embedded, each camera is a group of its own."""
     return topic.name(_DOMAIN, run.camera)

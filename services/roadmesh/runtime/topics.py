@@ -66,6 +66,7 @@ DETECTIONS = Topic("dets", pb.ObjectDetectionRecord, framed=True)
 TRACKS = Topic("tracks", pb.TrackChangeRecord, framed=True)
 SIGHTINGS = Topic("sightings", pb.SightingRecord)
 OBJECTS = Topic("objects", pb.ObjectsRecord, framed=True)
+PASSES = Topic("passes", pb.PassDetectionRecord)
 DEAD_LETTERS = Topic("dead", pb.DeadLetterRecord)
 ALL_TOPICS: tuple[Topic[Any], ...] = (
     SEGMENTS,
@@ -75,5 +76,6 @@ ALL_TOPICS: tuple[Topic[Any], ...] = (
     TRACKS,
     SIGHTINGS,
     OBJECTS,
+    PASSES,
     DEAD_LETTERS,
 )

@@ -327,6 +327,62 @@ class ObjectsRecord(_message.Message):
     marker: Marker
     def __init__(self, info: _Optional[_Union[FrameInfoRecord, _Mapping]] = ..., objects: _Optional[_Iterable[_Union[ObjectsRecord.Object, _Mapping]]] = ..., sightings: _Optional[_Iterable[_Union[SightingRecord, _Mapping]]] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ...) -> None: ...
 
+class PassDetectionRecord(_message.Message):
+    __slots__ = ("type", "pass_candidate", "time_ms", "marker")
+    class Type(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        HEARTBEAT: _ClassVar[PassDetectionRecord.Type]
+        PASS_CANDIDATE: _ClassVar[PassDetectionRecord.Type]
+    HEARTBEAT: PassDetectionRecord.Type
+    PASS_CANDIDATE: PassDetectionRecord.Type
+    class PassCandidate(_message.Message):
+        __slots__ = ("is_extrapolated",)
+        PASS_FIELD_NUMBER: _ClassVar[int]
+        IS_EXTRAPOLATED_FIELD_NUMBER: _ClassVar[int]
+        is_extrapolated: bool
+        def __init__(self, is_extrapolated: _Optional[bool] = ..., **kwargs) -> None: ...
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    PASS_CANDIDATE_FIELD_NUMBER: _ClassVar[int]
+    TIME_MS_FIELD_NUMBER: _ClassVar[int]
+    MARKER_FIELD_NUMBER: _ClassVar[int]
+    type: PassDetectionRecord.Type
+    pass_candidate: PassDetectionRecord.PassCandidate
+    time_ms: int
+    marker: Marker
+    def __init__(self, type: _Optional[_Union[PassDetectionRecord.Type, str]] = ..., pass_candidate: _Optional[_Union[PassDetectionRecord.PassCandidate, _Mapping]] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ...) -> None: ...
+
+class PassEvent(_message.Message):
+    __slots__ = ("id", "pass_line_id", "cross_dir", "section_idx", "cross_point", "crossed_ms", "type")
+    class CrossDirection(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        LR: _ClassVar[PassEvent.CrossDirection]
+        RL: _ClassVar[PassEvent.CrossDirection]
+    LR: PassEvent.CrossDirection
+    RL: PassEvent.CrossDirection
+    ID_FIELD_NUMBER: _ClassVar[int]
+    PASS_LINE_ID_FIELD_NUMBER: _ClassVar[int]
+    CROSS_DIR_FIELD_NUMBER: _ClassVar[int]
+    SECTION_IDX_FIELD_NUMBER: _ClassVar[int]
+    CROSS_POINT_FIELD_NUMBER: _ClassVar[int]
+    CROSSED_MS_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    id: PassEventId
+    pass_line_id: str
+    cross_dir: PassEvent.CrossDirection
+    section_idx: int
+    cross_point: Point
+    crossed_ms: int
+    type: ObjectType
+    def __init__(self, id: _Optional[_Union[PassEventId, _Mapping]] = ..., pass_line_id: _Optional[str] = ..., cross_dir: _Optional[_Union[PassEvent.CrossDirection, str]] = ..., section_idx: _Optional[int] = ..., cross_point: _Optional[_Union[Point, _Mapping]] = ..., crossed_ms: _Optional[int] = ..., type: _Optional[_Union[ObjectType, str]] = ...) -> None: ...
+
+class PassEventId(_message.Message):
+    __slots__ = ("track_key", "serial")
+    TRACK_KEY_FIELD_NUMBER: _ClassVar[int]
+    SERIAL_FIELD_NUMBER: _ClassVar[int]
+    track_key: str
+    serial: int
+    def __init__(self, track_key: _Optional[str] = ..., serial: _Optional[int] = ...) -> None: ...
+
 class DeadLetterRecord(_message.Message):
     __slots__ = ("stage", "reason", "topic", "value", "time_ms", "marker")
     STAGE_FIELD_NUMBER: _ClassVar[int]

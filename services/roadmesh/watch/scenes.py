@@ -1,17 +1,17 @@
 """Records of the `objects` topic, as queries read them."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from roadmesh.domain.boxes import Box, from_rect
+from roadmesh.domain.boxes import from_rect
 from roadmesh.domain.labels import LABEL_OF_TYPE
 from roadmesh.runtime.stage import Moment
 from roadmesh.runtime.topics import OBJECTS
 from roadmesh.v1 import records_pb2 as pb
-from roadmesh.watch.observation import Observation, observe
+from roadmesh.watch.engine.engine import Engine
+from roadmesh.watch.observation import Match, Observation, observe
+from roadmesh.watch.road.layouts import Layouts
 
-Zones = Callable[[str, Box, int, int], frozenset[str]]
-"""From a camera, a box (xyxy), and the picture's columns and rows."""
-
+_NO_ZONES = frozenset[str]()
 _CONFIDENCE_DECIMALS = 6  # The record has a float32, in which 0.9 is less than 0.9.
 
 
@@ -23,9 +23,13 @@ def record_of(moment: Moment) -> pb.ObjectsRecord:
     return pb.ObjectsRecord(time_ms=moment.time_ms, marker=moment.marker, sightings=sightings)
 
 
-def observations(record: pb.ObjectsRecord, camera: str, zones: Zones) -> list[Observation]:
-    info, time_ms = record.info, record.time_ms
-    columns, rows, recording = info.columns, info.rows, info.origin.recording
+def observations(record: pb.ObjectsRecord, camera: str, layouts: Layouts) -> list[Observation]:
+    """Zones are drawn on a still picture, so a view that moves has none."""
+    if not record.objects:
+        return []
+    info, time_ms, recording = record.info, record.time_ms, record.info.origin.recording
+    plan = layouts.plan(camera, info.columns, info.rows)
+    has_zones = bool(plan.zones) and not info.view_moving
     return [
         observe(
             one.id,
@@ -38,9 +42,16 @@ def observations(record: pb.ObjectsRecord, camera: str, zones: Zones) -> list[Ob
             direction=one.direction,
             heading=one.heading,
             camera=camera,
-            zone=zones(camera, box, columns, rows),
+            zone=plan.zones_of(box) if has_zones else _NO_ZONES,
             sighting=one.sighting,
             recording=recording,
         )
         for one in record.objects
     ]
+
+
+def matches_at(engine: Engine, moment: Moment, frame: Sequence[Observation]) -> list[Match]:
+    if moment.is_frame and moment.status != pb.FRAME_STATUS_GAP:
+        return engine.frame(moment.time_ms, frame)
+    engine.gap()
+    return engine.finish() if moment.is_last else engine.advance(moment.time_ms)

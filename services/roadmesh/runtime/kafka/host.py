@@ -110,7 +110,9 @@ class Host:
         stages = role.build(stream, {topic.data_name: lineage for topic, lineage in lineages.items()})
         run = Run.of(stream.camera, stream.stream, lineages, stages)
         log.announce(run, role.names, role.outputs)
-        group = Group(self.name, stages, exported=role.exported, on_commit=lambda _: working())
+        group = Group(
+            self.name, stages, exported=role.exported, on_commit=lambda _: working(), rest_s=role.rest_s
+        )
         run_groups(log, run, [group], checkpoint_s(stream), until=stop)
 
     def _subject(self, place: Place) -> str:
