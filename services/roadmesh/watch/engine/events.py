@@ -38,4 +38,15 @@ def _observed(event: Event, path: Path) -> Observation:
             "`roadmesh track` can give them ids"
         )
     found = event.detection
-    return observe(event.id, event.frame, found.label, found.confidence, found.box, color=event.color)
+    return observe(
+        event.id,
+        event.frame,
+        found.label,
+        found.confidence,
+        found.box,
+        color=event.color,
+        plate=event.plate,
+        direction=event.direction,
+        camera=event.camera,
+        zone=event.zones,
+    )
