@@ -44,13 +44,13 @@ class Raiser:
             return
         version = self._rules.refresh().version
         if version:
-            entries = [entry for entry in entries if not self._is_barred(entry.alert)]
+            entries = [entry for entry in entries if not is_barred(self._rules, entry.alert)]
         self._log.append(entries)
         # A rule is published before the log is searched for what it covers. So either that search has found
         # this write, or the rule shows here.
         if self._rules.refresh().version != version:
             for alert, _ in entries:
-                if self._is_barred(alert) and (stored := self._log.get(alert.id)):
+                if is_barred(self._rules, alert) and (stored := self._log.get(alert.id)):
                     self._log.erase(stored)
         for alert, _ in entries:
             _RAISED.labels(enum_word(Alert.Kind, alert.kind)).inc()
@@ -68,9 +68,10 @@ class Raiser:
         pairs = zip(cameras, crops, strict=False)
         return Entry(alert, [None if self._config.counts_only(camera) else crop for camera, crop in pairs])
 
-    def _is_barred(self, alert: Alert) -> bool:
-        """It shows an erased plate, or video that an amendment has removed."""
-        return any(self._rules.applied_to(one) is None for one in _as_sightings(alert))
+
+def is_barred(rules: Rules, alert: Alert) -> bool:
+    """It shows an erased plate, or video that an amendment has removed."""
+    return any(rules.applied_to(one) is None for one in _as_sightings(alert))
 
 
 def _as_sightings(alert: Alert) -> Iterator[Sighting]:
