@@ -22,7 +22,7 @@ from roadmesh.watch.messages import to_match
 from roadmesh.watch.observation import Lists
 
 _SEND_EVERY = 5000
-"""Sightings read, so that a rare match does not wait for the end of a long period."""
+"""Sightings read, so that a rare match need not wait for the end, and other callers get a turn."""
 _PAGE_BYTES = 2**20  # A client takes messages of 4 MB, and a run's match lists all that is in view.
 
 
@@ -55,7 +55,7 @@ class _Trial:
                     self._matches, size = self._matches + 1, size + match.ByteSize()
                 if self._matches == self._query.limit:
                     break
-                if size and (match is None or len(response.matches) == PAGE or size > _PAGE_BYTES):
+                if match is None or len(response.matches) == PAGE or size > _PAGE_BYTES:
                     yield response
                     response, size = pb.TryQueryResponse(), 0
         except LimitError as error:
