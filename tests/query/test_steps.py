@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from roadmesh.domain.period import Period
+from roadmesh.domain.steps import step_edges
 from roadmesh.domain.times import parse_time
-from roadmesh.query.steps import step_edges
 
 CHANGES = {
     "Europe/Berlin": ["2026-03-29", "2026-10-25"],

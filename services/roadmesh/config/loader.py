@@ -1,8 +1,16 @@
 """YAML as people mean it."""
 
-from typing import Any
+import re
+from pathlib import Path
+from typing import Any, TypeVar
 
 import yaml
+from pydantic import ValidationError
+
+from roadmesh.config.section import Section, faults
+from roadmesh.domain.errors import InputError
+
+_S = TypeVar("_S", bound=Section)
 
 
 class Loader(yaml.SafeLoader):
@@ -28,3 +36,32 @@ class Loader(yaml.SafeLoader):
                     raise yaml.MarkedYAMLError(None, None, f"{key.value} is given twice", key.start_mark)
                 seen.add(key.value)
         return node
+
+
+def load(model: type[_S], path: Path, what: str, max_bytes: int) -> _S:
+    try:
+        with path.open("rb") as file:
+            text = file.read(max_bytes + 1)
+        if len(text) > max_bytes:
+            raise InputError(f"{path}: {what} may be at most {max_bytes:,} bytes")
+        return model.model_validate(_parsed(text) or {}, context=path.parent)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except ValidationError as error:
+        raise InputError(faults(error, lambda key: f"{path}: {key}: " if key else f"{path}: ")) from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{path}: not UTF-8 text, at byte {error.position}; save it as UTF-8") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        if "\N{NO-BREAK SPACE}".encode() in text:
+            cause += "; replace its no-break spaces with plain ones"
+        raise InputError(f"{path}{line}: not valid YAML: {cause}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+
+
+def _parsed(text: bytes) -> Any:
+    """JSON is YAML, except that it may be indented with tabs."""
+    is_json = re.match(rb"(\xef\xbb\xbf)?\s*{", text)
+    return yaml.load(text.replace(b"\t", b" ") if is_json else text, Loader)

@@ -5,21 +5,19 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import platformdirs
-import yaml
-from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from roadmesh.config.access import Access
 from roadmesh.config.cassandra import Cassandra
 from roadmesh.config.console import Console
 from roadmesh.config.ingest import Ingest
 from roadmesh.config.kafka import Kafka
-from roadmesh.config.loader import Loader
+from roadmesh.config.loader import load
 from roadmesh.config.masks import Masks
 from roadmesh.config.rpc import Serve, Server
-from roadmesh.config.section import Section, faults, located, parsed
+from roadmesh.config.section import Section, located, parsed
 from roadmesh.config.triton import Triton
 from roadmesh.config.watch import Watch
-from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import parse_position
 from roadmesh.domain.times import parse_zone
 
@@ -126,23 +124,4 @@ class Config(_Detecting):
     @classmethod
     def load(cls, path: Path) -> Self:
         """Relative paths are taken from the file's own folder."""
-        try:
-            with path.open("rb") as file:
-                text = file.read(MAX_CONFIG_BYTES + 1)
-            if len(text) > MAX_CONFIG_BYTES:
-                raise InputError(f"{path}: a configuration may be at most {MAX_CONFIG_BYTES:,} bytes")
-            return cls.model_validate(yaml.load(text, Loader) or {}, context=path.parent)
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from None
-        except ValidationError as error:
-            raise InputError(faults(error, lambda key: f"{path}: {key}: " if key else f"{path}: ")) from None
-        except yaml.reader.ReaderError as error:
-            raise InputError(f"{path}: not UTF-8 text, at byte {error.position}; save it as UTF-8") from None
-        except yaml.MarkedYAMLError as error:
-            line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-            cause = ", ".join(filter(None, (error.context, error.problem)))
-            if "\N{NO-BREAK SPACE}".encode() in text:
-                cause += "; replace its no-break spaces with plain ones"
-            raise InputError(f"{path}{line}: not valid YAML: {cause}") from None
-        except RecursionError:
-            raise InputError(f"{path}: nested too deeply") from None
+        return load(cls, path, "a configuration", MAX_CONFIG_BYTES)

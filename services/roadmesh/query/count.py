@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from datetime import UTC
 
+from roadmesh.domain.steps import step_edges
 from roadmesh.domain.times import parse_zone
 from roadmesh.query import queries
 from roadmesh.query.question import Question, Scope, checked_text, search_of
-from roadmesh.query.steps import step_edges
 from roadmesh.v1 import query_pb2 as pb
 
 
