@@ -13,6 +13,7 @@ from roadmesh.cli import (
     holds,
     keys,
     queries,
+    road,
     topics,
     users,
     watchlists,
@@ -56,6 +57,7 @@ for _panel, _commands in {
         app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
 app.add_typer(queries.app, name="queries", rich_help_panel="Watch")
 app.add_typer(watchlists.app, name="watchlists", rich_help_panel="Watch")
+app.add_typer(road.app, name="road", rich_help_panel="Watch")
 app.add_typer(alerts.app, name="alerts", rich_help_panel="Watch")
 app.add_typer(webhooks.app, name="webhooks", rich_help_panel="Watch")
 app.add_typer(cameras.app, name="cameras", rich_help_panel="Run as services")

@@ -125,6 +125,7 @@ def _watch_servicers(parts: Parts) -> Iterator[object]:
     from roadmesh.runtime.kafka.tail import kafka_tail
     from roadmesh.watch.alerts.service import AlertService
     from roadmesh.watch.lists.service import WatchlistService
+    from roadmesh.watch.road.service import RoadService
     from roadmesh.watch.standing.service import WatchService
 
     yield WatchService(
@@ -132,6 +133,7 @@ def _watch_servicers(parts: Parts) -> Iterator[object]:
     )
     yield AlertService(parts.store, parts.config, parts.closing)
     yield WatchlistService(parts.store, parts.config)
+    yield RoadService(parts.store, parts.config)
 
 
 def _watch_role(parts: Parts) -> Role:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roadmesh.v1 import query_pb2 as roadmesh_dot_v1_dot_query__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16roadmesh/v1/road.proto\x12\x0broadmesh.v1\x1a\x17roadmesh/v1/query.proto\"\x1c\n\x04Spot\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\"\x8b\x03\n\x06Layout\x12\'\n\x05lines\x18\x01 \x03(\x0b\x32\x18.roadmesh.v1.Layout.Line\x12\'\n\x05zones\x18\x02 \x03(\x0b\x32\x18.roadmesh.v1.Layout.Zone\x12\x1d\n\x15\x61lert_unusual_traffic\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\x04\x1aq\n\x04Line\x12\x0c\n\x04name\x18\x01 \x01(\t\x12!\n\x06points\x18\x02 \x03(\x0b\x32\x11.roadmesh.v1.Spot\x12\x1b\n\x13\x61lert_left_to_right\x18\x03 \x01(\x08\x12\x1b\n\x13\x61lert_right_to_left\x18\x04 \x01(\x08\x1a\x8b\x01\n\x04Zone\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\"\n\x07\x63orners\x18\x02 \x03(\x0b\x32\x11.roadmesh.v1.Spot\x12\x1f\n\x04\x66low\x18\x03 \x03(\x0b\x32\x11.roadmesh.v1.Spot\x12\x1c\n\x0fstopped_after_s\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x12\n\x10_stopped_after_s\"\"\n\x10GetLayoutRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\"8\n\x11GetLayoutResponse\x12#\n\x06layout\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Layout\"G\n\x10SetLayoutRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12#\n\x06layout\x18\x02 \x01(\x0b\x32\x13.roadmesh.v1.Layout\"8\n\x11SetLayoutResponse\x12#\n\x06layout\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Layout\"\x9b\x01\n\x15\x43ountCrossingsRequest\x12\x13\n\x06\x63\x61mera\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04line\x18\x02 \x01(\tH\x01\x88\x01\x01\x12#\n\x06period\x18\x03 \x01(\x0b\x32\x13.roadmesh.v1.Period\x12\x0f\n\x07step_ms\x18\x04 \x01(\x03\x12\x10\n\x08\x62y_label\x18\x05 \x01(\x08\x42\t\n\x07_cameraB\x07\n\x05_line\"\x9b\x01\n\rCrossingCount\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\t\x12\x14\n\x07\x66rom_ms\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05label\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x15\n\rleft_to_right\x18\x05 \x01(\x04\x12\x15\n\rright_to_left\x18\x06 \x01(\x04\x42\n\n\x08_from_msB\x08\n\x06_label\"D\n\x16\x43ountCrossingsResponse\x12*\n\x06\x63ounts\x18\x01 \x03(\x0b\x32\x1a.roadmesh.v1.CrossingCount2\x82\x02\n\x0bRoadService\x12J\n\tGetLayout\x12\x1d.roadmesh.v1.GetLayoutRequest\x1a\x1e.roadmesh.v1.GetLayoutResponse\x12J\n\tSetLayout\x12\x1d.roadmesh.v1.SetLayoutRequest\x1a\x1e.roadmesh.v1.SetLayoutResponse\x12[\n\x0e\x43ountCrossings\x12\".roadmesh.v1.CountCrossingsRequest\x1a#.roadmesh.v1.CountCrossingsResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16roadmesh/v1/road.proto\x12\x0broadmesh.v1\x1a\x17roadmesh/v1/query.proto\"\x1c\n\x04Spot\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\"\x8b\x03\n\x06Layout\x12\'\n\x05lines\x18\x01 \x03(\x0b\x32\x18.roadmesh.v1.Layout.Line\x12\'\n\x05zones\x18\x02 \x03(\x0b\x32\x18.roadmesh.v1.Layout.Zone\x12\x1d\n\x15\x61lert_unusual_traffic\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\x04\x1aq\n\x04Line\x12\x0c\n\x04name\x18\x01 \x01(\t\x12!\n\x06points\x18\x02 \x03(\x0b\x32\x11.roadmesh.v1.Spot\x12\x1b\n\x13\x61lert_left_to_right\x18\x03 \x01(\x08\x12\x1b\n\x13\x61lert_right_to_left\x18\x04 \x01(\x08\x1a\x8b\x01\n\x04Zone\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\"\n\x07\x63orners\x18\x02 \x03(\x0b\x32\x11.roadmesh.v1.Spot\x12\x1f\n\x04\x66low\x18\x03 \x03(\x0b\x32\x11.roadmesh.v1.Spot\x12\x1c\n\x0fstopped_after_s\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x12\n\x10_stopped_after_s\"\"\n\x10GetLayoutRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\"L\n\x11GetLayoutResponse\x12#\n\x06layout\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Layout\x12\x12\n\nmay_change\x18\x02 \x01(\x08\"k\n\x10SetLayoutRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12#\n\x06layout\x18\x02 \x01(\x0b\x32\x13.roadmesh.v1.Layout\x12\x15\n\x08replaces\x18\x03 \x01(\x04H\x00\x88\x01\x01\x42\x0b\n\t_replaces\"J\n\x11SetLayoutResponse\x12#\n\x06layout\x18\x01 \x01(\x0b\x32\x13.roadmesh.v1.Layout\x12\x10\n\x08no_video\x18\x02 \x01(\x08\"\xba\x01\n\x15\x43ountCrossingsRequest\x12\x13\n\x06\x63\x61mera\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04line\x18\x02 \x01(\tH\x01\x88\x01\x01\x12#\n\x06period\x18\x03 \x01(\x0b\x32\x13.roadmesh.v1.Period\x12\x0c\n\x04step\x18\x04 \x01(\t\x12\x10\n\x08timezone\x18\x05 \x01(\t\x12\x0e\n\x06labels\x18\x06 \x03(\t\x12\x10\n\x08\x62y_label\x18\x07 \x01(\x08\x42\t\n\x07_cameraB\x07\n\x05_line\"\xb9\x01\n\rCrossingCount\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\t\x12\x14\n\x07\x66rom_ms\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05to_ms\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\x05label\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x15\n\rleft_to_right\x18\x06 \x01(\x04\x12\x15\n\rright_to_left\x18\x07 \x01(\x04\x42\n\n\x08_from_msB\x08\n\x06_to_msB\x08\n\x06_label\"D\n\x16\x43ountCrossingsResponse\x12*\n\x06\x63ounts\x18\x01 \x03(\x0b\x32\x1a.roadmesh.v1.CrossingCount2\x82\x02\n\x0bRoadService\x12J\n\tGetLayout\x12\x1d.roadmesh.v1.GetLayoutRequest\x1a\x1e.roadmesh.v1.GetLayoutResponse\x12J\n\tSetLayout\x12\x1d.roadmesh.v1.SetLayoutRequest\x1a\x1e.roadmesh.v1.SetLayoutResponse\x12[\n\x0e\x43ountCrossings\x12\".roadmesh.v1.CountCrossingsRequest\x1a#.roadmesh.v1.CountCrossingsResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,17 +43,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETLAYOUTREQUEST']._serialized_start=492
   _globals['_GETLAYOUTREQUEST']._serialized_end=526
   _globals['_GETLAYOUTRESPONSE']._serialized_start=528
-  _globals['_GETLAYOUTRESPONSE']._serialized_end=584
-  _globals['_SETLAYOUTREQUEST']._serialized_start=586
-  _globals['_SETLAYOUTREQUEST']._serialized_end=657
-  _globals['_SETLAYOUTRESPONSE']._serialized_start=659
-  _globals['_SETLAYOUTRESPONSE']._serialized_end=715
-  _globals['_COUNTCROSSINGSREQUEST']._serialized_start=718
-  _globals['_COUNTCROSSINGSREQUEST']._serialized_end=873
-  _globals['_CROSSINGCOUNT']._serialized_start=876
-  _globals['_CROSSINGCOUNT']._serialized_end=1031
-  _globals['_COUNTCROSSINGSRESPONSE']._serialized_start=1033
-  _globals['_COUNTCROSSINGSRESPONSE']._serialized_end=1101
-  _globals['_ROADSERVICE']._serialized_start=1104
-  _globals['_ROADSERVICE']._serialized_end=1362
+  _globals['_GETLAYOUTRESPONSE']._serialized_end=604
+  _globals['_SETLAYOUTREQUEST']._serialized_start=606
+  _globals['_SETLAYOUTREQUEST']._serialized_end=713
+  _globals['_SETLAYOUTRESPONSE']._serialized_start=715
+  _globals['_SETLAYOUTRESPONSE']._serialized_end=789
+  _globals['_COUNTCROSSINGSREQUEST']._serialized_start=792
+  _globals['_COUNTCROSSINGSREQUEST']._serialized_end=978
+  _globals['_CROSSINGCOUNT']._serialized_start=981
+  _globals['_CROSSINGCOUNT']._serialized_end=1166
+  _globals['_COUNTCROSSINGSRESPONSE']._serialized_start=1168
+  _globals['_COUNTCROSSINGSRESPONSE']._serialized_end=1236
+  _globals['_ROADSERVICE']._serialized_start=1239
+  _globals['_ROADSERVICE']._serialized_end=1497
 # @@protoc_insertion_point(module_scope)

@@ -56,54 +56,66 @@ class GetLayoutRequest(_message.Message):
     def __init__(self, camera: _Optional[str] = ...) -> None: ...
 
 class GetLayoutResponse(_message.Message):
-    __slots__ = ("layout",)
+    __slots__ = ("layout", "may_change")
     LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    MAY_CHANGE_FIELD_NUMBER: _ClassVar[int]
     layout: Layout
-    def __init__(self, layout: _Optional[_Union[Layout, _Mapping]] = ...) -> None: ...
+    may_change: bool
+    def __init__(self, layout: _Optional[_Union[Layout, _Mapping]] = ..., may_change: _Optional[bool] = ...) -> None: ...
 
 class SetLayoutRequest(_message.Message):
-    __slots__ = ("camera", "layout")
+    __slots__ = ("camera", "layout", "replaces")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    REPLACES_FIELD_NUMBER: _ClassVar[int]
     camera: str
     layout: Layout
-    def __init__(self, camera: _Optional[str] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ...) -> None: ...
+    replaces: int
+    def __init__(self, camera: _Optional[str] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., replaces: _Optional[int] = ...) -> None: ...
 
 class SetLayoutResponse(_message.Message):
-    __slots__ = ("layout",)
+    __slots__ = ("layout", "no_video")
     LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    NO_VIDEO_FIELD_NUMBER: _ClassVar[int]
     layout: Layout
-    def __init__(self, layout: _Optional[_Union[Layout, _Mapping]] = ...) -> None: ...
+    no_video: bool
+    def __init__(self, layout: _Optional[_Union[Layout, _Mapping]] = ..., no_video: _Optional[bool] = ...) -> None: ...
 
 class CountCrossingsRequest(_message.Message):
-    __slots__ = ("camera", "line", "period", "step_ms", "by_label")
+    __slots__ = ("camera", "line", "period", "step", "timezone", "labels", "by_label")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
     PERIOD_FIELD_NUMBER: _ClassVar[int]
-    STEP_MS_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    TIMEZONE_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
     BY_LABEL_FIELD_NUMBER: _ClassVar[int]
     camera: str
     line: str
     period: _query_pb2.Period
-    step_ms: int
+    step: str
+    timezone: str
+    labels: _containers.RepeatedScalarFieldContainer[str]
     by_label: bool
-    def __init__(self, camera: _Optional[str] = ..., line: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., step_ms: _Optional[int] = ..., by_label: _Optional[bool] = ...) -> None: ...
+    def __init__(self, camera: _Optional[str] = ..., line: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., step: _Optional[str] = ..., timezone: _Optional[str] = ..., labels: _Optional[_Iterable[str]] = ..., by_label: _Optional[bool] = ...) -> None: ...
 
 class CrossingCount(_message.Message):
-    __slots__ = ("camera", "line", "from_ms", "label", "left_to_right", "right_to_left")
+    __slots__ = ("camera", "line", "from_ms", "to_ms", "label", "left_to_right", "right_to_left")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
     FROM_MS_FIELD_NUMBER: _ClassVar[int]
+    TO_MS_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     LEFT_TO_RIGHT_FIELD_NUMBER: _ClassVar[int]
     RIGHT_TO_LEFT_FIELD_NUMBER: _ClassVar[int]
     camera: str
     line: str
     from_ms: int
+    to_ms: int
     label: str
     left_to_right: int
     right_to_left: int
-    def __init__(self, camera: _Optional[str] = ..., line: _Optional[str] = ..., from_ms: _Optional[int] = ..., label: _Optional[str] = ..., left_to_right: _Optional[int] = ..., right_to_left: _Optional[int] = ...) -> None: ...
+    def __init__(self, camera: _Optional[str] = ..., line: _Optional[str] = ..., from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ..., label: _Optional[str] = ..., left_to_right: _Optional[int] = ..., right_to_left: _Optional[int] = ...) -> None: ...
 
 class CountCrossingsResponse(_message.Message):
     __slots__ = ("counts",)

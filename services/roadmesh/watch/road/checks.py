@@ -25,12 +25,16 @@ def checked(layout: pb.Layout) -> pb.Layout:
     )
 
 
+def tidy_name(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
 def _each(shapes: Sequence[_Shape], kind: str, most: int, check: Callable[[_Shape], _Shape]) -> list[_Shape]:
     if len(shapes) > most:
         raise InputError(f"a camera may have at most {most} {kind}s, and this has {len(shapes):,}")
     named: dict[str, _Shape] = {}
     for number, shape in enumerate(shapes, 1):
-        name = unicodedata.normalize("NFC", " ".join(shape.name.split()))
+        name = tidy_name(shape.name)
         if not 0 < len(name) <= MAX_NAME_CHARS or not name.replace("\N{ZWNJ}", "").isprintable():
             raise InputError(f"{kind} {number} needs a name of 1 to {MAX_NAME_CHARS} printable characters")
         if name.casefold() in named:

@@ -25,6 +25,11 @@ def foot(box: Box) -> Point:
     return (box[0] + box[2]) / 2, box[3]
 
 
+def size(box: Box) -> float:
+    """The side of a square of its area."""
+    return math.sqrt((box[2] - box[0]) * (box[3] - box[1]))
+
+
 def cuts(start: Point, end: Point, points: Sequence[Point]) -> list[Cut]:
     """In the order met. With whole or half pixels it is exact, even for a step along or through a corner."""
     return sorted(_cuts(start, end, points))
@@ -44,10 +49,10 @@ def _cuts(start: Point, end: Point, points: Sequence[Point]) -> Iterator[Cut]:
 
 def holds(corners: Sequence[Point], point: Point) -> bool:
     """A point on a side that two polygons share is in exactly one of them."""
-    x, y = point
+    y = point[1]
     inside = False
     for a, b in pairwise([*corners, corners[0]]):
-        if (a[1] > y) != (b[1] > y) and (_turn(a, b, (x, y)) * (b[1] - a[1]) > 0):
+        if (a[1] > y) != (b[1] > y) and (_turn(a, b, point) * (b[1] - a[1]) > 0):
             inside = not inside
     return inside
 
@@ -69,6 +74,12 @@ def overlap(a: Box, b: Box) -> float:
     """Intersection over union of one pair, for which arrays would be slower."""
     shared = shared_area(a, b)
     return shared and shared / (shared_area(a, a) + shared_area(b, b) - shared)
+
+
+def inner_share(a: Box, b: Box) -> float:
+    """How much of the smaller box lies in the other."""
+    shared = shared_area(a, b)
+    return shared and shared / min(shared_area(a, a), shared_area(b, b))
 
 
 def _nearest(point: Point, a: Point, b: Point) -> Point:
