@@ -10,7 +10,7 @@ from roadmesh.domain.errors import InputError
 
 BENCHMARKS = (
     *("pipeline", "memory", "plates", "driveby", "detector", "tracking", "mesh", "chaos", "gpu"),
-    *("queries", "coverage"),
+    *("queries", "coverage", "standing"),
 )
 
 
@@ -33,6 +33,7 @@ parser.add_argument(
 )
 parser.add_argument("--rows", type=int, help="with --cassandra: the most rows to load")
 parser.add_argument("--load-minutes", type=float, help="with --cassandra: the longest that loading may take")
+parser.add_argument("--only", metavar="PART", help="for standing: one of its measurements")
 arguments = parser.parse_args()
 limits = {"rows": arguments.rows, "load_minutes": arguments.load_minutes}
 if any(limit is not None and not (arguments.cassandra and limit > 0) for limit in limits.values()):
@@ -45,6 +46,10 @@ if arguments.broken_checkpoints and arguments.name != "chaos":
 options = {"broken_checkpoints": True} if arguments.broken_checkpoints else {}
 if arguments.cassandra:
     options = limits
+if arguments.only:
+    if arguments.name != "standing":
+        parser.error("--only is for standing")
+    options = {"only": arguments.only}
 try:
     figures = importlib.import_module(f"loadtest.{module}").run(arguments.quick, **options)
 except InputError as error:

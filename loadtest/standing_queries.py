@@ -17,6 +17,7 @@ _OPERATORS = {
     "COUNT": 'SELECT COUNT(Object) FROM Data_stream WHERE Object.label LIKE "%" AND COUNT(Object) >= 5 '
     "FOREACH_FRAME",
 }
+_TOTALS = "SELECT Object.label, COUNT(Object), AVG(Object.width) FROM Data_stream GROUP BY Object.label"
 _RELATIONS = {
     "same colour": f"{_OPERATORS['CONJ']} AND Object[1].color = Object[2].color",
     "left of": f"{_OPERATORS['CONJ']} AND LEFT(Object[1], Object[2])",
@@ -28,6 +29,10 @@ def paper(window: str) -> dict[str, Query]:
     return {name: parse(f"{text} WITHIN_TIME_WINDOW = {window}") for name, text in _OPERATORS.items()}
 
 
+def operators(window: str) -> dict[str, Query]:
+    return paper(window) | {"GROUP BY": parse(f"{_TOTALS} WITHIN_TIME_WINDOW = {window}")}
+
+
 def related(window: str) -> dict[str, Query]:
     """CONJ, with a relation between its objects in WHERE."""
     return {name: parse(f"{text} WITHIN_TIME_WINDOW = {window}") for name, text in _RELATIONS.items()}
@@ -35,7 +40,7 @@ def related(window: str) -> dict[str, Query]:
 
 def mixed(number: int) -> dict[str, Query]:
     """As many of each of the five operators, with windows of 5 s to a minute."""
-    draw, operators = random.Random(0), cycle(_OPERATORS)
+    draw, heads = random.Random(0), cycle(_OPERATORS)
 
     def described(variable: str) -> str:
         terms = [f'{variable}.label = "{draw.choice(("car", "car", "van", "truck", "bus"))}"']
@@ -46,7 +51,7 @@ def mixed(number: int) -> dict[str, Query]:
         return " AND ".join(terms)
 
     def text() -> str:
-        if (operator := next(operators)) == "OBJECTS":
+        if (operator := next(heads)) == "OBJECTS":
             head, where = "Object", described("Object")
         elif operator == "COUNT":
             least = f"COUNT(Object) >= {draw.randint(1, 5)} FOREACH_FRAME"

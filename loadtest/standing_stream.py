@@ -13,6 +13,7 @@ from roadmesh.watch.engine.events import frames_of
 from roadmesh.watch.observation import Observation, observe
 
 MOST_IN_VIEW = 30
+PLATES = 24**3 * 10**4
 LABELS = {"car": 72, "van": 12, "person": 6, "motorcycle": 4, "bus": 2, "bicycle": 2, "truck": 2}
 COLORS = {"white": 25, "black": 20, "gray": 25, "blue": 10, "red": 10, "green": 4, "yellow": 3, "teal": 3}
 _FILES = {"kitti_0001": 10, "kitti_0020": 10, "songdo": 29.97}
@@ -30,8 +31,8 @@ class Stream:
 
 
 def plate(number: int) -> str:
-    """Seven characters. Numbers below a hundred million give different plates."""
-    scrambled, letters = number * 7_368_787 % (24**3 * 10**4), "ABCDEFGHJKLMNPQRSTUVWXYZ"
+    """Seven characters. Numbers below PLATES give different plates."""
+    scrambled, letters = number * 7_368_787 % PLATES, "ABCDEFGHJKLMNPQRSTUVWXYZ"
     head, digits = divmod(scrambled, 10**4)
     return f"{letters[head // 576]}{letters[head // 24 % 24]}{letters[head % 24]}{digits:04d}"
 
