@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from roadmesh.cli.output import emit, say
 from roadmesh.cli.progress import VideoProgress, clock
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.plurals import counted
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.times import format_time
 from roadmesh.embedded.faults import Fault, faults_of
@@ -19,6 +21,7 @@ from roadmesh.ingest.probe import is_annotated
 from roadmesh.ingest.recording import Recording
 from roadmesh.runtime.topics import TRACKS, Record
 from roadmesh.store import Store, open_store
+from roadmesh.store.alerts.log import AlertLog
 from roadmesh.store.rules import Rules
 
 if TYPE_CHECKING:
@@ -44,6 +47,7 @@ class Outcome:
     recordings: list[Recording] = field(default_factory=list)
     elapsed_s: float = 0
     purpose: str = ""
+    alerts: int = 0
 
     @property
     def failed(self) -> bool:
@@ -73,6 +77,8 @@ class Outcome:
                 f"{clock(video_s)} of video in {clock(self.elapsed_s)}. "
                 f"Sightings: {len(plates)}, {sum(plates)} with a plate. Stored in {where}"
             )
+        if self.alerts:
+            say(f"Raised {counted(self.alerts, 'alert')}; see `roadmesh alerts list`.")
         _list_faults(self.faults)
 
 
@@ -144,7 +150,8 @@ def _process(plan: Plan, config: Config, annotated: Path | None, again: bool, ou
             say(
                 f"note: {one.path} was removed; `roadmesh amend {one.id} --restore` lets it back in", "yellow"
             )
-        began = time.monotonic()
+        alerts = AlertLog(pipeline.store)
+        began, alerts_before = time.monotonic(), alerts.end()
         with VideoProgress(sum(lengths_s)) as progress:
             for stream, length_s in zip(plan.streams, lengths_s, strict=True):
                 progress.begin(stream[0].camera, length_s)
@@ -160,6 +167,9 @@ def _process(plan: Plan, config: Config, annotated: Path | None, again: bool, ou
                 outcome.recordings += stream
                 outcome.faults += faults_of(pipeline.log, run, stream)
         outcome.elapsed_s = time.monotonic() - began
+        ids = {recording.id for recording in outcome.recordings}
+        new = takewhile(lambda alert: int(alert.cursor) > alerts_before, alerts.newest_first())
+        outcome.alerts = sum(alert.recording in ids for alert in new)
         if annotated:
             with VideoProgress(sum(lengths_s)) as progress:
                 progress.begin(f"drawing {annotated.name}", sum(lengths_s))

@@ -10,6 +10,7 @@ import typer
 
 from roadmesh.cli import options as shared
 from roadmesh.cli import planning, scope
+from roadmesh.cli.connecting import utf8
 from roadmesh.cli.options import blame, settings
 from roadmesh.cli.output import printable
 from roadmesh.domain.errors import InputError
@@ -23,18 +24,26 @@ _GOES_WITH = {
     "--fps": ("--events",),
     "--watchlist": ("--events", "--video"),
     "--camera": ("--video", "--history", "--live"),
-    **dict.fromkeys(("--start", "--at", "--bearing", "--detector", "--sample-fps"), ("--video",)),
+    **dict.fromkeys(("--start", "--bearing", "--detector", "--sample-fps"), ("--video",)),
 }
 
 
 def watch(
-    texts: Annotated[list[str], typer.Argument(metavar="QUERY...", show_default=False)],
+    texts: Annotated[
+        list[str],
+        typer.Argument(
+            help="In the language of docs/queries.md. Files and --explain take several.",
+            metavar="QUERY",
+            callback=utf8,
+            show_default=False,
+        ),
+    ],
     events: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="An event file.", rich_help_panel=_INPUT)
     ] = None,
     video: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A video or a folder. Nothing is stored.", rich_help_panel=_INPUT),
+        typer.Option(metavar="FILE", help="A video. Nothing is stored.", rich_help_panel=_INPUT),
     ] = None,
     history: Annotated[
         bool,
@@ -57,10 +66,10 @@ def watch(
     from_: scope.From = None,
     to: scope.To = None,
     camera: Annotated[
-        str | None, typer.Option(metavar="ID", help="Only this camera; or the one that filmed --video.")
+        str | None,
+        typer.Option(metavar="ID", callback=utf8, help="Only this camera; or the one that filmed --video."),
     ] = None,
     start: planning.Start = None,
-    at: planning.At = None,
     bearing: planning.Bearing = None,
     sample_fps: Annotated[
         float | None, typer.Option(metavar="N", help="Frames of --video a second to look at; 5 by default.")
@@ -92,7 +101,7 @@ def watch(
         _explain(queries, as_json)
         return
     history = history or from_ is not None or to is not None
-    given = {"--fps": fps, "--watchlist": watchlist, "--camera": camera, "--start": start, "--at": at}
+    given = {"--fps": fps, "--watchlist": watchlist, "--camera": camera, "--start": start}
     given |= {"--bearing": bearing, "--detector": detector, "--sample-fps": sample_fps}
     _check_options({"--events": events, "--video": video, "--history": history, "--live": live}, given)
     printer = Printer(as_json, queries)
@@ -104,7 +113,7 @@ def watch(
     elif video:
         from roadmesh.cli.trying.video import try_video
 
-        options = planning.plan_options(chosen, camera, at, None, bearing, start, None)
+        options = planning.plan_options(chosen, camera, None, None, bearing, start, None)
         lists = lists_for(queries.values(), watchlist or (), chosen, purpose)
         try_video(queries, video, options, chosen, lists, printer)
     elif len(texts) > 1:

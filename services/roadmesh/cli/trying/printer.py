@@ -28,6 +28,9 @@ class Printer:
         self.is_urgent = False
         """Whether each line is flushed."""
 
+    def columns(self, query: str) -> list[str]:
+        return [column.name for column in self._queries[query].columns]
+
     def match(self, match: Match, place: Mapping[str, Any]) -> None:
         objects = [Shown(seen.id, seen.label, seen.color, seen.plate_text) for seen in match.objects]
         values = match.totals or columns(self._queries[match.query], match.objects)
@@ -44,7 +47,9 @@ class Printer:
             line = json.dumps({**place, "objects": ids, **values})
         else:
             where = (
-                _text(value) if name == "time" else f"{name} {_text(value)}" for name, value in place.items()
+                _text(value) if name == "time" else f"{name} {_text(value)}"
+                for name, value in place.items()
+                if value is not None and name not in values
             )
             what = ", ".join(" ".join(filter(None, (o.color, o.label, f"#{o.id}", o.plate))) for o in objects)
             fields = (f"{name}={_text(value)}" for name, value in values.items())

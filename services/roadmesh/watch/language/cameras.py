@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from roadmesh.domain.colors import COLORS, canonical_color
-from roadmesh.domain.labels import TYPE_OF_LABEL, labels_like
+from roadmesh.domain.labels import TYPE_OF_LABEL, is_vehicle, labels_like
 from roadmesh.watch.language import tree
-from roadmesh.watch.language.errors import QueryError, brief, one_of, suggestion
+from roadmesh.watch.language.errors import QueryError, brief, nearest, one_of, suggestion
 from roadmesh.watch.language.tree import Condition, Query
 
-_VEHICLES = ("car", "truck", "bus", "motorcycle")
+_VEHICLES = ("car", "truck", "bus", "motorcycle", "vehicle")
+_LABEL_OF_STYLE = {style: label for label in _VEHICLES for style in labels_like(label)}
 _COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 _POINTS = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
 _KNOWN = {
@@ -19,7 +20,7 @@ _KNOWN = {
 }
 _SYNONYMS = {
     "label": {
-        **{style: label for label in TYPE_OF_LABEL for style in labels_like(label)},
+        **{"lorry": "truck", "motorbike": "motorcycle"},
         **{"pedestrian": "person", "people": "person", "bike": "bicycle", "cyclist": "bicycle"},
     },
     "direction": {"toward": "towards"},
@@ -53,18 +54,27 @@ def _translated(condition: Condition, on_sightings: bool) -> Condition:
 def _words(attribute: str, word: str, on_sightings: bool) -> frozenset[str]:
     plain = word.replace("-", "").replace(" ", "") if attribute == "heading" else word
     meant = canonical_color(word) if attribute == "color" else _SYNONYMS[attribute].get(plain, plain)
-    if meant not in (known := _KNOWN[attribute]):
-        other = next((name for name in ("direction", "heading") if _is_a(name, word)), None)
-        advice = f"; it is a {other}." if other else suggestion(word, known)
-        raise QueryError(f"cameras give no {attribute} {brief(word)!r}{advice} Use {one_of(known)}")
-    labels = (*_VEHICLES, meant) if attribute == "label" and meant == "vehicle" else (meant,)
-    if attribute != "label" or not on_sightings:
-        return frozenset(labels)
-    if meant in ("person", "bicycle"):
-        raise QueryError(f"only vehicles give sightings; to find a {meant}, use FROM Data_stream")
-    # Imported sightings keep the body styles that their readers gave.
-    return frozenset[str]().union(*map(labels_like, labels))
+    if attribute == "label" and on_sightings:
+        return _sighted(meant or word)
+    if meant not in _KNOWN[attribute]:
+        raise _unknown(attribute, word)
+    return frozenset(_VEHICLES if meant == "vehicle" else [meant])
 
 
-def _is_a(attribute: str, word: str) -> bool:
-    return _SYNONYMS[attribute].get(word, word) in _KNOWN[attribute]
+def _sighted(label: str) -> frozenset[str]:
+    """Imported sightings keep the labels that their readers gave, so only a likely slip is refused."""
+    if not is_vehicle(label):
+        raise QueryError(f"only vehicles give sightings; to find a {label}, use FROM Data_stream")
+    if label not in (*TYPE_OF_LABEL, *_LABEL_OF_STYLE) and nearest(label, _VEHICLES, cutoff=0.75):
+        raise _unknown("label", label)
+    return frozenset[str]().union(*map(labels_like, _VEHICLES if label == "vehicle" else [label]))
+
+
+def _unknown(attribute: str, word: str) -> QueryError:
+    known, advice = _KNOWN[attribute], suggestion(word, _KNOWN[attribute])
+    if attribute == "label" and word in _LABEL_OF_STYLE:
+        advice = f"; they call it a {_LABEL_OF_STYLE[word]}."
+    for other in ("direction", "heading"):
+        if _SYNONYMS[other].get(word, word) in _KNOWN[other]:
+            advice = f"; it is a {other}."
+    return QueryError(f"cameras give no {attribute} {brief(word)!r}{advice} Use {one_of(known)}")

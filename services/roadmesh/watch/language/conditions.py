@@ -106,7 +106,8 @@ def thresholds(node: Node, scope: Scope, named: Mapping[str, Aggregate]) -> list
 
 
 def operator(sign: Token) -> Operator:
-    return cast(Operator, {"<>": "!=", "==": "="}.get(sign, str(sign)))
+    plain = sign.replace(" ", "")
+    return cast(Operator, {"<>": "!=", "==": "="}.get(plain, plain))
 
 
 def _is_total(node: Node) -> bool:

@@ -12,7 +12,7 @@ from roadmesh.watch.language.limits import MAX_COLUMNS, MAX_OBJECTS
 from roadmesh.watch.language.names import RELATIONS, Scope, function_of, is_a, is_object, parts
 from roadmesh.watch.language.tree import Aggregate, Attribute, Column, Compare, attributes
 
-RESERVED = ("frame", "time", "objects", "query")
+RESERVED = ("frame", "time", "offset_s", "objects", "query")
 """The fields that a match has besides its columns."""
 _ALL = ("label", "color", "confidence", "plate", "direction", "camera", "zone", "box")
 

@@ -16,6 +16,9 @@ _KEPT = re.compile(rf"({QUOTED}|{COMMENT}|/\*(?s:.*))")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff]")
 _LINE_BREAK = re.compile("\r\n?|[\x85\u2028\u2029]")
 _SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "−": "-"})
+_BROKEN_WORDS = re.compile(
+    r"\b(data[\s_]*+stream|for[\s_]*+each[\s_]++frame|within[\s_]++time[\s_]++window)\b", re.IGNORECASE
+)
 _LETTER_SPACED = re.compile(r"\s*S\sE\sL\sE\sC\sT", re.IGNORECASE)
 _PAPERS_KEYWORDS = re.compile("(SELECT|FROM|WHERE|AND|LIKE|FOREACH_FRAME|WITHIN_TIME_WINDOW)")
 
@@ -33,9 +36,15 @@ def cleaned(text: str) -> str:
         if is_spaced:
             # Where lines were joined, words are no further apart than their letters.
             part = re.sub(" +", " ", _PAPERS_KEYWORDS.sub(r" \1 ", part))
-        parts[index] = part
+        parts[index] = _BROKEN_WORDS.sub(_mended, part)
     text = "".join(parts)
     return re.sub("(?m)^ ", "", text) if is_spaced else text
+
+
+def _mended(words: re.Match[str]) -> str:
+    """A PDF's underscores are often drawn as rules, and copied as spaces."""
+    whole = "_".join(re.findall(r"(?i)data|foreach|within|time|[a-z]+", re.sub(r"[\s_]", "", words[0])))
+    return whole + "\n" * words[0].count("\n")
 
 
 def unquoted(text: str) -> str:

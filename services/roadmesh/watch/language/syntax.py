@@ -45,7 +45,7 @@ NOT: "NOT"i
 NEAR: "NEAR"i
 DISTINCT: "DISTINCT"i
 STAR: "*"
-OPERATOR: /<=|>=|<>|!=|==|[=<>]/
+OPERATOR: /[<>!=] ?=|< ?>|[=<>]/
 NUMBER: /[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?/
 NAME: /[^\W\d]\w*(-\w+)*/
 %ignore /\s+/
@@ -60,7 +60,7 @@ _IN_WORDS = {
     "$END": "the end of the query",
 }
 _NAME_AFTER = {
-    "SELECT": "Object, an attribute, a function such as SEQ or COUNT",
+    "SELECT": "Object, an attribute, a function (such as SEQ or COUNT)",
     "FROM": "Data_stream or Sightings",
     "DOT": "an attribute such as label",
     "AS": "a name for the column",
@@ -72,6 +72,7 @@ _ORDER = (
     "NAME TEXT NUMBER OPERATOR IN LIKE BETWEEN IS NEAR AND OR NOT RPAR COMMA AS FROM "
     "JOIN WHERE GROUP HAVING FOREACH_FRAME WITHIN_TIME_WINDOW LIMIT"
 )
+_CLAUSES = {"WHERE", "GROUP", "HAVING", "FOREACH_FRAME", "WITHIN_TIME_WINDOW", "LIMIT"}
 _HINTS = {
     **dict.fromkeys("+-*/", "there is no arithmetic, but a box has width, height, area and center_x"),
     "&": "write AND",
@@ -130,11 +131,11 @@ def _unexpected(text: str, token: Token | None, previous: Token | None) -> Fault
 def _acceptable_after(text: str) -> set[str]:
     """From a fresh parser, as the one that failed has already given up some choices by reducing."""
     parser = _lark().parse_interactive(text)
-    parser.exhaust_lexer()
+    given = {token.type for token in parser.exhaust_lexer()}
     # Lark would copy the values to try each token, by a recursion as deep as the query.
     state = parser.parser_state
     state.value_stack[:] = [None] * len(state.value_stack)
-    return set(parser.accepts())
+    return set(parser.accepts()) - (given & _CLAUSES)
 
 
 def _in_words(kinds: Collection[str], previous: Token | None) -> list[str]:
