@@ -79,8 +79,8 @@ class Engine:
 
     def _begin(self, network: Network) -> None:
         self._network = network
-        self._scene = Scene(network, self._wake)
         self._rules: dict[Plan, Rule] = {}
+        self._scene = Scene(network, self._wake, self._rules)
         self._awake: dict[Plan, Rule] = {}
         self._given = Counter[str]()
         self._off: set[str] = set()

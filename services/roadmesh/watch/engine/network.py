@@ -4,16 +4,18 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, partial, reduce
 from itertools import accumulate
 from operator import and_, itemgetter, or_
 
 from roadmesh.watch.engine import logic
 from roadmesh.watch.engine.predicates import Test, compiled
-from roadmesh.watch.engine.sieves import Scale, Sieve, sieve
+from roadmesh.watch.engine.sieves import Narrowed, Scale, Sieve, sieve
 from roadmesh.watch.language import tree
 from roadmesh.watch.language.tree import Clock, Form, Query
 from roadmesh.watch.observation import KINDS, Kind, Lists, Observation
+
+_KINDS_OF_OBJECT = 1024
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -95,11 +97,14 @@ class Network:
     def unfolded(self, bits: int) -> int:
         return bits * self._first_of_each_layer
 
-    def inputs_in(self, bits: int) -> Iterator[tuple[Plan, int]]:
+    def inputs_in(self, bits: int) -> list[tuple[Plan, int]]:
+        found = []
         while bits:
-            lowest = bits & -bits
-            yield self.inputs[lowest.bit_length() - 1]
-            bits ^= lowest
+            number = bits.bit_length() - 1
+            found.append(self.inputs[number])
+            bits ^= 1 << number
+        found.reverse()
+        return found
 
     def plans_in(self, bits: int) -> list[Plan]:
         return list(dict.fromkeys(plan for plan, _ in self.inputs_in(bits)))
@@ -127,9 +132,9 @@ class Network:
         # Text seldom changes, and is compared in one go. A box changes in every frame.
         self.steady: list[Sieve] = [sieve for sieve in self.sieves if sieve not in moving]
         self.texts = itemgetter(0, *{index for sieve in self.steady for index in sieve.indexes})
-        self.scales = [(s.indexes[0], s.edges, s.masks) for s in moving if isinstance(s, Scale)]
+        scales = [sieve for sieve in moving if isinstance(sieve, Scale)]
+        self.scales_for = lru_cache(_KINDS_OF_OBJECT)(partial(_narrowed, scales))
         self.joints = [(itemgetter(*s.indexes), s) for s in moving if not isinstance(s, Scale)]
-        self.need_numbers = reduce(or_, (sieve.needed_by for sieve in moving), 0)
 
     def _make_links(self) -> None:
         self.ranked = defaultdict[tuple[str, Form], dict[int, int]](lambda: defaultdict(int))
@@ -145,3 +150,7 @@ class Network:
                     continue
                 for attribute in read:
                     self.watched[attribute.name] |= 1 << plan.first_bit + attribute.variable
+
+
+def _narrowed(scales: Sequence[Scale], bits: int) -> list[Narrowed]:
+    return [scale.narrowed(bits) for scale in scales if scale.needed_by & bits]

@@ -3,22 +3,24 @@
 import heapq
 from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
 from itertools import count
+from operator import and_
 from typing import Any
 
 from roadmesh.watch.engine.links import Changes, Ranking
 from roadmesh.watch.engine.network import Network, Plan
 from roadmesh.watch.engine.rules.rule import Frame, Rule
 from roadmesh.watch.engine.thing import Thing
-from roadmesh.watch.observation import Match, Observation
+from roadmesh.watch.observation import Observation, as_match
 
 
 class Scene:
     """It keeps an object only while it is in the picture, or a query remembers it."""
 
-    def __init__(self, network: Network, wake: Callable[[Plan], Rule]) -> None:
+    def __init__(self, network: Network, wake: Callable[[Plan], Rule], rules: Mapping[Plan, Rule]) -> None:
         """`wake` gives a query's rule, and has it settled at the end of the frame."""
-        self._network, self._wake = network, wake
+        self._network, self._wake, self._rules = network, wake, rules
         self.things: dict[str, Thing] = {}
         self.present: dict[str, Thing] = {}
         self.tick = 0
@@ -59,20 +61,15 @@ class Scene:
         if self._expiring and self._expiring[0][0] <= tick:
             self.expire(tick)
         self.tick = tick
-        texts, scales, joints, need_numbers = (
-            network.texts,
-            network.scales,
-            network.joints,
-            network.need_numbers,
-        )
+        texts, joints = network.texts, network.joints
         for id, seen in rows.items():
             thing = present.get(id) or self._arrive(seen)
             if (text := texts(seen)) != thing.texts:
                 self._read_text(thing, seen)
                 thing.texts = text
             thing.seen, wide = seen, thing.open
-            if need_numbers and wide & need_numbers:
-                for index, edges, masks in scales:
+            if wide:
+                for index, edges, masks in thing.scales:
                     wide &= masks[bisect(edges, seen[index])]  # type: ignore[type-var]
                 if joints:
                     wide = self._read_joints(thing, wide)
@@ -95,8 +92,9 @@ class Scene:
             if thing.id in self.present:
                 continue
             over = thing.held & self._network.forgotten_after(tick - thing.last)
-            for plan in self._network.plans_in(over & ~self._network.singles):
-                self._wake(plan).forget(thing)
+            for plan, _ in self._network.inputs_in(over & ~self._network.singles):
+                if rule := self._rules.get(plan):
+                    rule.forget(thing)
             self._set_mask(thing, thing.mask & ~over)
             thing.held ^= over
             self._schedule(thing)
@@ -131,9 +129,9 @@ class Scene:
             for number, sieve in enumerate(network.steady):
                 if any(old[index] != seen[index] for index in sieve.indexes):
                     thing.parts[number] = sieve.mask(seen)
-        thing.open = self._on & ~network.unfolded(thing.held & network.singles)
-        for part in thing.parts:
-            thing.open &= part
+        allowed = reduce(and_, thing.parts, self._on)
+        thing.scales = network.scales_for(allowed)
+        thing.open = allowed & ~network.unfolded(thing.held & network.singles) if thing.held else allowed
 
     def _read_joints(self, thing: Thing, wide: int) -> int:
         for number, (read, sieve) in enumerate(self._network.joints):
@@ -149,7 +147,8 @@ class Scene:
         mask = network.folded(wide)
         if reported := mask & network.singles:
             objects, tick = (thing.seen,), frame.tick
-            frame.matches += [Match(plan.key, tick, objects) for plan, _ in network.inputs_in(reported)]
+            for plan, _ in network.inputs_in(reported):
+                frame.matches.append(as_match((plan.key, tick, objects, None)))
             thing.held |= reported
             rest = ~network.unfolded(reported)
             thing.open, wide, mask = thing.open & rest, wide & rest, mask ^ reported
@@ -158,10 +157,12 @@ class Scene:
             self._tell(thing, mask, frame.tick)
 
     def _tell(self, thing: Thing, mask: int, tick: int) -> None:
-        for plan, variable in self._network.inputs_in(thing.mask & ~mask):
-            self._wake(plan).leave(variable, thing, tick)
-        for plan, variable in self._network.inputs_in(mask & ~thing.mask):
-            self._wake(plan).enter(variable, thing)
+        if lost := thing.mask & ~mask:
+            for plan, variable in self._network.inputs_in(lost):
+                self._wake(plan).leave(variable, thing, tick)
+        if gained := mask & ~thing.mask:
+            for plan, variable in self._network.inputs_in(gained):
+                self._wake(plan).enter(variable, thing)
         thing.held |= mask
         self._set_mask(thing, mask)
 

@@ -19,6 +19,9 @@ from roadmesh.watch.observation import KINDS, Kind, Lists, Observation, observe
 _UNKNOWN = observe("", 0, None, None, None)
 _CLUE_CHARS = 8
 
+Narrowed = tuple[int, list[float], list[int]]
+"""An attribute's index, its thresholds, and the masks of the stretches that they cut."""
+
 
 class Sieve:
     """This one tries each premise. It serves those that read several attributes."""
@@ -53,11 +56,18 @@ class Scale(Sieve):
         self.edges, self.masks = sorted(flips), [lowest]
         for edge in self.edges:
             self.masks.append(self.masks[-1] ^ flips[edge])
+        self._flips = sorted(flips.items())
         self._unknown = super().mask(_UNKNOWN)
 
     def mask(self, seen: Observation) -> int:
         value: Any = seen[self.indexes[0]]
         return self._unknown if value is None else self.masks[bisect(self.edges, value)]
+
+    def narrowed(self, bits: int) -> Narrowed:
+        """With only the thresholds that matter to these bits, so that a search takes a step or two."""
+        kept = [number for number, (_, flipped) in enumerate(self._flips) if flipped & bits]
+        masks = [self.masks[0], *(self.masks[number + 1] for number in kept)]
+        return self.indexes[0], [self.edges[number] for number in kept], masks
 
 
 class Lexicon(Sieve):

@@ -1,12 +1,16 @@
 """One object of a stream: the paper's fact base element."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from roadmesh.watch.engine.sieves import Narrowed
 from roadmesh.watch.observation import Observation
 
 
 class Thing:
-    __slots__ = ("due", "held", "id", "joints", "last", "mask", "open", "parts", "seen", "texts", "wide")
+    __slots__ = (
+        "due", "held", "id", "joints", "last", "mask", "open", "parts", "scales", "seen", "texts", "wide",
+    )  # fmt: skip
 
     def __init__(self, seen: Observation, last: int) -> None:
         self.id = seen.id
@@ -26,6 +30,8 @@ class Thing:
         self.texts: Any = None
         self.parts: list[int] = []
         """The answer of each steady sieve."""
+        self.scales: Sequence[Narrowed] = ()
+        """The thresholds of the alternatives that its text allows."""
         self.joints: dict[int, tuple[Any, int]] = {}
         self.open = 0
         """The alternatives that its text allows, but for queries that are done with it."""

@@ -9,7 +9,7 @@ from roadmesh.watch.engine.network import Plan
 from roadmesh.watch.engine.predicates import Test
 from roadmesh.watch.engine.rules.rule import Frame, Reported, Rule
 from roadmesh.watch.engine.thing import Thing
-from roadmesh.watch.observation import Match
+from roadmesh.watch.observation import as_match
 
 _Steps = Sequence[tuple[int, Sequence[Test]]]
 
@@ -107,4 +107,4 @@ class Combinations(Rule):
                 if serials not in self._reported.combinations:
                     self._reported.combinations.add(serials)
                     budget.spend(budget.limits.steps_per_match)
-                    frame.matches.append(Match(self.plan.key, frame.tick, tuple(objects)))
+                    frame.matches.append(as_match((self.plan.key, frame.tick, tuple(objects), None)))

@@ -7,7 +7,7 @@ from roadmesh.watch.engine.limits import Limits
 from roadmesh.watch.engine.network import Plan
 from roadmesh.watch.engine.rules.rule import Frame, Reported, Rule
 from roadmesh.watch.engine.thing import Thing
-from roadmesh.watch.observation import Match
+from roadmesh.watch.observation import as_match
 
 
 class Pairs(Rule):
@@ -49,7 +49,8 @@ class Pairs(Rule):
             budget.spend(len(partners) * budget.limits.steps_per_match)
             seen = thing.seen
             frame.matches += [
-                Match(key, tick, (other, seen) if variable else (seen, other)) for other in partners
+                as_match((key, tick, (other, seen) if variable else (seen, other), None))
+                for other in partners
             ]
             self._entered[variable][thing] = tick
         budget.spend(self._steps)

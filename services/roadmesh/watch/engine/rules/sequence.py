@@ -8,7 +8,7 @@ from roadmesh.watch.engine.network import Plan
 from roadmesh.watch.engine.rules.combinations import steps
 from roadmesh.watch.engine.rules.rule import Frame, Rule
 from roadmesh.watch.engine.thing import Thing
-from roadmesh.watch.observation import Match
+from roadmesh.watch.observation import as_match
 
 
 class Succession(Rule):
@@ -60,7 +60,7 @@ class Succession(Rule):
             if tests and not all(test(objects) for test in tests):
                 continue
             if is_earliest:
-                found.append(Match(self.plan.key, frame.tick, tuple(objects)))
+                found.append(as_match((self.plan.key, frame.tick, tuple(objects), None)))
             else:
                 self._extend((*later, thing), tick, frame)
         budget.spend(tried * self.plan.effort + len(found) * budget.limits.steps_per_match)
