@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from roadmesh.domain.errors import InputError
@@ -58,3 +60,13 @@ def test_full_spool_refuses_video_but_takes_markers_and_has_room_once_trimmed(tm
 def test_two_ingests_cannot_share_a_folder(tmp_path):
     with Spool(tmp_path, 1), pytest.raises(InputError, match="give each its own --data"):
         Spool(tmp_path, 1)
+
+
+def test_waiting_ends_with_a_segment_even_one_that_came_just_before(tmp_path):
+    with Spool(tmp_path, 10**6) as spool, ThreadPoolExecutor() as pool:
+        (feed := spool.live("gate")).add(segment(500))
+        pool.submit(spool.wait, 60).result(30)
+        with pytest.raises(TimeoutError):
+            (waiting := pool.submit(spool.wait, 60)).result(0.05)
+        feed.add(segment(1000))
+        waiting.result(30)

@@ -18,7 +18,8 @@ from roadmesh.runtime.topics import SEGMENTS
 from roadmesh.v1.mesh_pb2 import StreamRecord
 
 _BATCH_BYTES = 8 * 2**20
-_PAUSE_S = 0.1
+# Many cameras share a transaction by pausing between them. A few do not have to wait for one another.
+_PAUSE_S, _PAUSE_PER_SEGMENT_S = 0.1, 0.02
 
 logger = logging.getLogger(__name__)
 
@@ -60,8 +61,10 @@ class Forwarder:
                 working()
                 if is_last:
                     return
-                if sum(len(row.value) for row in rows) < _BATCH_BYTES:
-                    stop.wait(_PAUSE_S)
+                if not rows:
+                    spool.wait(_PAUSE_S)
+                elif sum(len(row.value) for row in rows) < _BATCH_BYTES:
+                    stop.wait(min(len(rows) * _PAUSE_PER_SEGMENT_S, _PAUSE_S))
 
     def _resume(self) -> None:
         """A stream that another ingest has ended in this one's absence cannot go on under its name."""

@@ -77,6 +77,7 @@ class Spool:
         self._path = data_dir / "spool.sqlite"
         self._limit_bytes, self._keep_s = limit_bytes, keep_s
         self._lock = threading.RLock()
+        self._grown = threading.Event()
         self._owner = FileLock(self._path.with_suffix(".lock"), thread_local=False)
         with guarded(self._path, self._lock):
             try:
@@ -170,6 +171,11 @@ class Spool:
             rows.close()
         return found
 
+    def wait(self, timeout_s: float) -> None:
+        """Until a segment has been added since the last call. For one thread, which reads after it."""
+        self._grown.wait(timeout_s)
+        self._grown.clear()
+
     def trim(self, up_to: int, stream: str | None = None) -> None:
         """Deletes segments, and forgets a stream with its last one."""
         where, values = ("AND stream = ?", [stream]) if stream else ("", [])
@@ -238,6 +244,7 @@ class Spool:
             self._streams[record.stream] = stream
             if segment.packets:
                 stream.heard_s = time.monotonic()
+        self._grown.set()
 
     def _expire(self) -> None:
         """It also cuts off the free pages, which hold video. Zeroing each would double what is written."""

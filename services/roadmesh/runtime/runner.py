@@ -115,7 +115,7 @@ class _Chain:
         sources += [self.group.source] if self.group.source else []
         join = Join([source.topic for source in sources])
         offsets, resume = dict(self.start.offsets), self.start.offsets | self.start.replay
-        unsaved, saved_s = False, time.monotonic()
+        unsaved, saved_s, empty_s = False, time.monotonic(), 0.0
         with ExitStack() as stack:
             readers = {
                 s.topic: stack.enter_context(closing(s.read(resume.get(s.topic.data_name, 0))))
@@ -143,7 +143,9 @@ class _Chain:
                     out.put(Checkpoint(dict(offsets)))
                     unsaved, saved_s = False, time.monotonic()
                 if record is None:
-                    self.stop.wait(POLL_S)
+                    # Kafka waits for records by itself, and a sleep on top of that would only delay them.
+                    self.stop.wait(empty_s + POLL_S - time.monotonic())
+                    empty_s = time.monotonic()
         raise StoppedError
 
     def _work(self, index: int, source: Channel[_Item], out: Channel[_Item]) -> None:
