@@ -2,9 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from nicegui import background_tasks, ui
 
@@ -18,21 +18,14 @@ from roadmesh.console.watching.alert_card import AlertCard
 from roadmesh.console.watching.fields import KINDS, offer_cameras
 from roadmesh.console.watching.lamp import Lamp
 from roadmesh.console.widgets import link, tag
-from roadmesh.domain.enums import enum_word
-from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.domain.alerts import VERDICTS, alert_filter, kind_name
+from roadmesh.domain.errors import UnavailableError
 from roadmesh.domain.plurals import counted
 from roadmesh.v1 import alerts_pb2 as pb
 
 PAGE = 25
 
 _RETRY_S = 5
-_T = TypeVar("_T")
-_Alert = pb.Alert
-_KINDS = {enum_word(_Alert.Kind, kind): kind for kind in KINDS}
-_VERDICTS = {
-    enum_word(_Alert.Verdict, verdict): verdict
-    for verdict in (_Alert.VERDICT_UNCONFIRMED, _Alert.VERDICT_CONFIRMED, _Alert.VERDICT_DISMISSED)
-}
 _FILTERS = ("kind", "name", "camera", "plate", "verdict", "historical", "from", "to")
 
 
@@ -61,11 +54,13 @@ class _Alerts:
         with tag("details", classes="card filters", open=is_set):
             tag("summary", "Filters")
             with tag("form", classes="fields ask", role="search") as fields:
-                form.choice("kind", "Kind", {"": "Any"} | {word: KINDS[k] for word, k in _KINDS.items()})
+                form.choice(
+                    "kind", "Kind", {"": "Any"} | {kind_name(kind): name for kind, name in KINDS.items()}
+                )
                 form.text("name", "Name", "Query, list, line or zone")
                 form.camera()
                 form.text("plate", "Plate").props("input-class=upper")
-                form.choice("verdict", "Verdict", {"": "Any"} | {word: word.title() for word in _VERDICTS})
+                form.choice("verdict", "Verdict", {"": "Any"} | {word: word.title() for word in VERDICTS})
                 form.choice("historical", "Historical", {"": "Shown", "no": "Hidden"})
                 with tag("div", classes="fields scope"):
                     form.period()
@@ -154,25 +149,16 @@ class _Alerts:
 def _question(terms: Terms) -> pb.ListAlertsRequest:
     period = terms.period
     period.present = False
+    kinds, names, cameras, verdicts = (
+        filter(None, [terms[one]]) for one in ("kind", "name", "camera", "verdict")
+    )
     return pb.ListAlertsRequest(
-        filter=pb.AlertFilter(
-            kinds=_chosen(terms, "kind", _KINDS),
-            verdicts=_chosen(terms, "verdict", _VERDICTS),
-            names=filter(None, [terms["name"]]),
-            cameras=filter(None, [terms["camera"]]),
-            plate=terms["plate"],
-        ),
+        filter=alert_filter(kinds, names, cameras, terms["plate"], verdicts),
         period=period,
         limit=PAGE + 1,
         before=terms["before"],
         without_historical=terms["historical"] == "no",
     )
-
-
-def _chosen(terms: Terms, name: str, options: Mapping[str, _T]) -> list[_T]:
-    if terms[name] and terms[name] not in options:
-        raise InputError(f"the {name} should be one of: {', '.join(options)}")
-    return [options[terms[name]]] if terms[name] else []
 
 
 def _nothing(terms: Terms) -> ui.element:

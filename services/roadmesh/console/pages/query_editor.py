@@ -1,7 +1,6 @@
 """Writing a standing query, trying it, and switching it on."""
 
 import re
-from collections.abc import Sequence
 from contextlib import aclosing
 from datetime import timedelta
 from functools import partial
@@ -28,6 +27,7 @@ from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted
 from roadmesh.domain.times import now_ms
 from roadmesh.v1 import watch_pb2 as pb
+from roadmesh.v1.alerts_pb2 import Audience
 
 MOST_MATCHES = 1000
 
@@ -106,11 +106,19 @@ class _Editor:
                 ends = times.local(given.expires_ms, zone).isoformat(timespec="seconds")
                 self._expiry = expiry_field("Expires, if ever", ends if given.HasField("expires_ms") else "")
             with tag("div", classes="fields"):
-                self._audience = AudienceFields(self._visit, given.audience)
+                self._audience = AudienceFields(self._visit, self._taken_over(given.audience))
             with tag("div", classes="line"):
                 ui.button("Replace it" if given.name else "Switch it on").props("type=submit")
                 link("Cancel", "/queries", "action")
         form.on("submit.prevent", lambda: self._run(self._save, "Switching it on…"), args=[])
+
+    def _taken_over(self, audience: Audience) -> Audience:
+        """A query is its last writer's, and its former owner should go on getting its alerts."""
+        if audience.owner in ("", self._visit.caller.user.name):
+            return audience
+        note = f"Replacing {audience.owner}'s query makes it yours, so it watches all that you may see."
+        tag("p", note, "note warn")
+        return Audience(users=[audience.owner, *audience.users], everyone=audience.everyone)
 
     def _run(self, work: Work, waiting: str) -> None:
         async def checked() -> None:
@@ -163,7 +171,7 @@ class _Editor:
         else:
             tag("h2", counted(len(matches), "match", "matches"))
             tag("p", sentence(message.summary), "note")
-        paged(matches[:MOST_MATCHES], partial(_show, zone=terms.zone))
+        paged(matches[:MOST_MATCHES], partial(objects.matches, zone=terms.zone))
 
     async def _save(self) -> None:
         query = pb.StandingQuery(
@@ -176,14 +184,3 @@ class _Editor:
             self._watch.AddQuery, pb.AddQueryRequest(query=query, replace=bool(self._given.name))
         )
         ui.navigate.to("/queries")
-
-
-def _show(matches: Sequence[pb.Match], zone: str) -> None:
-    with tag("ol", classes="list", aria_label="Matches"):
-        for match in matches:
-            with tag("li"):
-                with tag("div", classes="line"):
-                    tag("b", times.shown(match.time_ms, zone))
-                    tag("span", match.camera)
-                objects.describe(match.objects, zone)
-                objects.values(match.values)

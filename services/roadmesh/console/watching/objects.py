@@ -11,6 +11,7 @@ from roadmesh.console.asking.terms import Terms
 from roadmesh.console.widgets import link, tag
 from roadmesh.domain.plurals import counted
 from roadmesh.v1.alerts_pb2 import AlertObject
+from roadmesh.v1.watch_pb2 import Match
 
 MOST_SHOWN = 4
 
@@ -70,3 +71,14 @@ def _sighting_address(seen: AlertObject, zone: str) -> str:
     ends = {"from": seen.time_ms - _AROUND_MS, "to": seen.time_ms + _AROUND_MS}
     period = {end: times.local(time_ms, zone).isoformat(timespec="seconds") for end, time_ms in ends.items()}
     return Terms({"camera": seen.camera, **period, "tz": zone, "sighting": seen.sighting}).link("/search")
+
+
+def matches(found: Sequence[Match], zone: str) -> None:
+    with tag("ol", classes="list", aria_label="Matches"):
+        for match in found:
+            with tag("li"):
+                with tag("div", classes="line"):
+                    tag("b", times.shown(match.time_ms, zone))
+                    tag("span", match.camera)
+                describe(match.objects, zone)
+                values(match.values)
