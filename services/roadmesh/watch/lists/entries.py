@@ -11,11 +11,11 @@ from roadmesh.watch.lists.expiry import LATEST_MS
 MAX_PLATE_CHARS, MAX_OWNER_CHARS, MAX_REASON_CHARS = 40, 100, 500
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
-_NOT_ONE_PLATE = re.compile(r"[,;|\t\r\n\0]")
+_NOT_ONE_PLATE = re.compile(r"[,;|\0-\x1f]")
 
 
 def checked_entry(plate: str, owner: str, reason: str, expires_ms: int) -> Entry:
-    key = listed_key(plate)
+    key = listed_key(plate := plate.rstrip("\0"))
     if not expires_ms:
         raise InputError("it has no expiry; give one with --expires")
     owner, reason = _text(owner, "owner", MAX_OWNER_CHARS), _text(reason, "reason", MAX_REASON_CHARS)

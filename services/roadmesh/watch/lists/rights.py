@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from roadmesh.access.audience import is_for, is_managed_by
 from roadmesh.access.caller import caller
 from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
+from roadmesh.domain.plurals import counted
 from roadmesh.store.watchlists.heads import MAX_NAME_CHARS, folded
 from roadmesh.v1.stored_watchlists_pb2 import WatchlistHead
+from roadmesh.v1.watch_pb2 import StandingQuery
 from roadmesh.v1.watchlists_pb2 import Watchlist
+from roadmesh.watch.standing.texts import lists_in, parsed
 
 # Every process that matches holds every list, and tries each plate on each.
 SITE_LISTS, SITE_ENTRIES = 500, 10_000_000
@@ -33,6 +36,21 @@ def check_may_write(name: str, head: WatchlistHead) -> None:
         raise InputError(f"a watchlist's name has 1 to {MAX_NAME_CHARS} printable characters, and no \"")
     if head.HasField("watchlist") and not is_managed_by(head.watchlist.audience, caller.get()):
         raise DeniedError(f"only the owner of the watchlist {name!r}, or an admin, may change it")
+
+
+def check_unused(name: str, queries: Sequence[StandingQuery]) -> None:
+    using = [
+        query
+        for query in queries
+        if query.state == StandingQuery.STATE_ACTIVE
+        and folded(name) in {folded(listed.watchlist) for listed in lists_in(parsed(query.text))}
+    ]
+    if using:
+        known = ", ".join(repr(one.name) for one in using if is_for(one.audience, caller.get()))
+        raise InputError(
+            f"the watchlist {name!r} is used by {counted(len(using), 'standing query', 'standing queries')}"
+            f"{known and f' ({known})'}; give --force to delete it, and suspend them"
+        )
 
 
 def check_room(others: Sequence[Watchlist], entries: int) -> None:

@@ -18,6 +18,7 @@ from roadmesh.domain.patterns import parse_pattern
 from roadmesh.domain.times import now_ms
 from roadmesh.rpc.messages import pages
 from roadmesh.store import Store
+from roadmesh.store.standing import QueryBook
 from roadmesh.store.watchlists.heads import Heads
 from roadmesh.store.watchlists.pages import Entry
 from roadmesh.v1 import watchlists_pb2 as pb
@@ -59,6 +60,7 @@ class WatchlistService(WatchlistServiceServicer):
     ) -> pb.ImportWatchlistResponse:
         start = (first := next(request_iterator, pb.ImportWatchlistRequest())).start
         rights.check_may_write(start.watchlist, self._heads.get(start.watchlist))
+        self._check_reads_plates()
         check_name(start.file_name, "a file's name")
 
         def received(sha256: str) -> None:
@@ -82,6 +84,8 @@ class WatchlistService(WatchlistServiceServicer):
         if not 0 < len(request.add) + len(request.remove) <= MAX_CHANGES:
             raise InputError(f"give 1 to {MAX_CHANGES} plates; import a file for more")
         (rights.check_manages if request.remove else rights.check_may_write)(name, self._heads.get(name))
+        if request.add:
+            self._check_reads_plates()
         added, removed = list(map(_entry, request.add)), {listed_key(one): one for one in request.remove}
         plates = [*(entry.plate for entry in added), *request.remove]
         self._gate.audit("change_watchlist", request, plates, needs_purpose=bool(added))
@@ -121,9 +125,15 @@ class WatchlistService(WatchlistServiceServicer):
         self, request: pb.RemoveWatchlistRequest, context: ServicerContext
     ) -> pb.RemoveWatchlistResponse:
         rights.check_manages(request.name, self._heads.get(request.name))
+        if not request.force:
+            rights.check_unused(request.name, QueryBook(self._store.shelves).all())
         self._gate.audit("remove_watchlist", request, needs_purpose=False)
         self._editor.remove(request.name)
         return pb.RemoveWatchlistResponse()
+
+    def _check_reads_plates(self) -> None:
+        if self._config.count_only:
+            raise InputError("this site is set to count_only, so it keeps no plates, and none could match")
 
 
 def _entry(asked: pb.WatchlistEntry) -> Entry:

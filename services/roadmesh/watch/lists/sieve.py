@@ -20,7 +20,7 @@ CLASSES = 43
 
 Hashes = NDArray[np.uint64]
 
-_KEYS_PER_WORD = 2
+_KEYS_PER_WORD = 1
 _random = np.random.default_rng(0)
 _WEIGHTS = _random.integers(2**64, size=MAX_KEY_CHARS + 2, dtype=np.uint64)
 _BITS = np.bitwise_or.reduce(np.uint64(1) << _random.integers(64, size=(8, 2**16), dtype=np.uint64))
