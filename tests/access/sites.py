@@ -16,18 +16,10 @@ from roadmesh.rpc import channel, headers
 from roadmesh.rpc.server import Server
 from tests.rpc.servers import add_user
 
-SERVICES = ["ingest", "detect", "recognize", "index", "query", "control"]
+SERVICES = ["ingest", "detect", "recognize", "index", "watch", "query", "control"]
 PROTOS = [
-    "access",
-    "control",
-    "detect",
-    "index",
-    "ingest",
-    "monitor",
-    "privacy",
-    "query",
-    "recognize",
-    "status",
+    *("access", "alerts", "control", "detect", "index", "ingest", "monitor", "privacy", "query"),
+    *("recognize", "road", "status", "watch", "watchlists"),
 ]
 METHODS = {
     method.name: method

@@ -15,10 +15,12 @@ AREA = {"south": 50, "west": -2, "north": 54, "east": 2}
 SECRETS = {"camera": "KL482MN", "upload": "RT735XW", "import": "HD619PA"}
 _DO_NOT_READ = """
     LogIn LogOut GetCaller SetUser CreateKey ListKeys RevokeKey SetGrants RegisterCamera PauseCameras
-    ResumeCameras RemoveCameras PushVideo PushFrame Import Detect Recognize GetStatus"""
+    ResumeCameras RemoveCameras PushVideo PushFrame Import Detect Recognize GetStatus
+    AddQuery RemoveQuery ImportWatchlist RemoveWatchlist SetLayout"""
 _FOR_ADMINS = """
     ListUsers RemoveUser ReadAudit VerifyAudit EraseAuditTerms ImportCameras CreateHold ListHolds ExportHold
-    ReleaseHold ExportPlate ErasePlate"""
+    ReleaseHold ExportPlate ErasePlate SetWebhook ListWebhooks RemoveWebhook TestWebhook"""
+READ = "SELECT Object FROM Data_stream WHERE Object.plate IS NOT NULL"
 
 
 def upload(site, user, folder, plate, camera, at, private):
@@ -31,7 +33,7 @@ def upload(site, user, folder, plate, camera, at, private):
     return id
 
 
-def questions(recordings, crops):
+def questions(recordings, crops, alerts):
     every = {"area": AREA, "period": {"from_ms": NOON_MS - 3_600_000, "to_ms": NOON_MS + 3_600_000}}
     names = ["stakeout", "witness", "lot-a", "gate"]
     searches = [
@@ -63,11 +65,49 @@ def questions(recordings, crops):
             for name in ("GetExtent", "ListCameras", "ListCameraHealth", "ListGrants", "ListRecordings")
         ],
         *[("Amend", {"recording": id, "remove": True, "dry_run": True}) for id in recordings],
+        *[
+            (name, {})
+            for name in ("ListQueries", "ExplainQueries", "ListWatchlists", "ListAlerts", "CountCrossings")
+        ],
+        *[("ListAlerts", {"filter": {"plate": plate}}) for plate in SECRETS.values()],
+        ("SubscribeAlerts", {"cursor": "0", "with_historical": True}),
+        *[("GetAlertCrop", {"id": id}) for id in alerts],
+        *[("ReviewAlert", {"id": id, "verdict": "VERDICT_CONFIRMED"}) for id in alerts],
+        ("TryQuery", {"text": "SELECT Object FROM Sightings", "period": every["period"]}),
+        *[(name, {"camera": "stakeout"}) for name in ("GetLayout", "CountCrossings")],
+        ("ListEntries", {"watchlist": "informers"}),
+        ("ChangeEntries", {"watchlist": "informers", "add": [entry("EVE1")]}),
+        ("SetWatchlist", {"watchlist": {"name": "informers"}}),
     ]
+
+
+def entry(plate):
+    return {"plate": plate, "reason": "tip-off", "expires_ms": 2**62}
+
+
+def watch(site):
+    """The town's query alerts everyone, so only their sources hide its alerts. dev's are for nobody else."""
+    site.ann.AddQuery(query={"name": "town", "text": READ, "audience": {"everyone": True}})
+    site.dev.AddQuery(query={"name": "suspects", "text": f"{READ} AND Object.plate = '{SECRETS['camera']}'"})
+    site.dev.ChangeEntries(watchlist="informers", add=map(entry, SECRETS.values()))
+    line = {"name": "tripwire", "points": [{"x": 0.5, "y": 0}, {"x": 0.5, "y": 1}]}
+    alerting = {"alert_left_to_right": True, "alert_right_to_left": True}
+    site.dev.SetLayout(camera="stakeout", layout={"lines": [line | alerting]})
+
+
+def alert_ids(connection):
+    return [one.id for page in connection.ListAlerts() for one in page.alerts]
 
 
 def answer(connection, name, fields):
     try:
+        if name == "SubscribeAlerts":  # It never ends.
+            end = int(connection.ListAlerts()[0].cursor)
+            given = [next(pages := connection.open(name, [fields]))]
+            while int(given[-1].cursor) < end:
+                given.append(next(pages))
+            pages.cancel()
+            return given
         return getattr(connection, name)(**fields)
     except grpc.RpcError as error:
         assert error.code().name in ("NOT_FOUND", "PERMISSION_DENIED"), (name, error)
@@ -78,7 +118,7 @@ def answer(connection, name, fields):
 def case(tmp_path_factory):
     """The town's gate, and dev's case. That lies north of 53°, but for an upload and rows at the gate."""
     folder = tmp_path_factory.mktemp("case")
-    services = ["ingest", "decode", "detect", "track", "recognize", "index", "query", "control"]
+    services = ["ingest", "decode", "detect", "track", "recognize", "index", "watch", "query", "control"]
     with Site(folder / "data", services=services, works=True) as site:
         site.ann.RegisterCamera(camera={"id": "gate"})
         site.ann.SetGrants(camera="gate", add_users=["dev"])
@@ -86,6 +126,7 @@ def case(tmp_path_factory):
         site.dev.RegisterCamera(
             camera={"id": "stakeout", "position": {"lat": 53.25, "lon": 1.25}}, private=True
         )
+        watch(site)
         places = [("gate", 51.5, 1), ("lot-a", 53.5, 2), ("lot-b", 53.51, 200)]
         rows = [
             row(plate, camera, lat=lat, time_ms=NOON_MS + 1000 * seconds)
@@ -103,7 +144,8 @@ def case(tmp_path_factory):
             for page in site.dev.RecordingSightings(recordings=site.recordings[:3])
             for one in page.sightings
         ]
-        site.asked = questions(site.recordings, [one.id for one in seen])
+        eventually(lambda: len(alert_ids(site.dev)) == 3 + 3 + 1 + 1)  # town, informers, suspects, tripwire
+        site.asked = questions(site.recordings, [one.id for one in seen], alert_ids(site.dev))
         yield site
 
 
@@ -113,7 +155,7 @@ def test_every_rpc_is_asked_or_known_not_to_read(case):
 
 def test_others_learn_nothing_that_they_did_not_ask_with(case):
     words = [*SECRETS.values(), *case.recordings, "stakeout", "witness", "lot-a", "lot-b", "lots.csv", ".mp4"]
-    words += [": 53.25", ": 53.5", ": 53.75", "jpeg:"]
+    words += [": 53.25", ": 53.5", ": 53.75", "jpeg:", "suspects", "informers", "tip-off", "tripwire"]
     told_the_owner = set()
     for name, fields in case.asked:
         unasked = [word for word in words if word not in str(fields)]

@@ -70,14 +70,42 @@ EXPECTED = {
     "Runs": "-+++",
     "RecordingSightings": "-+++",
     "GetStatus": "-+++",
+    "AddQuery": "-+++",
+    "ListQueries": "-+++",
+    "RemoveQuery": "-+++",
+    "ExplainQueries": "-+++",
+    "TryQuery": "-+++",
+    "ListAlerts": "-+++",
+    "SubscribeAlerts": "-+++",
+    "GetAlertCrop": "-+++",
+    "ReviewAlert": "-+++",
+    "SetWebhook": "---+",
+    "ListWebhooks": "---+",
+    "RemoveWebhook": "---+",
+    "TestWebhook": "---+",
+    "SetWatchlist": "-+++",
+    "ImportWatchlist": "-+++",
+    "ChangeEntries": "-+++",
+    "ListWatchlists": "-+++",
+    "ListEntries": "-+++",
+    "RemoveWatchlist": "-+++",
+    "GetLayout": "-+++",
+    "SetLayout": "-+++",
+    "CountCrossings": "-+++",
 }
 _OF_THE_REQUEST = {"INVALID_ARGUMENT", "NOT_FOUND", "FAILED_PRECONDITION"}
 
 
 def outcome(site, user, name):
-    fields = {"LogIn": {"user": "ann", "password": PASSWORD}, "SetUser": {"name": user}}.get(name, {})
+    fields = {
+        "LogIn": {"user": "ann", "password": PASSWORD},
+        "SetUser": {"name": user},
+        "SetLayout": {"camera": f"{user}-gate"},
+    }.get(name, {})
+    answers = site.with_key(site.keys.get(user, "")).open(name, [fields])
     try:
-        getattr(site.with_key(site.keys.get(user, "")), name)(**fields)
+        next(answers, None)  # A subscription never ends.
+        answers.cancel()
     except grpc.RpcError as error:
         if error.code().name not in _OF_THE_REQUEST:
             assert error.code().name == ("PERMISSION_DENIED" if user else "UNAUTHENTICATED"), (name, error)
@@ -89,6 +117,8 @@ def test_every_rpc_admits_exactly_its_roles(site):
     protos = Path(__file__).parents[2].glob("protos/roadmesh/v1/*.proto")
     assert sorted(path.stem for path in protos if "\nservice " in path.read_text()) == PROTOS
     site.ann.SetUser(name="ann", password=PASSWORD)
+    for user in ("bob", "dev"):
+        getattr(site, user).RegisterCamera(camera={"id": f"{user}-gate"})
     found = {
         name: "".join(outcome(site, user, name) for user in ("", "bob", "dev", "ann")) for name in METHODS
     }

@@ -14,7 +14,11 @@ from roadmesh.domain.errors import DeniedError, UnavailableError
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.times import now_ms
 from roadmesh.store import Store
+from roadmesh.store.alerts import audiences
+from roadmesh.store.alerts.log import AlertLog
 from roadmesh.store.search import Hidden, Search
+from roadmesh.store.standing import QueryBook
+from roadmesh.store.watchlists.heads import Heads
 
 _T = TypeVar("_T")
 
@@ -88,6 +92,13 @@ class Gate:
             self.claims.recording(recording, name, private, camera or "")
         if private:
             self.log.append(caller.get(), "claim", {"camera": camera, "recording": recording, "name": name})
+
+    def forget_user(self, name: str) -> None:
+        """So that a later user of that name gets nothing of theirs."""
+        self.grants.forget_user(name)
+        Heads(self._store.shelves).forget_user(name)
+        QueryBook(self._store.shelves).forget_user(name)
+        audiences.forget_user(AlertLog(self._store), name)
 
     def audit(
         self, action: str, terms: Terms, plates: Sequence[str] = (), needs_purpose: bool = True

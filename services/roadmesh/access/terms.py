@@ -66,9 +66,9 @@ def _naming(log: AuditLog, plate: str) -> Iterator[tuple[Entry, list[str]]]:
     for entry in log.newest_first():
         asked = json.loads(entry.plates.text or "[]")
         texts = _texts(json.loads(entry.terms.text or "{}"))
-        in_terms = any(_asks_for(key, one) for one in asked) or any(_spells(key, text) for text in texts)
+        in_terms = any(_asks_for(key, one) for one in asked) or any(spells(key, text) for text in texts)
         fields = [*_TERMS] if in_terms else []
-        if fields := fields + ["purpose"] * _spells(key, entry.purpose.text or ""):
+        if fields := fields + ["purpose"] * spells(key, entry.purpose.text or ""):
             yield entry, fields
 
 
@@ -80,7 +80,7 @@ def _asks_for(key: str, asked: str) -> bool:
     return plate_key(asked) == key
 
 
-def _spells(key: str, text: str) -> bool:
+def spells(key: str, text: str) -> bool:
     """In whole words, however they are spaced."""
     if key not in plate_key(text):
         return False

@@ -77,7 +77,7 @@ class Users:
                 raise InputError("the first user closes the site, so it must be an admin with a password")
 
         if old is None and request.create and _is_name(name):
-            self._gate.grants.forget_user(name)
+            self._gate.forget_user(name)
         terms = {"user": name} | {key: value for key, value in changes.items() if key != "password_hash"}
         terms |= {"password": "set" if request.password else "revoked"} if "password_hash" in changes else {}
         return self._change("set_user" if old else "add_user", terms, edit).users[name]
@@ -95,7 +95,7 @@ class Users:
                 )
 
         self._change("remove_user", {"user": name}, edit)
-        self._gate.grants.forget_user(name)
+        self._gate.forget_user(name)
 
     def create_key(self, request: pb.CreateKeyRequest) -> tuple[Key, str]:
         who = caller.get()
