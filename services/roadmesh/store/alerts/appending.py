@@ -5,7 +5,9 @@ or in the last slot, and a writer that finds an id in neither, and then wins the
 """
 
 import math
+import random
 import threading
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,10 +16,14 @@ from roadmesh.domain.times import now_ms
 from roadmesh.store import Store
 from roadmesh.store.alerts.places import PER_SLOT, crop_place, end_of, index_place
 from roadmesh.store.alerts.slots import MAX_BYTES, Slots
+from roadmesh.store.shelves import Place
 from roadmesh.v1.alerts_pb2 import Alert
 from roadmesh.v1.stored_alerts_pb2 import AlertSlot
 
 _ATTEMPTS = 1000
+_YIELD_S = (
+    0.05  # After a lost race. On Cassandra, rivals that retry at once keep undoing each other's rounds.
+)
 _SPARE_S = 60  # The index and the crops are written first, and must outlast the slot.
 
 
@@ -53,16 +59,18 @@ class Appender:
 def _write(store: Store, slots: Slots, entries: list[Entry]) -> int:
     end = 0
     for batch in _batches(entries):
+        written: set[Place] = set()
         for _ in range(_ATTEMPTS):
-            if end := _try(store, slots, batch):
+            if end := _try(store, slots, batch, written):
                 break
+            time.sleep(random.uniform(0, _YIELD_S))
         else:
             raise UnavailableError("others keep writing to the log of alerts; try again")
     return end
 
 
-def _try(store: Store, slots: Slots, batch: list[Entry]) -> int:
-    """0 if another writer took the slot."""
+def _try(store: Store, slots: Slots, batch: list[Entry], written: set[Place]) -> int:
+    """0 if another writer took the slot. `written` has the rows that earlier tries have put."""
     number, last = slots.last()
     rows = {index_place(one.id): b"%d" % (number * PER_SLOT + i) for i, one in enumerate(last.alerts)}
     places = [index_place(entry.alert.id) for entry in batch]
@@ -72,8 +80,9 @@ def _try(store: Store, slots: Slots, batch: list[Entry]) -> int:
         return end_of(number)
     for alert, crops in new:
         rows |= {crop_place(alert.id, i): jpeg for i, jpeg in enumerate(crops[: len(alert.objects)]) if jpeg}
-    if rows:
+    if rows := {place: value for place, value in rows.items() if place not in written}:
         store.shelves.put_many(rows, store.retention_s + _SPARE_S)
+        written.update(rows)
     slot = AlertSlot(
         alerts=[entry.alert for entry in new],
         expires_ms=now_ms() + math.ceil(store.retention_s * 1000),
