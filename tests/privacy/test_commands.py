@@ -78,6 +78,45 @@ def test_erased_plate_is_in_no_file_even_after_the_input_is_taken_in_again(site,
     assert run("audit", "verify")[0]["entries"] > 3
 
 
+def test_plate_that_was_watched_for_is_in_no_file_once_it_is_unlisted_and_erased(site, tmp_path):
+    data = tmp_path / "watched"
+
+    def run(*args):
+        return rows_here(*args, "--data", data)
+
+    def alerted():
+        return {one["plate"] for row in run("alerts", "list") for one in row["objects"]} - {None}
+
+    run("watchlists", "add", "stolen", ERASED, KEPT, "--reason", "stolen", "--expires", "1d")
+    for name, text in {
+        "cars": "SELECT Object FROM Data_stream WHERE Object.plate LIKE 'WM%'",
+        "unread": "SELECT Object FROM Data_stream",
+        "totals": "SELECT plate, COUNT(*) FROM Data_stream GROUP BY plate WITHIN_TIME_WINDOW 1 hour",
+        "pairs": "SELECT SEQ(Object[1], Object[2]) FROM Sightings WITHIN_TIME_WINDOW 1 hour",
+    }.items():
+        run("queries", "add", name, text)
+    run("process", site / "gate.mp4", *HOW)
+    assert alerted() == {KEPT, ERASED}
+    run("disclose", ERASED, "--out", tmp_path / "out.zip")
+    crops = [
+        jpeg for name, jpeg in unzipped((tmp_path / "out.zip").read_bytes()).items() if "alerts/" in name
+    ]
+    traces = [ERASED.encode(), *(crop[-90:] for crop in crops)]
+    assert crops and "site.sqlite" in holding(data, *traces[1:])
+
+    (first,) = run("erase", ERASED, "--yes")
+    assert (first["alerts"] >= 5, "'stolen' lists it" in first["remains"][0]) == (True, True)
+    assert (holding(data, *traces), holding(data, *traces[1:])) == (["site.sqlite"], [])
+    run("process", site / "gate.mp4", *HOW, "--again")
+    assert (alerted(), holding(data, *traces[1:])) == ({KEPT}, [])
+    run("watchlists", "remove", "stolen", ERASED)
+    assert run("erase", ERASED, "--yes")[0]["remains"] == []
+    assert holding(data, *traces) == []
+
+    run("amend", "gate.mp4", "--remove", "--yes")
+    assert (run("alerts", "list"), "log.sqlite" in holding(data, KEPT.encode())) == ([], False)
+
+
 def test_video_is_removed_by_its_file_and_brought_back_on_purpose(site, data, run, tmp_path):
     before, renamed = seen(data), shutil.copy(site / "gate.mp4", tmp_path / "renamed.mp4")
     assert run("amend", renamed, "--remove", "--yes")[0]["sightings"] == 2

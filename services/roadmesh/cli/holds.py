@@ -23,7 +23,7 @@ from roadmesh.v1 import privacy_pb2 as pb
 app = typer.Typer(help="Keeps evidence past its retention.", no_args_is_help=True)
 
 _Name = Annotated[str, typer.Argument(metavar="NAME", callback=utf8, help="Such as a case number.")]
-_COLUMNS = ("name", "sightings", "created", "user", "purpose")
+_COLUMNS = ("name", "sightings", "alerts", "created", "user", "purpose")
 
 
 @app.command()
@@ -44,7 +44,7 @@ def add(
     data: shared.Data = None,
     config_file: shared.ConfigFile = None,
 ) -> None:
-    """Copies the vehicles present in a period, with their crops, to a new or an existing hold."""
+    """Copies the vehicles present in a period, with their crops and alerts, to a new or an existing hold."""
     if "" in (plate, recording, camera):
         raise InputError("--plate, --recording and --camera must not be empty")
     config = settings(config_file, server, data=data, timezone=timezone)

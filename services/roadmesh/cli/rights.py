@@ -30,7 +30,7 @@ def disclose(
     data: shared.Data = None,
     config: shared.ConfigFile = None,
 ) -> None:
-    """Exports everything about a plate: its sightings, crops and holds, and who searched for it."""
+    """Exports everything about a plate: its sightings, crops, alerts and holds, and who looks for it."""
     check_new(out)
     with open_privacy(settings(config, server, data=data), purpose) as service:
         replies = service.ExportPlate(pb.ExportPlateRequest(plate=plate_text(plate)))
@@ -52,14 +52,14 @@ def erase(
     with open_privacy(settings(config, server, data=data), purpose) as service:
         if not (yes or dry_run):
             found = service.ErasePlate(pb.ErasePlateRequest(plate=plate, dry_run=True))
-            confirm(f"This erases {counted(found.sightings)}, and they can never be stored again.")
+            confirm(f"This erases {_found(found)}, and they can never be stored again.")
         reply = service.ErasePlate(pb.ErasePlateRequest(plate=plate, dry_run=dry_run))
     if as_json:
-        counts = {"sightings": reply.sightings, "audit_terms": reply.audit_terms}
+        counts = {"sightings": reply.sightings, "alerts": reply.alerts, "audit_terms": reply.audit_terms}
         emit([{**counts, "remains": list(reply.remains), "dry_run": dry_run}], as_json, ())
     done = "This would erase" if dry_run else "Erased"
     entries = counted(reply.audit_terms, "audit entry", "audit entries")
-    say(f"{done} {counted(reply.sightings)}, and the plate in {entries}.")
+    say(f"{done} {_found(reply)}, and the plate in {entries}.")
     for remainder in reply.remains:
         say(remainder, style="yellow")
 
@@ -78,3 +78,7 @@ def save_zip(out: Path, parts: Iterable[bytes], as_json: bool) -> None:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     row = {"file": str(out), "bytes": out.stat().st_size, "sha256": sha256}
     emit([row], as_json, list(row))
+
+
+def _found(reply: pb.ErasePlateResponse) -> str:
+    return counted(reply.sightings) + (f" and {counted(reply.alerts, 'alert')}" if reply.alerts else "")

@@ -9,6 +9,7 @@ from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.times import format_time
 from roadmesh.privacy.finding import matching
+from roadmesh.privacy.watching import remove_alerts
 from roadmesh.rpc.messages import pages
 from roadmesh.store import Store, coverage
 from roadmesh.store.amendments import Amendment
@@ -67,6 +68,8 @@ def unfinished(store: Store, rules: Rules) -> list[Amendment]:
 def finish(store: Store, rules: Rules) -> None:
     """Completes those that are under way or were cut short. Several processes may do so at once."""
     for amendment in unfinished(store, rules):
+        if amendment.remove:
+            remove_alerts(store, rules, amendment)
         cameras = {amendment.camera, amendment.filmed_by}
         for page in pages(_covered(store, amendment)):
             cameras.update(old.camera for old in page if old.lineage)

@@ -36,33 +36,37 @@ def sweep_if_due(store: Store, config: Config) -> None:
 def _sweep_here(store: Store, config: Config) -> None:
     # Imported here, because most commands find no sweep due.
     from roadmesh.access import terms
-    from roadmesh.privacy import amending
+    from roadmesh.privacy import amending, watching
     from roadmesh.privacy.embedded_log import existing_log
-    from roadmesh.runtime.topics import DEAD_LETTERS, SIGHTINGS
+    from roadmesh.runtime.topics import DEAD_LETTERS, OBJECTS, SIGHTINGS
     from roadmesh.store.rules import Rules
 
     amending.finish(store, Rules(store.shelves).refresh())
     clear_barred(store, config)
     terms.expire(store, config)
+    watching.expire(store)
     store.expire()
     with existing_log(config) as log:
         if log:
             log.expire(config.log_retention_days * _DAY_S)
-            log.expire_records([SIGHTINGS, DEAD_LETTERS], store.retention_s)
+            log.expire_records([SIGHTINGS, OBJECTS, DEAD_LETTERS], store.retention_s)
             log.empty_wal()
     store.shelves.put(_SWEPT[0], {_SWEPT[1]: b"1"}, min(_EVERY_S, store.retention_s))
 
 
 def clear_barred(store: Store, config: Config) -> None:
-    """Takes the sightings that the store has refused or removed out of the log and the latest frames."""
+    """Takes what the store has refused or removed out of the log, the notes and the latest frames."""
     from roadmesh.privacy.embedded_log import existing_log, forget
     from roadmesh.store.coverage import drop_frames
+    from roadmesh.store.notes import Notes
 
     if not (notes := {key: json.loads(note) for key, note in store.shelves.scan(BARRED)}):
         return
+    gone = [id for *_, ids in notes.values() for id in ids if store.get(id) is None]
+    Notes(store.shelves).forget(gone)
     with existing_log(config) as log:
         if log:
-            forget(log, [id for *_, ids in notes.values() for id in ids if store.get(id) is None])
+            forget(log, gone)
             log.empty_wal()
     for camera, recording in {(camera, recording) for camera, recording, _ in notes.values()}:
         drop_frames(store, camera, [recording])

@@ -10,8 +10,10 @@ from roadmesh.privacy.archive import File, json_file, sighting_files
 from roadmesh.privacy.embedded_log import existing_log, forget
 from roadmesh.privacy.holds import Holds
 from roadmesh.privacy.retention import clear_barred
+from roadmesh.privacy.watching import Watched
 from roadmesh.store import Store
 from roadmesh.store.guard import note_barred
+from roadmesh.store.notes import Notes
 from roadmesh.store.rules import Rules
 from roadmesh.store.search import Search
 from roadmesh.v1 import privacy_pb2 as pb
@@ -27,11 +29,18 @@ def disclosure(store: Store, key: str) -> Iterator[File]:
         dict(zip(_SEARCH_COLUMNS, (format_time(one.time_ms), one.user, one.action, one.purpose), strict=True))
         for one in terms.entries_naming(store, key)
     ]
+    watched = Watched(store, key, {one.id for one in sightings})
     about = {"plate_key": key, "made": format_time(now_ms()), "retention_days": store.retention_s / 86_400}
     counts = {"sightings": len(sightings), "holds": len(held), "searches": len(searches)}
+    counts |= {
+        "alerts": len(watched.alerts),
+        "watchlist_entries": len(watched.entries),
+        "queries": len(watched.queries),
+    }
     yield json_file("summary.json", about | counts)
     yield from sighting_files(sightings, store.crop)
     yield "searches.csv", map(str.encode, csv_lines(reversed(searches), _SEARCH_COLUMNS))
+    yield from watched.files()
     for number, (hold, own) in enumerate(held, 1):
         yield from holds.files(hold, own, f"holds/{number}/")
 
@@ -42,24 +51,32 @@ def erase(store: Store, config: Config, key: str, dry_run: bool) -> pb.ErasePlat
     if not dry_run:
         Rules(store.shelves).erase(key, until_ms, [one.id for one in found if one.time_ms > until_ms])
         found = list(store.of_plate(key, Search()))  # With those that were written before the rule showed.
+    ids = {one.id for one in found}
+    watched = Watched(store, key, ids)
+    if not dry_run:
+        watched.erase()  # Before the sightings, by which some alerts are found.
+        Notes(store.shelves).erase(key)
         note_barred(store, found)
-        store.remove(one.id for one in found)
+        store.remove(ids)
         store.forget_plate(key)
     entries = terms.erase_plate(store, key, dry_run)
     if not dry_run:
         with existing_log(config) as log:
             if log:
-                forget(log, {one.id for one in found}, key)
+                forget(log, ids, key)
                 log.scrub()
         clear_barred(store, config)
         store.scrub()
-    remains = _remains(store, config, key, until_ms)
-    return pb.ErasePlateResponse(sightings=len(found), audit_terms=entries, remains=remains)
+    remains = [*watched.remains(), *_remains(store, config, key, until_ms)]
+    return pb.ErasePlateResponse(
+        sightings=len(found), alerts=len(watched.alerts), audit_terms=entries, remains=remains
+    )
 
 
 def _remains(store: Store, config: Config, key: str, erased_ms: int) -> Iterator[str]:
     for hold, own in Holds(store).of_plate(key):
-        yield f"The hold {hold.name!r} keeps {len(own):,} of its sightings, until it is released."
+        kept = f"{len(own):,} of its sightings{', with any alerts' if hold.alerts else ''}"
+        yield f"The hold {hold.name!r} keeps {kept}, until it is released."
     if config.kafka:
         from roadmesh.privacy.topics import topics_remain
 

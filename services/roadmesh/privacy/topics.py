@@ -18,7 +18,7 @@ def shorten_topics(config: Config) -> None:
 
 def topics_remain(config: Config, now_ms: int) -> str:
     """For people: until when what is on Kafka now can stay there."""
-    what = "Kafka's topics keep its records, crops and video"
+    what = "Kafka's topics keep its records, alerts, crops and video"
     try:
         with _admin(config) as admin:
             kept_ms = max(admin.kept_ms().values(), default=0)

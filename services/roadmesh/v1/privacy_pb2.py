@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roadmesh.v1 import query_pb2 as roadmesh_dot_v1_dot_query__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roadmesh/v1/privacy.proto\x12\x0broadmesh.v1\x1a\x17roadmesh/v1/query.proto\"\x17\n\x15ListRecordingsRequest\"\xc8\x01\n\x16ListRecordingsResponse\x12\x41\n\nrecordings\x18\x01 \x03(\x0b\x32-.roadmesh.v1.ListRecordingsResponse.Recording\x1ak\n\tRecording\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x63\x61mera\x18\x03 \x01(\t\x12#\n\x06period\x18\x04 \x01(\x0b\x32\x13.roadmesh.v1.Period\x12\x0f\n\x07removed\x18\x05 \x01(\x08\"\xe1\x01\n\x0c\x41mendRequest\x12\x13\n\trecording\x18\x01 \x01(\tH\x00\x12\x10\n\x06\x63\x61mera\x18\x02 \x01(\tH\x00\x12#\n\x06period\x18\x03 \x01(\x0b\x32\x13.roadmesh.v1.Period\x12\x10\n\x06remove\x18\x04 \x01(\x08H\x01\x12\x12\n\x08shift_ms\x18\x05 \x01(\x03H\x01\x12\'\n\x08position\x18\x06 \x01(\x0b\x32\x13.roadmesh.v1.CornerH\x01\x12\x11\n\x07restore\x18\x08 \x01(\x08H\x01\x12\x0f\n\x07\x64ry_run\x18\x07 \x01(\x08\x42\x08\n\x06sourceB\x08\n\x06\x63hange\"4\n\rAmendResponse\x12\x11\n\tsightings\x18\x01 \x01(\x04\x12\x10\n\x08repeated\x18\x02 \x01(\x08\"Z\n\x04Hold\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x0f\n\x07purpose\x18\x03 \x01(\t\x12\x12\n\ncreated_ms\x18\x04 \x01(\x03\x12\x11\n\tsightings\x18\x05 \x01(\x04\"\xa9\x01\n\x11\x43reateHoldRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05plate\x18\x02 \x01(\t\x12\x11\n\trecording\x18\x03 \x01(\t\x12\x13\n\x06\x63\x61mera\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x1f\n\x04\x61rea\x18\x05 \x01(\x0b\x32\x11.roadmesh.v1.Area\x12#\n\x06period\x18\x06 \x01(\x0b\x32\x13.roadmesh.v1.PeriodB\t\n\x07_camera\"5\n\x12\x43reateHoldResponse\x12\x1f\n\x04hold\x18\x01 \x01(\x0b\x32\x11.roadmesh.v1.Hold\"\x12\n\x10ListHoldsRequest\"5\n\x11ListHoldsResponse\x12 \n\x05holds\x18\x01 \x03(\x0b\x32\x11.roadmesh.v1.Hold\"!\n\x11\x45xportHoldRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\"\n\x12\x45xportHoldResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"\"\n\x12ReleaseHoldRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"6\n\x13ReleaseHoldResponse\x12\x1f\n\x04hold\x18\x01 \x01(\x0b\x32\x11.roadmesh.v1.Hold\"#\n\x12\x45xportPlateRequest\x12\r\n\x05plate\x18\x01 \x01(\t\"#\n\x13\x45xportPlateResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"3\n\x11\x45rasePlateRequest\x12\r\n\x05plate\x18\x01 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\"M\n\x12\x45rasePlateResponse\x12\x11\n\tsightings\x18\x01 \x01(\x04\x12\x13\n\x0b\x61udit_terms\x18\x02 \x01(\x04\x12\x0f\n\x07remains\x18\x03 \x03(\t2\x8e\x05\n\x0ePrivacyService\x12[\n\x0eListRecordings\x12\".roadmesh.v1.ListRecordingsRequest\x1a#.roadmesh.v1.ListRecordingsResponse0\x01\x12>\n\x05\x41mend\x12\x19.roadmesh.v1.AmendRequest\x1a\x1a.roadmesh.v1.AmendResponse\x12M\n\nCreateHold\x12\x1e.roadmesh.v1.CreateHoldRequest\x1a\x1f.roadmesh.v1.CreateHoldResponse\x12J\n\tListHolds\x12\x1d.roadmesh.v1.ListHoldsRequest\x1a\x1e.roadmesh.v1.ListHoldsResponse\x12O\n\nExportHold\x12\x1e.roadmesh.v1.ExportHoldRequest\x1a\x1f.roadmesh.v1.ExportHoldResponse0\x01\x12P\n\x0bReleaseHold\x12\x1f.roadmesh.v1.ReleaseHoldRequest\x1a .roadmesh.v1.ReleaseHoldResponse\x12R\n\x0b\x45xportPlate\x12\x1f.roadmesh.v1.ExportPlateRequest\x1a .roadmesh.v1.ExportPlateResponse0\x01\x12M\n\nErasePlate\x12\x1e.roadmesh.v1.ErasePlateRequest\x1a\x1f.roadmesh.v1.ErasePlateResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roadmesh/v1/privacy.proto\x12\x0broadmesh.v1\x1a\x17roadmesh/v1/query.proto\"\x17\n\x15ListRecordingsRequest\"\xc8\x01\n\x16ListRecordingsResponse\x12\x41\n\nrecordings\x18\x01 \x03(\x0b\x32-.roadmesh.v1.ListRecordingsResponse.Recording\x1ak\n\tRecording\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x63\x61mera\x18\x03 \x01(\t\x12#\n\x06period\x18\x04 \x01(\x0b\x32\x13.roadmesh.v1.Period\x12\x0f\n\x07removed\x18\x05 \x01(\x08\"\xe1\x01\n\x0c\x41mendRequest\x12\x13\n\trecording\x18\x01 \x01(\tH\x00\x12\x10\n\x06\x63\x61mera\x18\x02 \x01(\tH\x00\x12#\n\x06period\x18\x03 \x01(\x0b\x32\x13.roadmesh.v1.Period\x12\x10\n\x06remove\x18\x04 \x01(\x08H\x01\x12\x12\n\x08shift_ms\x18\x05 \x01(\x03H\x01\x12\'\n\x08position\x18\x06 \x01(\x0b\x32\x13.roadmesh.v1.CornerH\x01\x12\x11\n\x07restore\x18\x08 \x01(\x08H\x01\x12\x0f\n\x07\x64ry_run\x18\x07 \x01(\x08\x42\x08\n\x06sourceB\x08\n\x06\x63hange\"4\n\rAmendResponse\x12\x11\n\tsightings\x18\x01 \x01(\x04\x12\x10\n\x08repeated\x18\x02 \x01(\x08\"j\n\x04Hold\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x0f\n\x07purpose\x18\x03 \x01(\t\x12\x12\n\ncreated_ms\x18\x04 \x01(\x03\x12\x11\n\tsightings\x18\x05 \x01(\x04\x12\x0e\n\x06\x61lerts\x18\x06 \x01(\x04\"\xa9\x01\n\x11\x43reateHoldRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05plate\x18\x02 \x01(\t\x12\x11\n\trecording\x18\x03 \x01(\t\x12\x13\n\x06\x63\x61mera\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x1f\n\x04\x61rea\x18\x05 \x01(\x0b\x32\x11.roadmesh.v1.Area\x12#\n\x06period\x18\x06 \x01(\x0b\x32\x13.roadmesh.v1.PeriodB\t\n\x07_camera\"5\n\x12\x43reateHoldResponse\x12\x1f\n\x04hold\x18\x01 \x01(\x0b\x32\x11.roadmesh.v1.Hold\"\x12\n\x10ListHoldsRequest\"5\n\x11ListHoldsResponse\x12 \n\x05holds\x18\x01 \x03(\x0b\x32\x11.roadmesh.v1.Hold\"!\n\x11\x45xportHoldRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\"\n\x12\x45xportHoldResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"\"\n\x12ReleaseHoldRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"6\n\x13ReleaseHoldResponse\x12\x1f\n\x04hold\x18\x01 \x01(\x0b\x32\x11.roadmesh.v1.Hold\"#\n\x12\x45xportPlateRequest\x12\r\n\x05plate\x18\x01 \x01(\t\"#\n\x13\x45xportPlateResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"3\n\x11\x45rasePlateRequest\x12\r\n\x05plate\x18\x01 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\"]\n\x12\x45rasePlateResponse\x12\x11\n\tsightings\x18\x01 \x01(\x04\x12\x13\n\x0b\x61udit_terms\x18\x02 \x01(\x04\x12\x0f\n\x07remains\x18\x03 \x03(\t\x12\x0e\n\x06\x61lerts\x18\x04 \x01(\x04\x32\x8e\x05\n\x0ePrivacyService\x12[\n\x0eListRecordings\x12\".roadmesh.v1.ListRecordingsRequest\x1a#.roadmesh.v1.ListRecordingsResponse0\x01\x12>\n\x05\x41mend\x12\x19.roadmesh.v1.AmendRequest\x1a\x1a.roadmesh.v1.AmendResponse\x12M\n\nCreateHold\x12\x1e.roadmesh.v1.CreateHoldRequest\x1a\x1f.roadmesh.v1.CreateHoldResponse\x12J\n\tListHolds\x12\x1d.roadmesh.v1.ListHoldsRequest\x1a\x1e.roadmesh.v1.ListHoldsResponse\x12O\n\nExportHold\x12\x1e.roadmesh.v1.ExportHoldRequest\x1a\x1f.roadmesh.v1.ExportHoldResponse0\x01\x12P\n\x0bReleaseHold\x12\x1f.roadmesh.v1.ReleaseHoldRequest\x1a .roadmesh.v1.ReleaseHoldResponse\x12R\n\x0b\x45xportPlate\x12\x1f.roadmesh.v1.ExportPlateRequest\x1a .roadmesh.v1.ExportPlateResponse0\x01\x12M\n\nErasePlate\x12\x1e.roadmesh.v1.ErasePlateRequest\x1a\x1f.roadmesh.v1.ErasePlateResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,31 +43,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AMENDRESPONSE']._serialized_start=523
   _globals['_AMENDRESPONSE']._serialized_end=575
   _globals['_HOLD']._serialized_start=577
-  _globals['_HOLD']._serialized_end=667
-  _globals['_CREATEHOLDREQUEST']._serialized_start=670
-  _globals['_CREATEHOLDREQUEST']._serialized_end=839
-  _globals['_CREATEHOLDRESPONSE']._serialized_start=841
-  _globals['_CREATEHOLDRESPONSE']._serialized_end=894
-  _globals['_LISTHOLDSREQUEST']._serialized_start=896
-  _globals['_LISTHOLDSREQUEST']._serialized_end=914
-  _globals['_LISTHOLDSRESPONSE']._serialized_start=916
-  _globals['_LISTHOLDSRESPONSE']._serialized_end=969
-  _globals['_EXPORTHOLDREQUEST']._serialized_start=971
-  _globals['_EXPORTHOLDREQUEST']._serialized_end=1004
-  _globals['_EXPORTHOLDRESPONSE']._serialized_start=1006
-  _globals['_EXPORTHOLDRESPONSE']._serialized_end=1040
-  _globals['_RELEASEHOLDREQUEST']._serialized_start=1042
-  _globals['_RELEASEHOLDREQUEST']._serialized_end=1076
-  _globals['_RELEASEHOLDRESPONSE']._serialized_start=1078
-  _globals['_RELEASEHOLDRESPONSE']._serialized_end=1132
-  _globals['_EXPORTPLATEREQUEST']._serialized_start=1134
-  _globals['_EXPORTPLATEREQUEST']._serialized_end=1169
-  _globals['_EXPORTPLATERESPONSE']._serialized_start=1171
-  _globals['_EXPORTPLATERESPONSE']._serialized_end=1206
-  _globals['_ERASEPLATEREQUEST']._serialized_start=1208
-  _globals['_ERASEPLATEREQUEST']._serialized_end=1259
-  _globals['_ERASEPLATERESPONSE']._serialized_start=1261
-  _globals['_ERASEPLATERESPONSE']._serialized_end=1338
-  _globals['_PRIVACYSERVICE']._serialized_start=1341
-  _globals['_PRIVACYSERVICE']._serialized_end=1995
+  _globals['_HOLD']._serialized_end=683
+  _globals['_CREATEHOLDREQUEST']._serialized_start=686
+  _globals['_CREATEHOLDREQUEST']._serialized_end=855
+  _globals['_CREATEHOLDRESPONSE']._serialized_start=857
+  _globals['_CREATEHOLDRESPONSE']._serialized_end=910
+  _globals['_LISTHOLDSREQUEST']._serialized_start=912
+  _globals['_LISTHOLDSREQUEST']._serialized_end=930
+  _globals['_LISTHOLDSRESPONSE']._serialized_start=932
+  _globals['_LISTHOLDSRESPONSE']._serialized_end=985
+  _globals['_EXPORTHOLDREQUEST']._serialized_start=987
+  _globals['_EXPORTHOLDREQUEST']._serialized_end=1020
+  _globals['_EXPORTHOLDRESPONSE']._serialized_start=1022
+  _globals['_EXPORTHOLDRESPONSE']._serialized_end=1056
+  _globals['_RELEASEHOLDREQUEST']._serialized_start=1058
+  _globals['_RELEASEHOLDREQUEST']._serialized_end=1092
+  _globals['_RELEASEHOLDRESPONSE']._serialized_start=1094
+  _globals['_RELEASEHOLDRESPONSE']._serialized_end=1148
+  _globals['_EXPORTPLATEREQUEST']._serialized_start=1150
+  _globals['_EXPORTPLATEREQUEST']._serialized_end=1185
+  _globals['_EXPORTPLATERESPONSE']._serialized_start=1187
+  _globals['_EXPORTPLATERESPONSE']._serialized_end=1222
+  _globals['_ERASEPLATEREQUEST']._serialized_start=1224
+  _globals['_ERASEPLATEREQUEST']._serialized_end=1275
+  _globals['_ERASEPLATERESPONSE']._serialized_start=1277
+  _globals['_ERASEPLATERESPONSE']._serialized_end=1370
+  _globals['_PRIVACYSERVICE']._serialized_start=1373
+  _globals['_PRIVACYSERVICE']._serialized_end=2027
 # @@protoc_insertion_point(module_scope)

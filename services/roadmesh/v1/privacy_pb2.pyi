@@ -59,18 +59,20 @@ class AmendResponse(_message.Message):
     def __init__(self, sightings: _Optional[int] = ..., repeated: _Optional[bool] = ...) -> None: ...
 
 class Hold(_message.Message):
-    __slots__ = ("name", "user", "purpose", "created_ms", "sightings")
+    __slots__ = ("name", "user", "purpose", "created_ms", "sightings", "alerts")
     NAME_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     PURPOSE_FIELD_NUMBER: _ClassVar[int]
     CREATED_MS_FIELD_NUMBER: _ClassVar[int]
     SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
+    ALERTS_FIELD_NUMBER: _ClassVar[int]
     name: str
     user: str
     purpose: str
     created_ms: int
     sightings: int
-    def __init__(self, name: _Optional[str] = ..., user: _Optional[str] = ..., purpose: _Optional[str] = ..., created_ms: _Optional[int] = ..., sightings: _Optional[int] = ...) -> None: ...
+    alerts: int
+    def __init__(self, name: _Optional[str] = ..., user: _Optional[str] = ..., purpose: _Optional[str] = ..., created_ms: _Optional[int] = ..., sightings: _Optional[int] = ..., alerts: _Optional[int] = ...) -> None: ...
 
 class CreateHoldRequest(_message.Message):
     __slots__ = ("name", "plate", "recording", "camera", "area", "period")
@@ -149,11 +151,13 @@ class ErasePlateRequest(_message.Message):
     def __init__(self, plate: _Optional[str] = ..., dry_run: _Optional[bool] = ...) -> None: ...
 
 class ErasePlateResponse(_message.Message):
-    __slots__ = ("sightings", "audit_terms", "remains")
+    __slots__ = ("sightings", "audit_terms", "remains", "alerts")
     SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
     AUDIT_TERMS_FIELD_NUMBER: _ClassVar[int]
     REMAINS_FIELD_NUMBER: _ClassVar[int]
+    ALERTS_FIELD_NUMBER: _ClassVar[int]
     sightings: int
     audit_terms: int
     remains: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, sightings: _Optional[int] = ..., audit_terms: _Optional[int] = ..., remains: _Optional[_Iterable[str]] = ...) -> None: ...
+    alerts: int
+    def __init__(self, sightings: _Optional[int] = ..., audit_terms: _Optional[int] = ..., remains: _Optional[_Iterable[str]] = ..., alerts: _Optional[int] = ...) -> None: ...
