@@ -11,7 +11,7 @@ from roadmesh.demo import town
 from stack.service import Service
 from stack.stack import Stack, start, stop
 
-_PLACEMENT = ("ingest,query,control", "decode", "detect", "track", "recognize", "index")
+_PLACEMENT = ("ingest,watch,query,control", "decode", "detect", "track", "recognize", "index")
 _NAME = "demo"
 
 

@@ -26,6 +26,12 @@ from tests.support import eventually, refusal, roadmesh, rows
 PLATES = ["KL482MN", "RT735XW", "HD619PA"]
 AT_NOON = ("--at", "52.5,13.4", "--start", "2026-03-01T12:00:00Z")
 SMALL = {"cameras_per_group": 2, "cameras_per_consumer": 1, "takeover_s": 5}
+READ = "SELECT Object FROM Data_stream WHERE Object.plate IS NOT NULL"
+
+
+def alerted(*where):
+    found = sorted(rows("alerts", "list", *where), key=lambda alert: alert["time"])
+    return [plate_key(alert["objects"][0]["plate"]) for alert in found]
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +63,9 @@ def assert_same(found, expected):
 def test_one_process_with_no_kafka_gives_the_same_sightings_and_keeps_them(site, clip, embedded):
     site.configure()
     (address,) = site.serve(None)
+    rows("queries", "add", "read", READ, "--server", address)
     assert_same(rows("process", clip, *AT_NOON, "--server", address), embedded)
+    eventually(lambda: alerted("--server", address) == PLATES)
     assert "Already processed" in roadmesh("process", clip, *AT_NOON, "--server", address).stderr
     assert site.stop() == [0]
     assert_same(rows("sightings", "--config", site.config), embedded)
@@ -128,7 +136,9 @@ def test_live_camera_is_searchable_as_cars_pass_and_pausing_it_makes_them_final(
 
 def test_process_runs_the_stages_itself_where_kafka_has_no_services(site, clip, embedded, kafka):
     site.configure(kafka=kafka.model_copy(update=SMALL))
+    rows("queries", "add", "read", READ, "--config", site.config)
     assert_same(rows("process", clip, *AT_NOON, "--config", site.config), embedded)
+    assert alerted("--config", site.config) == PLATES
 
 
 def test_unreachable_components_are_named_in_the_log_and_the_health_check(site):

@@ -16,6 +16,7 @@ from roadmesh.mesh.placement import VISION
 from roadmesh.mesh.services import load_models, start_forwarder, start_stages
 from roadmesh.push.recordings import content_of, send_recordings
 from roadmesh.query.remote import RemoteQueries
+from roadmesh.runtime.kafka.directory import Directory, Listing, Place
 from roadmesh.store import Run
 from roadmesh.v1.mesh_pb2 import CameraRecord
 
@@ -46,16 +47,29 @@ def open_destination(config: Config, private: bool) -> Iterator[Destination]:
         return
     with Parts(config, spool_in="outbox") as parts:
         names = [*(() if parts.admin.replicas(VISION[0]) else VISION)]
-        names += () if parts.admin.replicas("index") else ("index",)
+        names += [name for name in ("index", "watch") if not parts.admin.replicas(name)]
         if names:
             logger.info("No service runs %s, so this command does", ", ".join(names))
         parts.store.check()
         load_models(parts, names)
         start_stages(parts, names)
         start_forwarder(parts)
-        yield Destination(
-            partial(_spool, parts), lambda ids: {one: run for one in ids if (run := parts.store.run_of(one))}
-        )
+        sent: dict[str, str] = {}
+
+        def send(recordings: Sequence[Recording], progress: Progress) -> str:
+            sent[stream := _spool(parts, recordings, progress)] = recordings[0].camera
+            return stream
+
+        yield Destination(send, lambda ids: {one: run for one in ids if (run := parts.store.run_of(one))})
+        for stream, camera in sent.items() if "watch" in names else ():
+            _await_watching(parts, camera, stream)
+
+
+def _await_watching(parts: Parts, camera: str, stream: str) -> None:
+    """Watch reads beside index, so it may be behind when the sightings are all stored."""
+    with Directory(parts.admin, Place.of(parts.registry.cameras()[camera])) as directory:
+        while not directory.listings.get(stream, Listing()).is_finished_by("watch"):
+            directory.follow(_POLL_S)
 
 
 def _spool(parts: Parts, recordings: Sequence[Recording], progress: Progress) -> str:

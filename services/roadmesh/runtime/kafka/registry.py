@@ -85,8 +85,9 @@ class KafkaRegistry:
                     streams[key] = StreamRecord.FromString(value)
             for key, begun in streams.items():
                 stream, _, stage = key.rpartition("/")
-                indexed = streams.get(f"{stream}/index")
-                if stage == "ingest" and (indexed is None or indexed.state == StreamRecord.STATE_OPEN):
+                # A site need not run watch, so only a stream that it has begun waits for it.
+                is_open = stage in ("index", "watch") and begun.state == StreamRecord.STATE_OPEN
+                if is_open or (stage == "ingest" and f"{stream}/index" not in streams):
                     waiting.add(begun.camera)
         return waiting
 
