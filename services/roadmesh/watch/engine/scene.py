@@ -67,10 +67,19 @@ class Scene:
             if (text := texts(seen)) != thing.texts:
                 self._read_text(thing, seen)
                 thing.texts = text
-            thing.seen, wide = seen, thing.open
+            elif not joints:
+                for index, low, high in thing.calm:
+                    if not low <= seen[index] < high:  # type: ignore[operator]
+                        break
+                else:
+                    thing.seen = seen
+                    continue
+            thing.seen, wide, thing.calm = seen, thing.open, []
             if wide:
-                for index, edges, masks in thing.scales:
-                    wide &= masks[bisect(edges, seen[index])]  # type: ignore[type-var]
+                for index, edges, stretches in thing.scales:
+                    mask, stretch = stretches[bisect(edges, seen[index])]  # type: ignore[type-var]
+                    wide &= mask
+                    thing.calm.append(stretch)
                 if joints:
                     wide = self._read_joints(thing, wide)
             if wide != thing.wide:
@@ -146,9 +155,9 @@ class Scene:
         network = self._network
         mask = network.folded(wide)
         if reported := mask & network.singles:
-            objects, tick = (thing.seen,), frame.tick
+            objects, tick, add = (thing.seen,), frame.tick, frame.matches.append
             for plan, _ in network.inputs_in(reported):
-                frame.matches.append(as_match((plan.key, tick, objects, None)))
+                add(as_match((plan.key, tick, objects, None)))
             thing.held |= reported
             rest = ~network.unfolded(reported)
             thing.open, wide, mask = thing.open & rest, wide & rest, mask ^ reported

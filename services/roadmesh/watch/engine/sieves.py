@@ -9,6 +9,7 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from roadmesh.domain.patterns import near_patterns
@@ -19,8 +20,10 @@ from roadmesh.watch.observation import KINDS, Kind, Lists, Observation, observe
 _UNKNOWN = observe("", 0, None, None, None)
 _CLUE_CHARS = 8
 
-Narrowed = tuple[int, list[float], list[int]]
-"""An attribute's index, its thresholds, and the masks of the stretches that they cut."""
+Stretch = tuple[int, float, float]
+"""An attribute's index, and two neighbouring thresholds."""
+Narrowed = tuple[int, list[float], list[tuple[int, Stretch]]]
+"""An attribute's index, its thresholds, and the stretches that they cut, each after its mask."""
 
 
 class Sieve:
@@ -67,7 +70,9 @@ class Scale(Sieve):
         """With only the thresholds that matter to these bits, so that a search takes a step or two."""
         kept = [number for number, (_, flipped) in enumerate(self._flips) if flipped & bits]
         masks = [self.masks[0], *(self.masks[number + 1] for number in kept)]
-        return self.indexes[0], [self.edges[number] for number in kept], masks
+        index, edges = self.indexes[0], [self.edges[number] for number in kept]
+        stretches = ((index, low, high) for low, high in pairwise([-math.inf, *edges, math.inf]))
+        return index, edges, list(zip(masks, stretches, strict=True))
 
 
 class Lexicon(Sieve):

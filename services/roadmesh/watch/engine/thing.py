@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from roadmesh.watch.engine.sieves import Narrowed
+from roadmesh.watch.engine.sieves import Narrowed, Stretch
 from roadmesh.watch.observation import Observation
 
 
 class Thing:
     __slots__ = (
-        "due", "held", "id", "joints", "last", "mask", "open", "parts", "scales", "seen", "texts", "wide",
+        "calm", "due", "held", "id", "joints", "last", "mask",
+        "open", "parts", "scales", "seen", "texts", "wide",
     )  # fmt: skip
 
     def __init__(self, seen: Observation, last: int) -> None:
@@ -32,6 +33,8 @@ class Thing:
         """The answer of each steady sieve."""
         self.scales: Sequence[Narrowed] = ()
         """The thresholds of the alternatives that its text allows."""
+        self.calm: list[Stretch] = []
+        """By attribute, the stretch that it lay in. While all stay there, no premise changes."""
         self.joints: dict[int, tuple[Any, int]] = {}
         self.open = 0
         """The alternatives that its text allows, but for queries that are done with it."""
