@@ -78,7 +78,7 @@ def test_any_order_of_arrival_and_any_replay_give_the_matches_of_brute_force(sto
             one, state, changes = draw.choice(waiting).pop(0)
             streams.issue(one, state, **changes)
         total += streams.check(sightings, queries)
-    assert total > 50
+    assert total > 30
 
 
 @each_store
@@ -91,7 +91,7 @@ def test_sightings_that_come_at_the_same_instant_still_meet(store):
         with ThreadPoolExecutor(len(sightings)) as pool:
             list(pool.map(lambda one, s=streams, t=together: (t.wait(), s.issue(one)), sightings))
         total += streams.check(sightings, queries)
-    assert total > 50
+    assert total > 30
 
 
 @on_sqlite

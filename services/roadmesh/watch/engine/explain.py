@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from roadmesh.domain.plurals import counted
 from roadmesh.watch.engine.network import Network, Plan
 from roadmesh.watch.language.printing import text_of
-from roadmesh.watch.language.tree import ALWAYS
+from roadmesh.watch.language.tree import ALWAYS, Aggregate
 
 
 def explain(network: Network) -> str:
@@ -48,8 +48,15 @@ def _title(plan: Plan) -> str:
     parts = [query.form.value + (" of all cameras" if query.on_sightings else "")]
     if query.order:
         parts.append(" then ".join(_name(plan, variable) for variable in query.order))
-    parts += [f"{threshold.operator} {threshold.number:g}" for threshold in query.having if not query.columns]
-    parts.append(f"window {float(query.window.amount):g} {'frames' if query.window.in_frames else 's'}")
+    if query.group_by:
+        parts.append(f"by {' and '.join(attribute.name for attribute in query.group_by)}")
+    parts += [f"{_total(test.aggregate)} {test.operator} {test.number:.15g}" for test in query.having]
+    parts.append(f"window {float(query.window.amount):.15g} {'frames' if query.window.in_frames else 's'}")
     if query.limit:
         parts.append(f"at most {counted(query.limit, 'match', 'matches')}")
     return ", ".join(parts)
+
+
+def _total(total: Aggregate) -> str:
+    of = total.attribute.name if total.attribute else "*"
+    return f"{total.function}({'DISTINCT ' * total.distinct}{of})"

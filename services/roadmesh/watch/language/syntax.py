@@ -45,7 +45,7 @@ NOT: "NOT"i
 NEAR: "NEAR"i
 DISTINCT: "DISTINCT"i
 STAR: "*"
-OPERATOR: /[<>!=] ?=|< ?>|[=<>]/
+OPERATOR: /[<>!=] *=|< *>|[=<>]/
 NUMBER: /[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?/
 NAME: /[^\W\d]\w*(-\w+)*/
 %ignore /\s+/
