@@ -22,6 +22,7 @@ from roadmesh.domain.sheets import csv_lines
 from roadmesh.domain.table import parse_headings
 from roadmesh.domain.times import format_time
 from roadmesh.v1 import watchlists_pb2 as pb
+from roadmesh.watch.lists.cells import plate_cell
 from roadmesh.watch.lists.expiry import parse_expiry
 
 app = typer.Typer(help="Keeps lists of plates that raise an alert when seen.", no_args_is_help=True)
@@ -166,7 +167,8 @@ def show(
             for one in reply.entries
         )
         if out:
-            save(out, map(str.encode, csv_lines(rows, _COLUMNS)))
+            cells = (row | {"plate": plate_cell(row["plate"])} for row in rows)
+            save(out, map(str.encode, csv_lines(cells, _COLUMNS)))
             say(f"Wrote {out}.")
         elif is_glance and len(first := list(rows)) > _SHOWN:
             emit(first[:_SHOWN], as_json, _COLUMNS)

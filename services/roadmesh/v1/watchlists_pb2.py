@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roadmesh.v1 import alerts_pb2 as roadmesh_dot_v1_dot_alerts__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1croadmesh/v1/watchlists.proto\x12\x0broadmesh.v1\x1a\x18roadmesh/v1/alerts.proto\"\xec\x01\n\tWatchlist\x12\x0c\n\x04name\x18\x01 \x01(\t\x12-\n\x06\x61lerts\x18\x02 \x01(\x0e\x32\x1d.roadmesh.v1.Watchlist.Alerts\x12\'\n\x08\x61udience\x18\x03 \x01(\x0b\x32\x15.roadmesh.v1.Audience\x12\x0f\n\x07\x65ntries\x18\x04 \x01(\x04\x12\x12\n\nchanged_ms\x18\x05 \x01(\x03\"T\n\x06\x41lerts\x12\x16\n\x12\x41LERTS_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x41LERTS_EXACT\x10\x01\x12\x0f\n\x0b\x41LERTS_NEAR\x10\x02\x12\x0f\n\x0b\x41LERTS_NONE\x10\x03\"R\n\x0eWatchlistEntry\x12\r\n\x05plate\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x12\n\nexpires_ms\x18\x04 \x01(\x03\"@\n\x13SetWatchlistRequest\x12)\n\twatchlist\x18\x01 \x01(\x0b\x32\x16.roadmesh.v1.Watchlist\"A\n\x14SetWatchlistResponse\x12)\n\twatchlist\x18\x01 \x01(\x0b\x32\x16.roadmesh.v1.Watchlist\"\xa9\x03\n\x16ImportWatchlistRequest\x12\x38\n\x05start\x18\x01 \x01(\x0b\x32).roadmesh.v1.ImportWatchlistRequest.Start\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x1a\xc6\x02\n\x05Start\x12\x11\n\twatchlist\x18\x01 \x01(\t\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12-\n\x08\x64\x65\x66\x61ults\x18\x03 \x01(\x0b\x32\x1b.roadmesh.v1.WatchlistEntry\x12\x10\n\x08timezone\x18\x04 \x01(\t\x12\x0f\n\x07replace\x18\x05 \x01(\x08\x12\x12\n\ndate_order\x18\x06 \x01(\t\x12I\n\x08headings\x18\x07 \x03(\x0b\x32\x37.roadmesh.v1.ImportWatchlistRequest.Start.HeadingsEntry\x12\x17\n\nsize_bytes\x18\x08 \x01(\x04H\x00\x88\x01\x01\x12\r\n\x05\x66orce\x18\t \x01(\x08\x1a/\n\rHeadingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\r\n\x0b_size_bytes\"\x8d\x01\n\x17ImportWatchlistResponse\x12)\n\twatchlist\x18\x01 \x01(\x0b\x32\x16.roadmesh.v1.Watchlist\x12\x10\n\x08imported\x18\x02 \x01(\x04\x12\x10\n\x08rejected\x18\x03 \x01(\x04\x12\x12\n\nrejections\x18\x04 \x03(\t\x12\x0f\n\x07\x65xpired\x18\x05 \x01(\x04\"c\n\x14\x43hangeEntriesRequest\x12\x11\n\twatchlist\x18\x01 \x01(\t\x12(\n\x03\x61\x64\x64\x18\x02 \x03(\x0b\x32\x1b.roadmesh.v1.WatchlistEntry\x12\x0e\n\x06remove\x18\x03 \x03(\t\"B\n\x15\x43hangeEntriesResponse\x12)\n\twatchlist\x18\x01 \x01(\x0b\x32\x16.roadmesh.v1.Watchlist\"\x17\n\x15ListWatchlistsRequest\"D\n\x16ListWatchlistsResponse\x12*\n\nwatchlists\x18\x01 \x03(\x0b\x32\x16.roadmesh.v1.Watchlist\"E\n\x12ListEntriesRequest\x12\x11\n\twatchlist\x18\x01 \x01(\t\x12\r\n\x05plate\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\r\"C\n\x13ListEntriesResponse\x12,\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x1b.roadmesh.v1.WatchlistEntry\"5\n\x16RemoveWatchlistRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"\x19\n\x17RemoveWatchlistResponse2\xac\x04\n\x10WatchlistService\x12S\n\x0cSetWatchlist\x12 .roadmesh.v1.SetWatchlistRequest\x1a!.roadmesh.v1.SetWatchlistResponse\x12^\n\x0fImportWatchlist\x12#.roadmesh.v1.ImportWatchlistRequest\x1a$.roadmesh.v1.ImportWatchlistResponse(\x01\x12V\n\rChangeEntries\x12!.roadmesh.v1.ChangeEntriesRequest\x1a\".roadmesh.v1.ChangeEntriesResponse\x12Y\n\x0eListWatchlists\x12\".roadmesh.v1.ListWatchlistsRequest\x1a#.roadmesh.v1.ListWatchlistsResponse\x12R\n\x0bListEntries\x12\x1f.roadmesh.v1.ListEntriesRequest\x1a .roadmesh.v1.ListEntriesResponse0\x01\x12\\\n\x0fRemoveWatchlist\x12#.roadmesh.v1.RemoveWatchlistRequest\x1a$.roadmesh.v1.RemoveWatchlistResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1croadmesh/v1/watchlists.proto\x12\x0broadmesh.v1\x1a\x18roadmesh/v1/alerts.proto\"\xec\x01\n\tWatchlist\x12\x0c\n\x04name\x18\x01 \x01(\t\x12-\n\x06\x61lerts\x18\x02 \x01(\x0e\x32\x1d.roadmesh.v1.Watchlist.Alerts\x12\'\n\x08\x61udience\x18\x03 \x01(\x0b\x32\x15.roadmesh.v1.Audience\x12\x0f\n\x07\x65ntries\x18\x04 \x01(\x04\x12\x12\n\nchanged_ms\x18\x05 \x01(\x03\"T\n\x06\x41lerts\x12\x16\n\x12\x41LERTS_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x41LERTS_EXACT\x10\x01\x12\x0f\n\x0b\x41LERTS_NEAR\x10\x02\x12\x0f\n\x0b\x41LERTS_NONE\x10\x03\"R\n\x0eWatchlistEntry\x12\r\n\x05plate\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x12\n\nexpires_ms\x18\x04 \x01(\x03\"@\n\x13SetWatchlistRequest\x12)\n\twatchlist\x18\x01 \x01(\x0b\x32\x16.roadmesh.v1.Watchlist\"A\n\x14SetWatchlistResponse\x12)\n\twatchlist\x18\x01 \x01(\x0b\x32\x16.roadmesh.v1.Watchlist\"\x95\x03\n\x16ImportWatchlistRequest\x12\x38\n\x05start\x18\x01 \x01(\x0b\x32).roadmesh.v1.ImportWatchlistRequest.Start\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x1a\xb2\x02\n\x05Start\x12\x11\n\twatchlist\x18\x01 \x01(\t\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12-\n\x08\x64\x65\x66\x61ults\x18\x03 \x01(\x0b\x32\x1b.roadmesh.v1.WatchlistEntry\x12\x10\n\x08timezone\x18\x04 \x01(\t\x12\x0f\n\x07replace\x18\x05 \x01(\x08\x12\x12\n\ndate_order\x18\x06 \x01(\t\x12I\n\x08headings\x18\x07 \x03(\x0b\x32\x37.roadmesh.v1.ImportWatchlistRequest.Start.HeadingsEntry\x12\x12\n\nsize_bytes\x18\x08 \x01(\x04\x12\r\n\x05\x66orce\x18\t \x01(\x08\x1a/\n\rHeadingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8d\x01\n\x17ImportWatchlistResponse\x12)\n\twatchlist\x18\x01 \x01(\x0b\x32\x16.roadmesh.v1.Watchlist\x12\x10\n\x08imported\x18\x02 \x01(\x04\x12\x10\n\x08rejected\x18\x03 \x01(\x04\x12\x12\n\nrejections\x18\x04 \x03(\t\x12\x0f\n\x07\x65xpired\x18\x05 \x01(\x04\"c\n\x14\x43hangeEntriesRequest\x12\x11\n\twatchlist\x18\x01 \x01(\t\x12(\n\x03\x61\x64\x64\x18\x02 \x03(\x0b\x32\x1b.roadmesh.v1.WatchlistEntry\x12\x0e\n\x06remove\x18\x03 \x03(\t\"B\n\x15\x43hangeEntriesResponse\x12)\n\twatchlist\x18\x01 \x01(\x0b\x32\x16.roadmesh.v1.Watchlist\"\x17\n\x15ListWatchlistsRequest\"D\n\x16ListWatchlistsResponse\x12*\n\nwatchlists\x18\x01 \x03(\x0b\x32\x16.roadmesh.v1.Watchlist\"E\n\x12ListEntriesRequest\x12\x11\n\twatchlist\x18\x01 \x01(\t\x12\r\n\x05plate\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\r\"C\n\x13ListEntriesResponse\x12,\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x1b.roadmesh.v1.WatchlistEntry\"5\n\x16RemoveWatchlistRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"\x19\n\x17RemoveWatchlistResponse2\xac\x04\n\x10WatchlistService\x12S\n\x0cSetWatchlist\x12 .roadmesh.v1.SetWatchlistRequest\x1a!.roadmesh.v1.SetWatchlistResponse\x12^\n\x0fImportWatchlist\x12#.roadmesh.v1.ImportWatchlistRequest\x1a$.roadmesh.v1.ImportWatchlistResponse(\x01\x12V\n\rChangeEntries\x12!.roadmesh.v1.ChangeEntriesRequest\x1a\".roadmesh.v1.ChangeEntriesResponse\x12Y\n\x0eListWatchlists\x12\".roadmesh.v1.ListWatchlistsRequest\x1a#.roadmesh.v1.ListWatchlistsResponse\x12R\n\x0bListEntries\x12\x1f.roadmesh.v1.ListEntriesRequest\x1a .roadmesh.v1.ListEntriesResponse0\x01\x12\\\n\x0fRemoveWatchlist\x12#.roadmesh.v1.RemoveWatchlistRequest\x1a$.roadmesh.v1.RemoveWatchlistResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,29 +45,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SETWATCHLISTRESPONSE']._serialized_start=460
   _globals['_SETWATCHLISTRESPONSE']._serialized_end=525
   _globals['_IMPORTWATCHLISTREQUEST']._serialized_start=528
-  _globals['_IMPORTWATCHLISTREQUEST']._serialized_end=953
+  _globals['_IMPORTWATCHLISTREQUEST']._serialized_end=933
   _globals['_IMPORTWATCHLISTREQUEST_START']._serialized_start=627
-  _globals['_IMPORTWATCHLISTREQUEST_START']._serialized_end=953
-  _globals['_IMPORTWATCHLISTREQUEST_START_HEADINGSENTRY']._serialized_start=891
-  _globals['_IMPORTWATCHLISTREQUEST_START_HEADINGSENTRY']._serialized_end=938
-  _globals['_IMPORTWATCHLISTRESPONSE']._serialized_start=956
-  _globals['_IMPORTWATCHLISTRESPONSE']._serialized_end=1097
-  _globals['_CHANGEENTRIESREQUEST']._serialized_start=1099
-  _globals['_CHANGEENTRIESREQUEST']._serialized_end=1198
-  _globals['_CHANGEENTRIESRESPONSE']._serialized_start=1200
-  _globals['_CHANGEENTRIESRESPONSE']._serialized_end=1266
-  _globals['_LISTWATCHLISTSREQUEST']._serialized_start=1268
-  _globals['_LISTWATCHLISTSREQUEST']._serialized_end=1291
-  _globals['_LISTWATCHLISTSRESPONSE']._serialized_start=1293
-  _globals['_LISTWATCHLISTSRESPONSE']._serialized_end=1361
-  _globals['_LISTENTRIESREQUEST']._serialized_start=1363
-  _globals['_LISTENTRIESREQUEST']._serialized_end=1432
-  _globals['_LISTENTRIESRESPONSE']._serialized_start=1434
-  _globals['_LISTENTRIESRESPONSE']._serialized_end=1501
-  _globals['_REMOVEWATCHLISTREQUEST']._serialized_start=1503
-  _globals['_REMOVEWATCHLISTREQUEST']._serialized_end=1556
-  _globals['_REMOVEWATCHLISTRESPONSE']._serialized_start=1558
-  _globals['_REMOVEWATCHLISTRESPONSE']._serialized_end=1583
-  _globals['_WATCHLISTSERVICE']._serialized_start=1586
-  _globals['_WATCHLISTSERVICE']._serialized_end=2142
+  _globals['_IMPORTWATCHLISTREQUEST_START']._serialized_end=933
+  _globals['_IMPORTWATCHLISTREQUEST_START_HEADINGSENTRY']._serialized_start=886
+  _globals['_IMPORTWATCHLISTREQUEST_START_HEADINGSENTRY']._serialized_end=933
+  _globals['_IMPORTWATCHLISTRESPONSE']._serialized_start=936
+  _globals['_IMPORTWATCHLISTRESPONSE']._serialized_end=1077
+  _globals['_CHANGEENTRIESREQUEST']._serialized_start=1079
+  _globals['_CHANGEENTRIESREQUEST']._serialized_end=1178
+  _globals['_CHANGEENTRIESRESPONSE']._serialized_start=1180
+  _globals['_CHANGEENTRIESRESPONSE']._serialized_end=1246
+  _globals['_LISTWATCHLISTSREQUEST']._serialized_start=1248
+  _globals['_LISTWATCHLISTSREQUEST']._serialized_end=1271
+  _globals['_LISTWATCHLISTSRESPONSE']._serialized_start=1273
+  _globals['_LISTWATCHLISTSRESPONSE']._serialized_end=1341
+  _globals['_LISTENTRIESREQUEST']._serialized_start=1343
+  _globals['_LISTENTRIESREQUEST']._serialized_end=1412
+  _globals['_LISTENTRIESRESPONSE']._serialized_start=1414
+  _globals['_LISTENTRIESRESPONSE']._serialized_end=1481
+  _globals['_REMOVEWATCHLISTREQUEST']._serialized_start=1483
+  _globals['_REMOVEWATCHLISTREQUEST']._serialized_end=1536
+  _globals['_REMOVEWATCHLISTRESPONSE']._serialized_start=1538
+  _globals['_REMOVEWATCHLISTRESPONSE']._serialized_end=1563
+  _globals['_WATCHLISTSERVICE']._serialized_start=1566
+  _globals['_WATCHLISTSERVICE']._serialized_end=2122
 # @@protoc_insertion_point(module_scope)

@@ -27,7 +27,7 @@ def site(tmp_path):
 
 def load(user, rows, name="stolen", **start):
     data = (HEADER + rows).encode()
-    start = {"watchlist": name, "file_name": "hot.csv", **start}
+    start = {"watchlist": name, "file_name": "hot.csv", "size_bytes": len(data), **start}
     return user.ImportWatchlist({"start": start, "data": data[:25]}, {"data": data[25:]})
 
 
@@ -65,6 +65,7 @@ def test_doubtful_file_does_not_replace_a_list(site):
         ("", {}, "--force to empty"),
         ("B2,,90d\n", {"force": True}, "line 2: it has no reason"),
         ("C3,why,90d\n", {"size_bytes": 99}, "32 of the file's 99 bytes"),
+        ("C3,why,90d\n", {"size_bytes": 0}, "give the file's size_bytes"),
     ]:
         with status("INVALID_ARGUMENT", cause):
             load(site.bob, rows, replace=True, **start)
@@ -83,7 +84,8 @@ def test_upload_that_is_cancelled_replaces_nothing(tmp_path, monkeypatch):
             ended.set()
 
     def requests():
-        yield {"start": {"watchlist": "stolen", "replace": True}, "data": f"{HEADER}B2,why,90d\n".encode()}
+        start = {"watchlist": "stolen", "replace": True, "size_bytes": 99}
+        yield {"start": start, "data": f"{HEADER}B2,why,90d\n".encode()}
         ended.wait(30)
 
     monkeypatch.setattr(WatchlistService, "ImportWatchlist", watched)
@@ -204,12 +206,12 @@ def test_commands_keep_a_list_and_export_what_they_can_import(site, tmp_path, re
     assert run("import", "stolen", file, "--reason", "=1+1", "--owner", "Unit 4", *usual) == [
         {"watchlist": "stolen", "imported": 2, "rejected": 1, "expired": 0, "entries": 2}
     ]
-    run("add", "stolen", "C3", "D4", "--reason", "fled", *usual)
+    run("add", "stolen", "C3", "D4", "007", "--reason", "fled", *usual)
     run("remove", "stolen", "xy9", "D4")
-    first, _ = shown = run("show", "stolen")
+    _, first, _ = shown = run("show", "stolen")
     assert list(first.values()) == ["AB 123", "Unit 4", "=1+1", "2999-03-01T15:00:00.000Z"]
     run("show", "stolen", "--out", out := tmp_path / "out.csv")
-    assert ",'=1+1," in out.read_text()
+    assert ",'=1+1," in out.read_text() and "\n'007," in out.read_text()
     run("import", "copy", out)
     assert run("show", "copy") == shown
     run("set", "stolen", "--alerts", "NEAR", "--share", "key:a", "--share", "key:b", "--everyone")
@@ -218,7 +220,7 @@ def test_commands_keep_a_list_and_export_what_they_can_import(site, tmp_path, re
         run("delete", "copy")
     run("delete", "copy", "--yes")
     (left,) = run("list")
-    assert [left[name] for name in ("entries", "alerts", "users", "everyone")] == [2, "near", ["key:b"], True]
+    assert [left[name] for name in ("entries", "alerts", "users", "everyone")] == [3, "near", ["key:b"], True]
 
 
 def test_file_that_is_not_text_is_refused_by_name(tmp_path):

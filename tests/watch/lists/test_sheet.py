@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.sheets import csv_lines
 from roadmesh.domain.times import format_time, parse_time, parse_zone
+from roadmesh.watch.lists.cells import plate_cell
 from roadmesh.watch.lists.expiry import LATEST_MS, parse_expiry
 from roadmesh.watch.lists.sheet import Reading, read_entries
 from tests.watch.lists.filling import entry
@@ -42,6 +43,19 @@ def test_file_as_people_save_it_reads_as_the_clean_one(text):
     assert read(text) == (CLEAN, [])
 
 
+def test_plate_is_taken_out_of_what_programs_wrap_it_in():
+    entries, _ = read('plate\n\'0012\n"=""0034"""\n56.0\nZH 123.0\n1-MAR\n', **DEFAULTS)
+    assert [one.plate for one in entries] == ["0012", "0034", "56", "ZH 123.0", "1-MAR"]
+
+
+def test_plate_that_a_spreadsheet_would_change_is_exported_as_text_and_read_back():
+    changed = ["0012", "123456789012", "1E5", "12-3", "56.0", "MAR 1", "01-Mar", "3 june 12", "5 PM", "+A1"]
+    plates = [*changed, "12345", "AB 123", "MARY", "1E5X"]
+    text = "".join(csv_lines({"plate": plate_cell(plate)} for plate in plates))
+    assert [line[1:] for line in text.splitlines() if line[0] == "'"] == changed
+    assert [one.plate for one in read(text, **DEFAULTS)[0]] == plates
+
+
 def test_options_fill_in_only_what_a_row_leaves_out():
     entries, _ = read("Tag,Why,expires\nA1,,\nB2,fled,1970-01-01\n", **DEFAULTS, headings={"reason": "why"})
     assert entries == [entry("A1", "ann", "case 7", 5), entry("B2", "ann", "fled", 86_400_000)]
@@ -63,6 +77,10 @@ def test_bare_list_is_read_and_its_title_is_no_plate(title):
         ("--,me,why,90d", "a letter or a digit"),
         ("AB1*,me,why,90d", "not a whole plate"),
         ("1.23E+07,me,why,90d", "spreadsheet has rounded"),
+        ("01-Mar,me,why,90d", "made a date"),
+        ("n/a,me,why,90d", "no plate"),
+        ("#REF!,me,why,90d", "no plate"),
+        ("AB12 / CD34,me,why,90d", "not one plate"),
         ("A1; B2,me,why,90d", "not one plate"),
         ("\x1b[1mA1,me,why,90d", "not one plate"),
         (f"{'A' * 21},me,why,90d", "at most 20"),

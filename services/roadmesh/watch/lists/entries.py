@@ -11,7 +11,7 @@ from roadmesh.watch.lists.expiry import LATEST_MS
 MAX_PLATE_CHARS, MAX_OWNER_CHARS, MAX_REASON_CHARS = 40, 100, 500
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
-_NOT_ONE_PLATE = re.compile(r"[,;|\0-\x1f]")
+_NOT_ONE_PLATE = re.compile(r"[,;|\0-\x1f]|\w{4} +(/|&|or|and) +\w{2}")
 
 
 def checked_entry(plate: str, owner: str, reason: str, expires_ms: int) -> Entry:

@@ -64,7 +64,9 @@ def _receive(parts: Iterable[bytes], file: IO[bytes], start: Start) -> str:
             file.flush()
         except OSError as error:
             raise UnavailableError(f"the temporary folder cannot hold the file: {error.strerror}") from None
-    if start.HasField("size_bytes") and size != start.size_bytes:
+    if size and not start.size_bytes:
+        raise InputError("give the file's size_bytes, by which an upload is known to be whole")
+    if size != start.size_bytes:
         raise InputError(
             f"{size:,} of the file's {start.size_bytes:,} bytes arrived, so nothing was imported"
         )

@@ -64,8 +64,6 @@ class WatchlistService(WatchlistServiceServicer):
         check_name(start.file_name, "a file's name")
 
         def received(sha256: str) -> None:
-            if not context.is_active():  # The stream of a call that is cancelled can end as a whole one does.
-                raise InputError("the upload was cut short")
             terms = {"watchlist": start.watchlist, "file": start.file_name, "replace": start.replace}
             self._gate.audit("import_watchlist", terms | {"sha256": sha256})
 

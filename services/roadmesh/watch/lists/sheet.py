@@ -15,6 +15,7 @@ from roadmesh.domain.sheets import as_written
 from roadmesh.domain.table import MAX_TITLE_LINES, NoHeaderError, lines_of, read_rows
 from roadmesh.domain.times import now_ms
 from roadmesh.store.watchlists.pages import Entry
+from roadmesh.watch.lists.cells import plate_in
 from roadmesh.watch.lists.entries import checked_entry
 from roadmesh.watch.lists.expiry import parse_expiry
 
@@ -57,7 +58,7 @@ def read_entries(file: TextIO, reading: Reading, reject: Reject) -> Iterator[Ent
     for line, cells in _rows(file, reading, reject):
         try:
             yield checked_entry(
-                as_written(cells["plate"]),
+                plate_in(cells["plate"]),
                 as_written(cells.get("owner", "")) or reading.owner,
                 as_written(cells.get("reason", "")) or reading.reason,
                 expiry_ms(cells["expires"]) if cells.get("expires") else reading.expires_ms,

@@ -47,8 +47,9 @@ class Sieve:
 
     def may_hold(self, key: str) -> bool:
         hashed: int = sum(map(mul, _codes(key), _PLAIN_WEIGHTS)) % 2**64
-        bits = _PLAIN_BITS[hashed & 0xFFFF]
-        return self._plain_words[hashed >> self._shift] & bits == bits
+        bits: int = _PLAIN_BITS[hashed & 0xFFFF]
+        word: int = self._plain_words[hashed >> self._shift]
+        return word & bits == bits
 
     def slips(self, key: str) -> list[Slip]:
         """Those that may turn the key into one that was added. Replacing a character by itself is one."""
