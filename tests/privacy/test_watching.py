@@ -191,7 +191,8 @@ def test_frames_and_the_checkpoint_lose_one_vehicle_and_keep_the_others(tmp_path
     joined = {"id": "joined", "state": "STATE_RETRACTED", "crop": b"SECRET crop"}
     read = frame(mine | {"plate": "SE CRET"}, other, sightings=[{"id": "a", "plate": "SE CRET"}, joined])
     letter = records.DeadLetterRecord(stage="watch", topic=OBJECTS.data_name, value=read.value)
-    entries = [frame(mine), read, Entry(DEAD_LETTERS, "7", letter.SerializeToString())]
+    likely = frame(mine | {"likely_plate": "SE CRET"})
+    entries = [likely, read, Entry(DEAD_LETTERS, "7", letter.SerializeToString())]
     stays = [{"id": "1", "track": "", "plate": key, "last_ms": 7} for key in ("SECRET", "ZZ9")]
     saved = Checkpoint(snapshots={"watch": packed(Saved(stays={"stays": stays}), b"")})
     for number, (sighting_ids, key) in enumerate([(["a"], ""), ([], "SECRET")]):

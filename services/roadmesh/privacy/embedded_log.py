@@ -61,7 +61,7 @@ class _Purge:
             self._note(run, record)
         for one in filter(self._shows, frame.objects):
             self._runs.add(run)
-            self._plates[run].add(_key_of(one.plate))
+            self._plates[run].add(_key_of(one.plate or one.likely_plate))
         return value
 
     def frame(self, run: str, value: bytes) -> bytes:
@@ -130,7 +130,7 @@ class _Purge:
         return record.id in self._suspects and bool(record.crop) and not record.plate
 
     def _shows(self, one: pb.ObjectsRecord.Object) -> bool:
-        return one.sighting in self._ids or self._is_plate(one.plate)
+        return one.sighting in self._ids or self._is_plate(one.plate or one.likely_plate)
 
     def _names(self, record: pb.SightingRecord) -> bool:
         return record.id in self._ids or self._is_plate(record.plate)
