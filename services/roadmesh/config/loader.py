@@ -26,6 +26,11 @@ class Loader(yaml.SafeLoader):
         if tag is None or tag.endswith((":null", ":str", ":seq", ":map"))
     }
 
+    def construct_scalar(self, node: Any) -> str:
+        """JSON escapes an emoji as two surrogates, which PyYAML leaves apart."""
+        text = str(super().construct_scalar(node))
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         """PyYAML would silently keep the last of two equal keys."""
         node = super().compose_mapping_node(anchor)
