@@ -12,6 +12,7 @@ from roadmesh.v1 import road_pb2 as pb
 MAX_LINES, MAX_ZONES, MAX_POINTS, MAX_NAME_CHARS = 50, 200, 100, 60
 MIN_STOPPED_S, MAX_STOPPED_S = 3, 7 * 86_400
 _MIN_LENGTH = 0.005
+_JOINERS = str.maketrans("", "", "\N{ZWNJ}\N{ZWJ}")  # Persian, Indic scripts and emoji need them.
 
 _Shape = TypeVar("_Shape", pb.Layout.Line, pb.Layout.Zone)
 
@@ -35,8 +36,10 @@ def _each(shapes: Sequence[_Shape], kind: str, most: int, check: Callable[[_Shap
     named: dict[str, _Shape] = {}
     for number, shape in enumerate(shapes, 1):
         name = tidy_name(shape.name)
-        if not 0 < len(name) <= MAX_NAME_CHARS or not name.replace("\N{ZWNJ}", "").isprintable():
-            raise InputError(f"{kind} {number} needs a name of 1 to {MAX_NAME_CHARS} printable characters")
+        if not 0 < len(name) <= MAX_NAME_CHARS or not name.translate(_JOINERS).isprintable():
+            raise InputError(
+                f"{kind} {number} in the list needs a name of 1 to {MAX_NAME_CHARS} printable characters"
+            )
         if name.casefold() in named:
             raise InputError(f"two {kind}s are called {name!r}; rename one")
         try:
