@@ -8,7 +8,7 @@ from roadmesh.config import Config
 from roadmesh.embedded.pipeline import open_pipeline
 from roadmesh.ingest.plan import PlanOptions, plan_recordings
 from roadmesh.runtime.source import committed
-from roadmesh.runtime.topics import SIGHTINGS
+from roadmesh.runtime.topics import FRAME_INFO, OBJECTS, SIGHTINGS
 from roadmesh.v1 import records_pb2 as pb
 from tests.ingest.footage import NOON_MS, northwards, write
 from tests.scenes import BLUE, COLUMNS, GREEN, Car, PaintDetector, film, passing
@@ -40,10 +40,15 @@ def watch(tmp_path, default_models):
             done = pipeline.process(stream)
             sightings = list(pipeline.store.of_recordings([stream[0].id]))
             revisions = [r.value for r in committed(pipeline.log, done, SIGHTINGS) if r.value.id]
+            objects, infos = (
+                [r.value for r in committed(pipeline.log, done, t)] for t in (OBJECTS, FRAME_INFO)
+            )
         return SimpleNamespace(
             sightings=sightings,
             plates=[s.plate for s in sightings],
             revisions=revisions,
+            objects=objects,
+            infos=infos,
             searches=finder.calls,
         )
 
@@ -59,6 +64,23 @@ def test_passing_car_gives_one_described_sighting(watch):
     assert seen.revisions[-1].crop.startswith(b"\xff\xd8")
 
 
+def test_objects_have_each_frame_with_what_is_known_so_far_and_every_revision(watch):
+    seen = watch([passing("KT 482 HX", paint=BLUE)], 5, at=(50, 8), bearing_deg=0)
+    marked = [(record.time_ms, record.marker) for record in seen.objects if record.HasField("marker")]
+    assert marked == [(info.time_ms, info.marker) for info in seen.infos]
+    assert [one for record in seen.objects for one in record.sightings] == seen.revisions
+    views, (sighting,) = [one for record in seen.objects for one in record.objects], seen.sightings
+    assert {(view.id, view.sighting) for view in views} == {(sighting.track, sighting.id)}
+    assert (views[0].plate, views[0].direction) == ("", "")
+    last = views[-1]
+    assert (last.plate, last.color, last.direction, last.heading) == ("KT482HX", "blue", "right", "E")
+    first_read = next(record for record in seen.objects if any(one.plate for one in record.objects))
+    assert first_read.sightings[0].crop
+    first_guess = next(record for record in seen.objects if any(one.likely_plate for one in record.objects))
+    assert first_guess.time_ms < first_read.time_ms and not last.likely_plate
+    assert first_guess.sightings[0].crop and not first_guess.sightings[0].plate
+
+
 def test_every_plate_in_the_frame_is_read(watch):
     cars = [passing("KT482HX", top=20), passing("WM7355A", 1.4, top=240, paint=GREEN)]
     assert watch(cars, 5).plates == ["KT482HX", "WM7355A"]
@@ -71,7 +93,7 @@ def test_consecutive_fleet_plates_stay_two_vehicles(watch):
 
 def test_plate_is_published_while_the_car_is_in_view_and_reading_then_stops(watch):
     seen = watch([passing("KT482HX", seconds=16)], 18)
-    first, last = seen.revisions[0], seen.revisions[-1]
+    first, last = next(one for one in seen.revisions if one.plate), seen.revisions[-1]
     assert (first.plate, first.state) == ("KT482HX", pb.SightingRecord.STATE_PROVISIONAL)
     assert first.time_ms < last.last_seen_ms - 8000
     assert {revision.id for revision in seen.revisions} == {last.id}

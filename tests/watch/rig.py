@@ -30,7 +30,7 @@ class WatchSite(Site):
 
 
 def car(id, box=(100, 300, 200, 120), label="car", confidence=0.9, **fields):
-    """`box` is x, y, width and height. `fields` are plate, color, direction and heading."""
+    """`box` is x, y, width and height. `fields` are plate, likely_plate, color, direction and heading."""
     return pb.ObjectsRecord.Object(
         id=id,
         type=TYPE_OF_LABEL[label],

@@ -42,6 +42,7 @@ def _object(visit: Visit, view: View) -> pb.ObjectsRecord.Object:
         bounding_box=to_rect(view.detection.box),
         detection_confidence=view.detection.confidence,
         plate=plate.text if plate and plate.sure else "",
+        likely_plate=plate.text if plate and not plate.sure else "",
         color=decide_color(visit.colors),
         direction=direction,
         heading=heading,

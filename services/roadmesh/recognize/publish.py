@@ -18,18 +18,19 @@ Revisions = Iterator[Record[pb.SightingRecord]]
 
 
 def progress(visit: Visit, time_ms: int, clear_confidence: float) -> Revisions:
-    """What is new about a visit that is not over."""
-    plate = visit.evidence.plate
-    if plate and not plate.sure:
-        plate = None
-    if not (plate or visit.last_ms - visit.first_ms >= _LINGERED_MS) or not _counts(
-        visit, plate, clear_confidence
-    ):
+    """What is new about a visit that is not over.
+
+    A plate that is not yet sure is left out, but its crop is published, for a watchlist's hit to show.
+    """
+    read = visit.evidence.plate
+    plate = read if read and read.sure else None
+    has_lingered = visit.last_ms - visit.first_ms >= _LINGERED_MS
+    if not ((read or has_lingered) and _counts(visit, read, clear_confidence)):
         return
     while plate and len(visit.legs) > 1:
         yield _revision(visit, visit.legs.pop(0), plate, pb.SightingRecord.STATE_FINAL, time_ms)
     for leg in visit.legs:
-        changed = leg.published_plate != (plate.text if plate else "")
+        changed = leg.published_plate != (plate.text if plate else "") or (read and not leg.published_read)
         if not leg.revision or changed or leg.last_ms - leg.published_ms >= _REFRESH_MS:
             yield _revision(visit, leg, plate, pb.SightingRecord.STATE_PROVISIONAL, time_ms)
 
@@ -75,6 +76,7 @@ def _revision(
 ) -> Record[pb.SightingRecord]:
     leg.revision += 1
     leg.published_ms, leg.published_plate = time_ms, plate.text if plate else ""
+    leg.published_read = visit.evidence.plate is not None
     mobile, in_picture, heading = course(visit, leg, state != pb.SightingRecord.STATE_PROVISIONAL)
     sighting = pb.SightingRecord(
         id=leg.id,

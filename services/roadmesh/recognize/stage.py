@@ -43,7 +43,7 @@ class _Scene(State):
 
 class RecognizeStage(Stage):
     name = "recognize"
-    version = 4
+    version = 5
     inputs = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS)
     outputs = (SIGHTINGS, OBJECTS)
 

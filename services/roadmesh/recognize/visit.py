@@ -54,6 +54,8 @@ class Leg(State):
     revision: int = 0
     published_ms: int = 0
     published_plate: str = ""
+    published_read: bool = False
+    """Its crop is from after a plate was read, sure or not."""
 
     @classmethod
     def starting(cls, view: View) -> Self:

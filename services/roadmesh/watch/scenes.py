@@ -1,9 +1,10 @@
 """Records of the `objects` topic, as queries read them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from roadmesh.domain.boxes import from_rect
 from roadmesh.domain.labels import LABEL_OF_TYPE
+from roadmesh.domain.plates import plate_key
 from roadmesh.runtime.stage import Moment
 from roadmesh.runtime.topics import OBJECTS
 from roadmesh.v1 import records_pb2 as pb
@@ -21,6 +22,20 @@ def record_of(moment: Moment) -> pb.ObjectsRecord:
         return moment.end_of_frame(OBJECTS).value
     sightings = [sighting for record in moment.data(OBJECTS) for sighting in record.value.sightings]
     return pb.ObjectsRecord(time_ms=moment.time_ms, marker=moment.marker, sightings=sightings)
+
+
+def is_seen(moment: Moment) -> bool:
+    return moment.is_frame and moment.status != pb.FRAME_STATUS_GAP
+
+
+def anonymous(record: pb.ObjectsRecord) -> pb.ObjectsRecord:
+    """For a camera that only counts. Its backlog, or a machine with other settings, may have read plates."""
+    (bare := pb.ObjectsRecord()).CopyFrom(record)
+    for one in bare.objects:
+        one.plate = one.likely_plate = ""
+    for revision in bare.sightings:
+        revision.plate, revision.confidence, revision.crop = "", 0, b""
+    return bare
 
 
 def observations(record: pb.ObjectsRecord, camera: str, layouts: Layouts) -> list[Observation]:
@@ -50,8 +65,15 @@ def observations(record: pb.ObjectsRecord, camera: str, layouts: Layouts) -> lis
     ]
 
 
+def with_likely_plates(record: pb.ObjectsRecord, frame: Sequence[Observation]) -> Iterator[Observation]:
+    """Those of the record's observations whose plates are not yet sure, as if they were."""
+    for one, seen in zip(record.objects, frame, strict=True):
+        if one.likely_plate:
+            yield seen._replace(plate=plate_key(one.likely_plate), plate_text=one.likely_plate)
+
+
 def matches_at(engine: Engine, moment: Moment, frame: Sequence[Observation]) -> list[Match]:
-    if moment.is_frame and moment.status != pb.FRAME_STATUS_GAP:
+    if is_seen(moment):
         return engine.frame(moment.time_ms, frame)
     engine.gap()
     return engine.finish() if moment.is_last else engine.advance(moment.time_ms)

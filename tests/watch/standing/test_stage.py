@@ -51,9 +51,21 @@ def test_hit_fires_with_its_crop_while_the_vehicle_is_in_view(site):
     assert len(alerts(site)) == 1
 
 
-def test_plate_that_was_never_sure_hits_with_its_final_sighting(site):
+@pytest.mark.parametrize("later", [{"likely_plate": "AB123CD"}, {"plate": "AB123CD"}], ids=["never", "then"])
+def test_listed_plate_hits_once_and_in_view_before_it_is_sure(site, later):
+    fill(site.store, "stolen", ["AB123CD"])
+    film = Film(site.config).show(car("a", likely_plate="AB123CD")).play()
+    (alert,) = alerts(site)
+    assert (alert.time_ms, alert.objects[0].plate) == (film.start_ms, "AB123CD")
+    film.show(car("a", **later), seconds=1).show(seconds=20).leave("a", plate="AB123CD").end()
+    assert alerts(site) == [alert]
+
+
+def test_near_plate_that_was_never_sure_hits_only_with_its_final_sighting(site):
     fill(site.store, "stolen", ["AB123CD"], alerts=Watchlist.ALERTS_NEAR)
-    Film(site.config).show(car("a"), seconds=1).show(seconds=20).leave("a", plate="AB123CE").play()
+    film = Film(site.config).show(car("a", likely_plate="AB123CE"), seconds=1).show(seconds=20).play()
+    assert not alerts(site)
+    film.leave("a", plate="AB123CE").play()
     (alert,) = alerts(site)
     assert alert.summary == "Car AB123CE at gate is one character from AB123CD on the watchlist stolen."
     assert site.ann.GetAlertCrop(id=alert.id).jpeg == jpeg()
@@ -87,6 +99,19 @@ def test_parked_car_alerts_once_through_broken_tracks_and_a_new_stream(site, pla
     after = Film(site.config, start_ms=film.time_ms + 10_000)
     after.show(car("d"), seconds=1).show(car("d", plate=plate), seconds=5).leave("d").end()
     assert sorted(raised(site)) == [("cars", "a"), ("sighted", "a"), ("stolen", "a")][: 3 if plate else 2]
+
+
+@pytest.mark.parametrize("restarts", [False, True], ids=["outage", "restart"])
+@pytest.mark.parametrize(("unwatched_s", "alerted"), [(300, "a"), (700, "ab")])
+def test_parked_car_outlasts_some_minutes_without_video(site, restarts, unwatched_s, alerted):
+    add(site.ann, "cars", CARS)
+    film = Film(site.config).show(car("a"), seconds=5)
+    if restarts:
+        film = Film(site.config, start_ms=film.end().time_ms + unwatched_s * 1000)
+    else:
+        film.gap(unwatched_s)
+    film.show(seconds=1).show(car("b"), seconds=1).end()
+    assert raised(site) == [("cars", track) for track in alerted]
 
 
 def test_vehicle_alerts_again_when_it_comes_back_later_or_at_another_camera(site):
@@ -233,3 +258,12 @@ def test_erased_plate_leaves_the_checkpoint_and_others_stay(site):
     erased = without_plates(snapshot, lambda seen: seen.plate == "AB123CD")
     assert b"AB123CD" in snapshot and b"AB123CD" not in erased and b"XY987ZZ" in erased
     assert without_plates(snapshot, lambda _: False) == snapshot
+
+
+def test_plates_from_a_camera_that_only_counts_reach_no_alert(site):
+    fill(site.store, "stolen", ["AB123CD", "XY987ZZ"])
+    add(site.ann, "red", RED)
+    film = Film(site.config.model_copy(update={"count_only": True}))
+    film.show(car("a", color="red", plate="AB123CD"), car("b", ELSEWHERE, likely_plate="XY987ZZ"))
+    film.leave("a").end()
+    assert [(alert.name, alert.objects[0].plate) for alert in alerts(site)] == [("red", "")]

@@ -36,13 +36,14 @@ class WatchStage(Stage):
         """`files` are the stream's recordings, if it is not live."""
         self._watcher, self._camera, self._stream, self._files = watcher, camera, stream, set(files)
         self._same_ms = round(watcher.config.watch.same_stay_s * 1000)
+        self._counts_only = watcher.config.counts_only(camera)
         self._saved = Saved()
         self._roster: Roster | None = None
         self._engine: Engine | None = None
         self._engine_state = b""
         """Restored, and kept until the first record says which queries may see the stream."""
         self._lists_version = -1
-        self._checked: set[tuple[str, str]] = set()
+        self._checked: set[tuple[str, str, bool]] = set()
         """The tracks and plates in view that the watchlists have been asked about."""
 
     def process(self, moments: Sequence[Moment]) -> Iterable[Record[Any]]:
@@ -51,7 +52,7 @@ class WatchStage(Stage):
             roster = self._follow(record)
             # Until there is a query or a list, not even the objects are read.
             if roster.running or roster.lists.version:
-                self._watch(moment, record, roster)
+                self._watch(moment, scenes.anonymous(record) if self._counts_only else record, roster)
         return ()
 
     def snapshot(self) -> bytes:
@@ -91,7 +92,8 @@ class WatchStage(Stage):
     def _watch(self, moment: Moment, record: pb.ObjectsRecord, roster: Roster) -> None:
         watcher, saved, engine = self._watcher, self._saved, self._engine
         frame = scenes.observations(record, self._camera, watcher.layouts)
-        saved.stays.see(record.time_ms, frame, record.info.view_moving, self._same_ms)
+        if scenes.is_seen(moment):
+            saved.stays.see(record.time_ms, frame, record.info.view_moving, self._same_ms)
         due, faults = list(self._hits(frame, record, roster)), {}
         if engine:
             due += self._admitted(self._named(scenes.matches_at(engine, moment, frame), roster), roster)
@@ -109,20 +111,26 @@ class WatchStage(Stage):
             saved.handed_ms = record.time_ms
 
     def _hits(self, frame: Sequence[Observation], record: pb.ObjectsRecord, roster: Roster) -> Iterator[Due]:
-        """A plate that was never sure comes only with its sighting, after the vehicle has gone."""
-        in_view = {(seen.id, seen.plate): (seen, seen.tick) for seen in frame if seen.plate}
+        """A read that may yet change must be listed exactly. Near hits wait for the outcome."""
+        in_view = {
+            (seen.id, seen.plate, is_settled): (seen, seen.tick)
+            for is_settled, objects in ((True, frame), (False, scenes.with_likely_plates(record, frame)))
+            for seen in objects
+            if seen.plate
+        }
         plates = {key: value for key, value in in_view.items() if key not in self._checked}
         self._checked = set(in_view)
         for revision in record.sightings:
             if revision.plate and revision.state != revision.STATE_RETRACTED:
                 seen = observed(sighting_of(revision, self._camera))
-                if seen.plate and (seen.id, seen.plate) not in in_view:
-                    plates[seen.id, seen.plate] = seen, revision.last_seen_ms
-        for (_, key), (seen, last_ms) in plates.items():
-            for watchlist, hits in roster.lists.hits(key):
-                stay = self._saved.stays.of(seen, last_ms, self._same_ms)
-                id = digest("watchlist", watchlist.name, stay, hits[0].plate)
-                yield Due(hit_alert(id, watchlist, hits, seen))
+                if seen.plate and (seen.id, seen.plate, True) not in in_view:
+                    plates[seen.id, seen.plate, True] = seen, revision.last_seen_ms
+        for (_, key, is_settled), (seen, last_ms) in plates.items():
+            for watchlist, found in roster.lists.hits(key):
+                if hits := [hit for hit in found if is_settled or not hit.near]:
+                    stay = self._saved.stays.of(seen, last_ms, self._same_ms)
+                    id = digest("watchlist", watchlist.name, stay, hits[0].plate)
+                    yield Due(hit_alert(id, watchlist, hits, seen))
 
     def _named(self, matches: Iterable[Match], roster: Roster) -> Iterator[tuple[str, Match]]:
         rows = Counter[tuple[str, int]]()

@@ -11,6 +11,7 @@ from roadmesh.watch.observation import Observation
 _SAME_PLACE_IOU = 0.7
 _PARKED_MS = 3000
 _LAST_READ_MS = 30_000  # A plate that was never sure comes with the final sighting, 20 s after its vehicle.
+_UNWATCHED_MS = 600_000  # After longer, another vehicle that looks the same may well have taken the place.
 _EARLIER_TRACKS = 50
 _HANDED_OVER_S = 86_400
 
@@ -31,6 +32,10 @@ class Stay(State):
     still_ms: int = 0
     last_ms: int
 
+    @property
+    def is_parked(self) -> bool:
+        return self.last_ms - self.still_ms >= _PARKED_MS
+
 
 class Stays(State):
     """Of one stream."""
@@ -38,6 +43,8 @@ class Stays(State):
     stays: list[Stay] = []
     present: list[str] = []
     """The tracks of the last frame."""
+    watched_ms: int = 0
+    """Its time."""
 
     def of(self, seen: Observation, last_ms: int, same_ms: int) -> str:
         """The id under which it alerts. It was last seen at `last_ms`."""
@@ -49,7 +56,9 @@ class Stays(State):
         return stay.id
 
     def see(self, time_ms: int, frame: Sequence[Observation], view_moving: bool, same_ms: int) -> None:
+        """For each frame that is no gap."""
         before, self.present = set(self.present), [seen.id for seen in frame]
+        self._watch_again(time_ms)
         if not self.stays:
             return
         self.stays = [stay for stay in self.stays if time_ms - stay.last_ms <= same_ms + _LAST_READ_MS]
@@ -68,12 +77,23 @@ class Stays(State):
     def hand_over(self, shelves: Shelves, camera: str, stream: str) -> None:
         """For the camera's next stream, as after a restart. Erasing a plate does not look there."""
         hashed = [stay.model_copy(update={"plate": _hashed(stay.plate), "track": ""}) for stay in self.stays]
-        shelves.put(_shelf(camera), {stream: Stays(stays=hashed).dump()}, _HANDED_OVER_S)
+        handed = Stays(stays=hashed, watched_ms=self.watched_ms)
+        shelves.put(_shelf(camera), {stream: handed.dump()}, _HANDED_OVER_S)
 
     def take_over(self, shelves: Shelves, camera: str, stream: str, time_ms: int, same_ms: int) -> None:
-        others = (Stays.load(stored) for id, stored in shelves.scan(_shelf(camera)) if id != stream)
+        others = [Stays.load(stored) for id, stored in shelves.scan(_shelf(camera)) if id != stream]
+        for other in others:
+            other._watch_again(time_ms)
         recent = [stay for other in others for stay in other.stays if 0 <= time_ms - stay.last_ms <= same_ms]
         self.stays = list({stay.id: stay for stay in sorted(recent, key=lambda stay: stay.last_ms)}.values())
+
+    def _watch_again(self, time_ms: int) -> None:
+        """An outage, or the backlog of an earlier stream, is no sign that a parked car has left."""
+        if _PARKED_MS < (unwatched_ms := time_ms - self.watched_ms) <= _UNWATCHED_MS:
+            for stay in self.stays:
+                if stay.is_parked:
+                    stay.last_ms = min(stay.last_ms + unwatched_ms, time_ms)
+        self.watched_ms = time_ms
 
     def _on_track(self, seen: Observation) -> Stay | None:
         return _first(
@@ -90,7 +110,7 @@ class Stays(State):
         return _first(
             stay
             for stay in self.stays
-            if stay.last_ms - stay.still_ms >= _PARKED_MS
+            if stay.is_parked
             and _is_at(stay, seen)
             and stay.track not in self.present
             and _is_recent(stay, seen, same_ms)

@@ -120,6 +120,8 @@ class _Try:
             stream.engine.use(self._network)
         for moment in stream.join.add(OBJECTS, received):
             record = scenes.record_of(moment)
+            if self._watcher.config.counts_only(camera):
+                record = scenes.anonymous(record)
             if record.info.columns and record.info.origin.recording != stream.recording:
                 stream.recording = record.info.origin.recording
                 self._gate.grants.latest.fresh()  # A file is made private just before it is sent.
