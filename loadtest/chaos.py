@@ -1,4 +1,4 @@
-"""Kills every part of a running mesh in turn, and counts the vehicles that were lost or doubled."""
+"""Kills every part of a running mesh in turn, and counts the vehicles and alerts lost or doubled."""
 
 import time
 from collections import Counter
@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from loadtest import traffic
+from loadtest import alerting, traffic
+from loadtest.alert_scoring import Due
 from loadtest.cameras import AT, Camera, pushing
-from loadtest.faults import RECOVERY_S, Fault, Watch, inflict
+from loadtest.faults import RECOVERY_S, Fault, Heard, inflict
 from loadtest.harness import show
 from loadtest.rig import FUSED, SPLIT, Mesh, keep_logs, note, open_mesh, own_stack, require, wait_for
 from loadtest.rtsp import Publisher
 from loadtest.scoring import mark, reported_gaps
+from loadtest.subscriber import subscribed
 from loadtest.tap import tap
 from roadmesh.client import Client
 from roadmesh.config import BACKGROUND_DETECTOR, Config
@@ -31,6 +33,7 @@ from stack.stack import start
 _LEAST_S, _FILM_S = 135, 480
 # A gap begins with the video that was on its way, and lasts until ingest's next attempt and a key frame.
 _IN_FLIGHT_S, _RECONNECT_S = 2, 12
+_SPLIT, _FUSED = (*SPLIT, "watch"), (FUSED[0], f"{FUSED[1]},watch")
 _VISION: dict[str, Any] = {"detector": BACKGROUND_DETECTOR, "sample_fps": 3}
 _SETTINGS = _VISION | {
     # Two partitions, so that cameras share one and a second replica has one to take.
@@ -43,8 +46,9 @@ class _Drill:
     began_s: float
     played_s: float
     faults: list[Fault]
-    watch: Watch
+    heard: Heard
     stored: list[Sighting]
+    alerts: alerting.Places
 
 
 def run(quick: bool, broken_checkpoints: bool = False) -> dict[str, float]:
@@ -58,7 +62,7 @@ def run(quick: bool, broken_checkpoints: bool = False) -> dict[str, float]:
         videos = [camera.film(stack.folder, _FILM_S) for camera in cameras]
         starting.result()
         drills = []
-        for placement in [SPLIT] if quick else [SPLIT, FUSED]:
+        for placement in [_SPLIT] if quick else [_SPLIT, _FUSED]:
             settings = _SETTINGS | {"triton": {"address": stack.triton.address}}
             with open_mesh(stack, placement, settings, program) as mesh:
                 drills.append(_drill(stack, mesh, cameras, videos))
@@ -68,7 +72,10 @@ def run(quick: bool, broken_checkpoints: bool = False) -> dict[str, float]:
         totals: Counter[str] = Counter()
         for drill in drills:
             totals.update(_report(drill, cameras, read))
-        failed = any(totals[key] for key in ("lost", "duplicated", "unfinished", "unrecovered"))
+            alerts = alerting.report(drill.heard.due, drill.alerts)
+            totals.update(alerts)
+            totals.update({f"alerts_{key}": count for key, count in alerts.items()})
+        failed = any(totals[key] for key in ("lost", "duplicated", "wrong", "unfinished", "unrecovered"))
         print("FAILED" if failed else "Nothing was lost or doubled.")
         if failed:
             keep_logs(stack)
@@ -76,7 +83,8 @@ def run(quick: bool, broken_checkpoints: bool = False) -> dict[str, float]:
 
 
 def _drill(stack: Stack, mesh: Mesh, cameras: Sequence[Camera], videos: Sequence[Path]) -> _Drill:
-    watch, first = Watch(), mesh.running("recognize")
+    listed = {plate_key(one.plate) for camera in cameras for one in camera.passes[::2]}
+    heard, first = Heard(Due(listed)), mesh.running("recognize")
     second = first.replica(2)
 
     def register() -> bool:
@@ -95,11 +103,15 @@ def _drill(stack: Stack, mesh: Mesh, cameras: Sequence[Camera], videos: Sequence
             control.pause_cameras(*(camera.id for camera in cameras if camera.is_live))
         return True
 
-    def is_indexed() -> bool:
-        return watch.streams <= watch.ended and watch.final <= {s.id for s in stored() if s.final}
+    def is_finished() -> bool:
+        return heard.streams <= heard.ended & heard.watched and heard.final <= {
+            s.id for s in stored() if s.final
+        }
 
     require("the store", lambda: stored() == [])
+    require("watch", lambda: alerting.switch_on(mesh, listed))
     with ExitStack() as whole:
+        received = whole.enter_context(subscribed(mesh))
         whole.callback(second.kill)
         with ExitStack() as playing:
             began_s = time.time() + 2
@@ -109,17 +121,20 @@ def _drill(stack: Stack, mesh: Mesh, cameras: Sequence[Camera], videos: Sequence
                         Publisher(video, stack.mediamtx.rtsp_url(camera.id), began_s=began_s)
                     )
             require("control", register)
-            whole.enter_context(tap(mesh.config, watch.topics, watch.take))
+            whole.enter_context(tap(mesh.config, heard.topics, heard.take))
             for camera, video in zip(cameras, videos, strict=True):
                 if not camera.is_live:
                     playing.enter_context(pushing(mesh.server("ingest"), camera.id, video, began_s))
-            faults = list(inflict(stack, mesh, watch, [camera.id for camera in cameras], second))
+            faults = list(inflict(stack, mesh, heard, [camera.id for camera in cameras], second, received))
             time.sleep(max(began_s + _LEAST_S - time.time(), 0))
             played_s = min(time.time() - began_s, _FILM_S)
             require("control", pause)
         note("the cameras have stopped")
-        wait_for(is_indexed, RECOVERY_S / 2, every_s=0.5)
-        return _Drill(began_s, played_s, faults, watch, stored())
+        wait_for(is_finished, RECOVERY_S / 2, every_s=0.5)
+        sightings, alerts = stored(), alerting.collect(mesh, received)
+    for sighting in sightings:  # In case the `objects` topic itself has lost one.
+        heard.due.saw(sighting.camera, sighting.plate or "")
+    return _Drill(began_s, played_s, faults, heard, sightings, alerts)
 
 
 def _undisturbed(camera: Camera, video: Path, models: Models) -> Counter[str]:
@@ -146,10 +161,10 @@ def _report(drill: _Drill, cameras: Sequence[Camera], read: dict[str, Counter[st
     )
     outages = [(f.began_s - _IN_FLIGHT_S, f.back_s + _RECONNECT_S) for f in drill.faults if f.blinds]
     totals = Counter(faults=len(drill.faults), unrecovered=sum(not f.recovered_s for f in drill.faults))
-    totals["dead_letters"], columns = drill.watch.dead_letters, []
+    totals["dead_letters"], columns = drill.heard.dead_letters, []
     for camera in cameras:
         # Ingest joins a live camera after it has started, and the last cars are cut off.
-        samples = drill.watch.samples[camera.id]
+        samples = drill.heard.samples[camera.id]
         from_s = min(samples).time_s - drill.began_s if camera.is_live else 0
         expected = {
             plate_key(one.plate): (drill.began_s + one.legible_s[0], drill.began_s + one.legible_s[1])

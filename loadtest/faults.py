@@ -10,12 +10,14 @@ from functools import partial
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from loadtest.alert_scoring import Due
 from loadtest.rig import Mesh, note, require, wait_for
 from loadtest.scoring import Sample
+from loadtest.subscriber import Received
 from loadtest.tap import Tapped
 from roadmesh.domain.period import Period
 from roadmesh.query.remote import RemoteQueries
-from roadmesh.runtime.topics import DEAD_LETTERS, FRAME_INFO, SIGHTINGS, TRACKS
+from roadmesh.runtime.topics import DEAD_LETTERS, FRAME_INFO, OBJECTS, PASSES, SIGHTINGS, TRACKS
 from roadmesh.v1 import records_pb2 as pb
 from stack import Component, Stack
 from stack.service import Service
@@ -24,17 +26,20 @@ RECOVERY_S = 120
 _CHECKPOINT_S = 2
 
 
-class Watch:
+class Heard:
     """What the topics have said so far."""
 
-    topics = (FRAME_INFO, TRACKS, SIGHTINGS, DEAD_LETTERS)
+    topics = (FRAME_INFO, TRACKS, SIGHTINGS, OBJECTS, PASSES, DEAD_LETTERS)
 
-    def __init__(self) -> None:
+    def __init__(self, due: Due) -> None:
+        self.due = due
         self.samples: dict[str, list[Sample]] = defaultdict(list)
         self.open_tracks: set[tuple[str, str]] = set()
         self.streams: set[str] = set()
         self.ended: set[str] = set()
         """The streams that recognize has finished."""
+        self.watched: set[str] = set()
+        """Those that watch has finished."""
         self.final: set[str] = set()
         """Ids of sightings."""
         self.dead_letters = 0
@@ -54,6 +59,10 @@ class Watch:
             self.ended.add(record.stream)
         elif record.topic is SIGHTINGS and value.state == pb.SightingRecord.STATE_FINAL:
             self.final.add(value.id)
+        elif record.topic is OBJECTS:
+            self.due.take(record.camera, record.stream, value)
+        elif record.topic is PASSES and marker.kind == pb.Marker.KIND_END_OF_STREAM:
+            self.watched.add(record.stream)
         elif record.topic is DEAD_LETTERS and not marker.kind:
             self.dead_letters += 1
 
@@ -72,7 +81,12 @@ class Fault:
 
 
 def inflict(
-    stack: Stack, mesh: Mesh, watch: Watch, cameras: Collection[str], second: Service
+    stack: Stack,
+    mesh: Mesh,
+    heard: Heard,
+    cameras: Collection[str],
+    second: Service,
+    alerts: Sequence[Received],
 ) -> Iterator[Fault]:
     """Stops at a fault that the mesh does not get over. `second` is a replica that is not yet running."""
     draw = random.Random(0)
@@ -82,6 +96,11 @@ def inflict(
         with RemoteQueries(mesh.server("query")) as queries:
             found = queries.sightings(period=Period(from_ms=round(since_s * 1000)))
             return {sighting.camera for sighting in found if sighting.plate} >= set(cameras)
+
+    def await_alert() -> None:
+        """No checkpoint is likely to cover it yet, so a watch that is killed now must raise it again."""
+        before = len(alerts)
+        require("an alert", lambda: len(alerts) > before, RECOVERY_S, every_s=0.01)
 
     blinding = (mesh.running("ingest"), stack.mediamtx)
     victims: Sequence[Component] = (*mesh.services, *stack.usual)
@@ -93,8 +112,10 @@ def inflict(
     require("the first sightings", partial(flowing, 0))
     for name, strike, blinds in plan:
         time.sleep(draw.uniform(0, _CHECKPOINT_S / 2))
-        require("a vehicle in view", lambda: watch.open_tracks, every_s=0.05)
-        open_tracks, began_s = len(watch.open_tracks), time.time()
+        if name == f"kill -9 {mesh.running('watch').name}":
+            await_alert()
+        require("a vehicle in view", lambda: heard.open_tracks, every_s=0.05)
+        open_tracks, began_s = len(heard.open_tracks), time.time()
         note(name)
         strike()
         back_s = time.time()
