@@ -1,8 +1,9 @@
 """What queries read, and what they give."""
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, Protocol
 
 from roadmesh.domain.boxes import Box
@@ -58,6 +59,12 @@ class Observation(NamedTuple):
 _NO_ZONES = frozenset[str]()
 
 
+@lru_cache(1024)
+def as_word(text: str | None) -> str | None:
+    """Neither case nor the way that an accent was encoded matters."""
+    return unicodedata.normalize("NFC", text.casefold()) if text else None
+
+
 def observe(
     id: str,
     tick: int,
@@ -75,7 +82,7 @@ def observe(
     recording: str = "",
 ) -> Observation:
     """Empty text is unknown. `box` is xyxy."""
-    words = (word.casefold() if word else None for word in (label, color, direction, heading))
+    words = map(as_word, (label, color, direction, heading))
     sizes: tuple[float | None, ...] = (None,) * 9
     if box:
         left, top, right, bottom = box

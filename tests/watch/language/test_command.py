@@ -47,7 +47,8 @@ def test_totals_and_a_watchlist_from_a_file(events, tmp_path):
     queries = (
         "SELECT plate FROM Data_stream JOIN WATCHLIST stolen",
         "SELECT plate FROM Data_stream JOIN WATCHLIST stolen ON plate NEAR WHERE color != 'red'",
-        "SELECT label, SUM(width) AS w FROM Data_stream GROUP BY label HAVING w > 200 WITHIN_TIME_WINDOW 4 frames",
+        "SELECT label, SUM(width) AS w FROM Data_stream GROUP BY label HAVING w > 200 "
+        "WITHIN_TIME_WINDOW 4 frames",
     )
     matches = rows("watch", *queries, *events, "--watchlist", f"stolen={tmp_path / 'stolen.csv'}")
     assert matches == [
@@ -90,3 +91,9 @@ def test_a_bad_row_is_named_after_the_matches_before_it(events):
     result = roadmesh("watch", CARS, *events, "--json")
     assert result.returncode == 1 and "line 6: frame 2 comes after frame 3" in result.stderr
     assert json.loads(result.stdout) == {"frame": 0, "objects": [1]}
+
+
+def test_an_accent_matches_however_it_was_encoded(events):
+    composed, apart = "v\u00e9lo", "VE\u0301LO"
+    events[1].write_text(EVENTS.replace("Car", composed).replace("car", apart), encoding="utf-8")
+    assert len(rows("watch", f"{ONE} WHERE label = '{composed}' AND label LIKE '{apart}'", *events)) == 2

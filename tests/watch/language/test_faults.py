@@ -22,8 +22,8 @@ def test_a_syntax_error_shows_its_place_and_what_was_expected():
     assert refusal("SELECT Object\r\nFROM Data_stream\r\n\tWHERE Object.label “car”\r\nLIMIT 1").split(
         "\n"
     ) == [
-        "line 3, column 21 of the query: expected a comparison such as = or >, IN, LIKE, BETWEEN, IS, NEAR or "
-        "NOT, but found “car”",
+        "line 3, column 21 of the query: expected a comparison such as = or >, IN, LIKE, BETWEEN, IS, NEAR "
+        "or NOT, but found “car”",
         "   WHERE Object.label “car”",
         "                      ^^^^^",
     ]

@@ -167,8 +167,8 @@ def test_columns_are_named_as_they_were_typed():
 
 def test_totals_have_their_groups_as_columns():
     query = parse(
-        "SELECT label AS kind, COUNT(Object), COUNT(*), AVG(width) AS w, COUNT(DISTINCT plate) FROM Data_stream "
-        "GROUP BY kind, color HAVING w BETWEEN 1 AND 2 AND 3 < COUNT(Object)"
+        "SELECT label AS kind, COUNT(Object), COUNT(*), AVG(width) AS w, COUNT(DISTINCT plate) "
+        "FROM Data_stream GROUP BY kind, color HAVING w BETWEEN 1 AND 2 AND 3 < COUNT(Object)"
     )
     mean, plates = Aggregate("AVG", WIDTH), Aggregate("COUNT", PLATE, distinct=True)
     columns = {"kind": LABEL, "count": IDS, "count_2": ROWS, "w": mean, "count_plate": plates, "color": COLOR}

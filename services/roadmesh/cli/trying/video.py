@@ -66,6 +66,12 @@ def try_video(
         say(f"note: {fault.path}: {fault.reason}", "yellow")
     if not printer.count:
         say(f"No match in {path}.")
+        if any(_reads(query, "plate") and not query.on_sightings for query in queries.values()):
+            say("A frame has only a sure plate, as read so far. FROM Sightings has each final reading.")
+
+
+def _reads(query: Query, name: str) -> bool:
+    return any(attribute.name == name for attribute in (*attributes(query.where), *query.group_by))
 
 
 @contextmanager
@@ -95,7 +101,7 @@ def _process(pipeline: Pipeline, stream: Sequence[Recording], viewer: Viewer) ->
 
 def _layout(queries: Iterable[Query], camera: str, config: Config) -> Layout:
     """The zones that were drawn for the camera, if a query goes by them."""
-    if not any(a.name == "zone" for query in queries for a in (*attributes(query.where), *query.group_by)):
+    if not any(_reads(query, "zone") for query in queries):
         return Layout()
     from roadmesh.watch.road.service import RoadService
 

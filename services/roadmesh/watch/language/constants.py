@@ -12,7 +12,7 @@ from roadmesh.watch.language.limits import MAX_TEXT_CHARS
 from roadmesh.watch.language.names import parts
 from roadmesh.watch.language.pasted import unquoted
 from roadmesh.watch.language.tree import Constant
-from roadmesh.watch.observation import KINDS, Kind
+from roadmesh.watch.observation import KINDS, Kind, as_word
 
 
 def constant(node: Node | Token, attribute: str) -> Constant:
@@ -81,4 +81,6 @@ def _text(node: Node | Token, attribute: str) -> str:
 
 
 def _folded(text: str, kind: Kind) -> str:
+    if kind is Kind.WORD:
+        return as_word(text) or ""
     return plate_key(text) if kind is Kind.PLATE else text if kind is Kind.NAME else text.casefold()
