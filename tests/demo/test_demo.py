@@ -29,6 +29,9 @@ def test_the_demo_recovers_the_town_from_its_video_and_can_be_run_again(tmp_path
         "dashcam",
         "station-road",
     ]
+    alerts = result["alerts"]
+    assert [one["camera"] for one in alerts] == ["mill-street", "market-square", "dashcam", "station-road"]
+    assert all(one["historical"] and one["objects"][0]["plate"] == route[0]["plate"] for one in alerts)
     cameras = {camera.name: camera for camera in town.CAMERAS}
     for sighting in route:
         time_s = (parse_time(sighting["time"]) - town.OPENING_MS) / 1000

@@ -26,6 +26,8 @@ from roadmesh.mesh.placement import SERVICES
 if TYPE_CHECKING:
     from roadmesh.demo.score import Recovery
 
+_QUERY_NAME, _QUERY = "followed car", "SELECT Object FROM Data_stream WHERE Object.plate = '{}'"
+
 Video = Annotated[
     Path | None, typer.Option("--video", metavar="CLIP", help="Your own clip, in place of the town.")
 ]
@@ -77,21 +79,29 @@ def _show_town(out: Path, data: Path | None, base: Config, base_file: Path | Non
         f"The drone uses '{BACKGROUND_DETECTOR}', which finds what moves against a still view, "
         "because the default detector misses drawn cars from overhead."
     )
+    plate = town.FOLLOWED.plate
+    # A query would go on watching a site that is not the demo's own.
+    is_own = not (data or base.is_mesh or base.cassandra)
+    if is_own:
+        _watch_for(config, plate)
     cameras = [video_of(camera, folder.footage).parent for camera in town.CAMERAS]
     outcome = process_paths(cameras, config, PlanOptions(zone=config.zone, cameras=config.cameras))
     outcome.report()
 
     recovery = score([real for camera in town.CAMERAS for real in film.passes(camera)], outcome.sightings())
-    plate = town.FOLLOWED.plate
-    route = _route(config, plate)
+    route, alerts = _route(config, plate), _alerts(config) if is_own else []
     if as_json:
-        emit([asdict(recovery) | {"plate": plate, "trajectory": route}], as_json, ())
+        emit([asdict(recovery) | {"plate": plate, "trajectory": route, "alerts": alerts}], as_json, ())
         return outcome.failed
     _print_route(plate, route)
     print("\nThe dashcam gives a sighting every 50 m. The drone cannot see plates from overhead.")
+    if alerts:
+        print(f"\nThe alerts of the standing query {_QUERY.format(plate)}:\n")
+        emit(alerts, False, ("time", "summary"))
     print(_report(recovery, film.LEGIBLE_PX))
     searches: list[Sequence[str]] = [("sightings",), ("trajectory", town.VEHICLES[0].plate), ("count",)]
     searches.append(("congestion", "--area", town.area(), "--grid", "2x3"))
+    searches += [("alerts", "list")] * is_own
     if base_file and (base.server or base.cassandra):
         _print_next_steps(base_file, *searches)
         _offer_console(config, base_file, plate)
@@ -164,6 +174,26 @@ def _route(config: Config, plate: str) -> list[Row]:
         return [dict(row) for page in pages for row in TABLES["trajectory"].rows(page)]
 
 
+def _watch_for(config: Config, plate: str) -> None:
+    from roadmesh.cli.queries import open_watch
+    from roadmesh.v1.watch_pb2 import AddQueryRequest, ListQueriesRequest, StandingQuery
+
+    with open_watch(config, "the demo", create=True) as watch:
+        if all(query.name != _QUERY_NAME for query in watch.ListQueries(ListQueriesRequest()).queries):
+            watch.AddQuery(AddQueryRequest(query=StandingQuery(name=_QUERY_NAME, text=_QUERY.format(plate))))
+
+
+def _alerts(config: Config) -> list[Row]:
+    from roadmesh.cli.alerts import open_alerts
+    from roadmesh.domain.alerts import alert_filter, alert_row
+    from roadmesh.v1.alerts_pb2 import ListAlertsRequest
+
+    with open_alerts(config, "the demo") as service:
+        pages = service.ListAlerts(ListAlertsRequest(filter=alert_filter(names=[_QUERY_NAME])))
+        found = sorted((alert for page in pages for alert in page.alerts), key=lambda alert: alert.time_ms)
+        return list(map(alert_row, found))
+
+
 def _print_route(plate: str, route: Sequence[Row]) -> None:
     print(f"\nWhere {printable(plate)} has been:\n")
     emit(route, False, SIGHTING_COLUMNS, empty="Nowhere: its plate was never read.")
@@ -187,7 +217,7 @@ def _print_next_steps(config_file: Path, *commands: Sequence[str]) -> None:
 
 
 def _offer_console(config: Config, config_file: Path, plate: str | None) -> None:
-    names = ["console"] if config.server else ["query", "control", "console"] if config.kafka else []
+    names = ["console"] if config.server else ["watch", "query", "control", "console"] if config.kafka else []
     page = f"/trajectory?{urlencode({'plate': plate})}" if plate else "/search?tz=UTC"
     print("\nTo see it on a map, start the console:")
     print(" ", _command(["serve", ",".join(names)] if names else ["serve"], config_file))
