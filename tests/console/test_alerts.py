@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from contextlib import ExitStack
+from dataclasses import replace
 
 import httpx2
 import pytest
@@ -18,6 +19,8 @@ from roadmesh.store import open_store
 from roadmesh.v1.alerts_pb2 import Alert, Audience
 from roadmesh.watch.alerts.raiser import Raiser
 from roadmesh.watch.alerts.service import AlertService
+from tests.access.sites import jpeg
+from tests.console import town
 from tests.console.rig import PASSWORD, served, settled
 from tests.rpc.servers import add_user, serving
 from tests.watch.alerts.rig import alert
@@ -138,11 +141,22 @@ def test_a_flood_is_paged_and_filtered_and_history_calls_for_no_attention(visit,
     page.get_by_role("button", name="Show", exact=True).click()
     expect(page.get_by_text("No alert matches")).to_be_visible()
 
+    page.goto("/alerts?tz=Mars")
+    expect(page.get_by_label("Connection")).to_contain_text("Not connected")
+
     page.goto("/alerts?camera=ford&from=2100-01-01T00:00")
     expect(page.get_by_label("Connection")).to_contain_text("Live")
     mesh.alert("too early", camera="ford")
     mesh.alert("in time", camera="ford", time_ms=now_ms() + 36_500 * DAY_MS)
     expect_alerts(page, ["in time"])
+
+
+def test_a_picture_follows_an_alert_that_came_before_its_sighting(visit, mesh):
+    page = visit("/alerts?name=early", "ann", mesh.console)
+    Raiser(mesh.store, Config()).add(alert("early", name="early"))
+    expect(page.locator(".alert img[hidden]")).to_have_count(1)
+    mesh.store.put([replace(next(town.sightings()), id="seen-early")], {"seen-early": jpeg()})
+    expect(page.locator(".alert img")).to_be_visible()
 
 
 def logged_in(mesh, user):

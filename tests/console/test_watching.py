@@ -61,10 +61,16 @@ def test_a_query_is_mended_tried_switched_on_shared_replaced_and_removed(visit, 
     page.keyboard.type("color")
     press(page, "Try it")
     expect(page.get_by_label("Matches").get_by_role("listitem")).to_have_text([re.compile("basin.*AB12 CDE")])
+    expect(page.locator(".outcome .note")).to_contain_text("from 2026-03-02 07:01:00 NZDT")
     sighting = visit(page.get_by_role("link", name="Sighting").get_attribute("href"), "developer")
     expect(sighting.get_by_role("listitem").filter(has_text="the alert's vehicle")).to_contain_text(
         "AB12 CDE"
     )
+
+    press(page, "Examples")
+    page.get_by_text("Vehicles each hour").click()
+    press(page, "Try it")
+    expect(page.get_by_role("row", name="07:59:59 NZDT quay 33")).to_be_visible()
 
     press(page, "Examples")
     page.get_by_text("A red car").click()
@@ -73,7 +79,9 @@ def test_a_query_is_mended_tried_switched_on_shared_replaced_and_removed(visit, 
     fill(page, Name=NAME, **{"Also alert": "consumer", "Expires, if ever": "2099-12-31"})
     press(page, "Switch it on")
     item = page.get_by_label("Queries").get_by_role("listitem").filter(has_text=NAME)
-    expect(item).to_contain_text(re.compile("active.*developer, consumer.*Expires 2100-01-01", re.DOTALL))
+    expect(item).to_contain_text(
+        re.compile("active.*developer, consumer.*Expires at the end of 2099-12-31", re.DOTALL)
+    )
 
     shared = visit("/queries", "consumer")
     expect(shared.get_by_role("listitem").filter(has_text=NAME).get_by_role("button")).to_have_count(0)
@@ -87,7 +95,7 @@ def test_a_query_is_mended_tried_switched_on_shared_replaced_and_removed(visit, 
     fill(settled(admin), Query="SELECT Object FROM Data_stream WHERE Object.label = 'bus'")
     press(admin, "Replace it")
     item = admin.get_by_label("Queries").get_by_role("listitem")
-    expect(item).to_contain_text(re.compile("'bus'.*admin, consumer, developer.*2100-01-01", re.DOTALL))
+    expect(item).to_contain_text(re.compile("'bus'.*admin, consumer, developer.*2099-12-31", re.DOTALL))
     press(item, "Remove")
     submit(admin, "Remove")
     expect(admin.get_by_text("No standing queries")).to_be_visible()
@@ -124,7 +132,7 @@ def test_an_uploaded_plate_raises_a_hit_that_waits_for_a_person(visit, console, 
 
     mine, admins = (live(visit("/alerts?kind=watchlist", user, size=PHONE)) for user in ("consumer", "admin"))
     Film(config, "quay").show(car("w1", plate="WL12ABD"), car("w2", plate="WL34DEF"), seconds=1).end()
-    expected = ["WL12ABD", "WL12 ABC", NAME, town.MARKUP, "Unit 4", re.compile("2100-01-01")]
+    expected = ["WL12ABD", "WL12 ABC", NAME, town.MARKUP, "Unit 4", re.compile("end of 2099-12-31")]
     expect(mine.locator(".alert.awaits .hit dd")).to_have_text(expected)
     expect(mine.locator(".verdict .badge")).to_have_text("Unconfirmed")
     mine.wait_for_function("document.querySelector('.alert img').naturalWidth > 0")
@@ -152,7 +160,9 @@ def test_a_webhook_shows_its_secret_once_and_how_its_deliveries_go(visit, consol
     page = visit("/webhooks", "admin")
     with Receiver() as receiver, open_store(config) as store:
         press(page, "Add a webhook")
-        submit(page, "Add", Name=NAME, Address=receiver.url, **{"Only these cameras": "pier, old town"})
+        submit(
+            page, "Add", Name=NAME, Address=receiver.url, **{"Only these cameras": '"pier, east", old town'}
+        )
         first = page.locator("code").inner_text()
         press(page, "Test")
         expect(page.get_by_text("accepted the test")).to_be_visible()
@@ -165,6 +175,12 @@ def test_a_webhook_shows_its_secret_once_and_how_its_deliveries_go(visit, consol
         fill(page.get_by_role("dialog"), Name=NAME, Address=receiver.url)
         press(page, "Add")
         expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("of that name")
+
+        press(page.get_by_role("dialog"), "Cancel")
+        press(page, "Change")
+        page.get_by_role("checkbox", name="Also send historical alerts").click()
+        submit(page, "Save")
+        expect(page.get_by_label("Webhooks")).to_contain_text('at "pier, east", old town · historical too')
 
         receiver.usual = 503
         for camera in ("quay", "old town"):

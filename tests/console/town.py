@@ -35,10 +35,8 @@ _MINUTE_MS = 60_000
 
 
 def fill(store):
-    sightings = list(_sightings())
-    store.put(
-        sightings, {sighting.id: _crop(sighting) for sighting in sightings if sighting.plate != "PARKED1"}
-    )
+    seen = list(sightings())
+    store.put(seen, {sighting.id: _crop(sighting) for sighting in seen if sighting.plate != "PARKED1"})
     fixes = (
         Row("BUS1", _at(1440 + n / 10), -41 + n % 200 / 2000, 175 + n / 20_000, "", "bus", "")
         for n in range(BUS_FIXES)
@@ -61,7 +59,7 @@ def _recording(camera):
     return f"town-{[*CAMERAS, *FERRY].index(camera)}"
 
 
-def _sightings():
+def sightings():
     numbers = count()
 
     def seen(plate, camera, minute, stay_s=4, **facts):

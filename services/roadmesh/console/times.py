@@ -1,9 +1,12 @@
 """Times as people read and type them: by the clock of a named zone."""
 
+import re
 from datetime import date, datetime, time
 
 from roadmesh.domain.errors import InputError
-from roadmesh.domain.times import moment_of, parse_zone, to_ms
+from roadmesh.domain.times import moment_of, parse_time, parse_zone, to_ms
+
+_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 
 
 def local(time_ms: int, zone: str) -> datetime:
@@ -13,6 +16,18 @@ def local(time_ms: int, zone: str) -> datetime:
 def shown(time_ms: int, zone: str) -> str:
     """With the zone's abbreviation, which tells apart the two 02:30s of an autumn night."""
     return local(time_ms, zone).strftime("%Y-%m-%d %H:%M:%S %Z")
+
+
+def shown_end(time_ms: int, zone: str) -> str:
+    """An expiry given as a day is kept as the next midnight, which would read as a day late."""
+    if local(time_ms, zone).time() != time():
+        return shown(time_ms, zone)
+    return local(time_ms - 1, zone).strftime("at the end of %Y-%m-%d %Z")
+
+
+def shown_in(text: str, zone: str) -> str:
+    """A service's sentence, with its UTC times as the rest of the page has them."""
+    return _INSTANT.sub(lambda found: shown(parse_time(found[0]), zone), text)
 
 
 def typed(time_ms: int, zone: str) -> str:

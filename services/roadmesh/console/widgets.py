@@ -9,6 +9,15 @@ from nicegui.events import ValueChangeEventArguments
 
 _T = TypeVar("_T")
 
+# A hidden picture that is lazy would never load. Each try is an entry in the audit log, so they are few.
+_TRY_AGAIN = """({target: image}) => {
+  image.tries = (image.tries ?? 0) + 1;
+  if (image.tries > 8) return;
+  image.onload = () => (image.hidden = false);
+  const again = () => image.isConnected && Object.assign(image, {loading: "eager", src: image.src});
+  setTimeout(again, 500 * 2 ** image.tries);
+}"""
+
 
 def tag(name: str, text: str = "", classes: str = "", **attributes: Any) -> ui.element:
     """`aria_label` is aria-label. `.props("…")` parses its text, so users' words must go through here."""
@@ -30,13 +39,15 @@ def badge(text: str, tone: str = "") -> ui.element:
     return tag("span", text, f"badge {tone}")
 
 
-def picture(address: str, alt: str) -> ui.element:
-    """It says so if there is no address, or nothing there."""
+def picture(address: str, alt: str, is_due: bool = False) -> ui.element:
+    """It says so if there is no address, or nothing there. One that is due is asked for again, for 4 min."""
     with tag("div", classes="crop") as box:
-        tag("small", "No picture")
+        tag("small", "No picture yet" if is_due else "No picture")
         if address:
             image = tag("img", src=address, alt=alt, loading="lazy")
             image.on("error", js_handler="(event) => (event.target.hidden = true)")
+            if is_due:
+                image.on("error", js_handler=_TRY_AGAIN)
     return box
 
 

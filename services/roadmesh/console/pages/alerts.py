@@ -87,14 +87,14 @@ class _Alerts:
         # After a long loss of its connection the page is loaded again, from this address.
         ui.run_javascript(f"history.replaceState(null, '', {json.dumps(terms.link('/alerts'))})")
         try:
-            request = _question(terms)
+            request, zone = _question(terms), terms.zone
             messages = await self._visit.collect(self._visit.services.alerts.ListAlerts, request)
         except Exception as error:
             self._lamp.show("bad", "Not connected", "No alerts are coming to this page.")
             if isinstance(error, UnavailableError | NotServedError):  # Nobody may be there to ask again.
                 self._following = background_tasks.create(self._open_later(terms), name="alerts")
             raise
-        self._terms, self._visit.session.zone = terms, terms.zone
+        self._terms, self._visit.session.zone = terms, zone
         self._draw([alert for message in messages for alert in message.alerts])
         if terms["before"]:
             self._lamp.show("warn", "Paused", "These are older alerts. New ones appear under Newest.")

@@ -88,7 +88,7 @@ def _facts(query: _Query, visit: Visit) -> list[str]:
     if not visit.caller.open:
         facts.append(f"Alerts: {told(query.audience)}")
     if query.HasField("expires_ms"):
-        facts.append(f"Expires {times.shown(query.expires_ms, visit.zone)}")
+        facts.append(f"Expires {times.shown_end(query.expires_ms, visit.zone)}")
     if query.purpose:
         facts.append(f"Purpose: {query.purpose}")
     return facts

@@ -37,7 +37,12 @@ _POINT_AT = """{
   const field = document.querySelector(".editor textarea");
   const place = [...field.value].slice(0, %d).join("").length;
   field.focus();
+  field.scrollIntoView({block: "nearest"});
   field.setSelectionRange(place, place + (field.value.slice(place).match(/^\\w+/)?.[0].length ?? 1));
+  const marked = document.querySelector(".fault pre");
+  const lines = marked.textContent.split("\\n");
+  const share = lines.at(-1).length / Math.max(...lines.map((line) => line.length));
+  marked.scrollLeft = share * marked.scrollWidth - marked.clientWidth / 2;
 }"""
 
 
@@ -62,6 +67,8 @@ class _Editor:
         with tag("div", classes="split editor"):
             with tag("div", classes="card stack"):
                 self._writing()
+                if given.name and not is_mine:
+                    tag("p", f"This is a copy of {given.audience.owner}'s query {given.name}.", "note")
                 self._trying()
                 self._saving()
             self._outcome = Outcome().classes("card")
@@ -85,6 +92,7 @@ class _Editor:
         self._fault.clear()
 
     def _trying(self) -> None:
+        tag("h3", "Try it on what is stored")
         with tag("form", classes="fields", aria_label="Trial") as form:
             self._form.period()
             self._form.camera()
@@ -99,6 +107,9 @@ class _Editor:
     def _saving(self) -> None:
         given, zone = self._given, self._visit.zone
         tag("hr")
+        with tag("div"):
+            tag("h3", "Watch from now on")
+            tag("small", "It watches every camera that you may see. For one, add Object.camera = 'its id'.")
         with tag("form", classes="stack", aria_label="Switch on") as form:
             with tag("div", classes="fields"):
                 self._name = ui.input("Name", value=given.name).props("required autocomplete=off")
@@ -170,10 +181,11 @@ class _Editor:
             tag("p", "The trial stopped there. Each would be an alert, so narrow the query.", "note warn")
         else:
             tag("h2", counted(len(matches), "match", "matches"))
-            tag("p", sentence(message.summary), "note")
+            tag("p", sentence(times.shown_in(message.summary, terms.zone)), "note")
         paged(matches[:MOST_MATCHES], partial(objects.matches, zone=terms.zone))
 
     async def _save(self) -> None:
+        self._visit.zone = self._visit.session.zone = self._form.terms.zone  # For a typed expiry.
         query = pb.StandingQuery(
             name=typed(self._name),
             text=self._query,

@@ -136,7 +136,7 @@ class _Entries:
                         objects.plate(entry.plate, visit.zone)
                     tag("td", entry.reason)
                     tag("td", entry.owner, data_name="Owner")
-                    tag("td", times.shown(entry.expires_ms, visit.zone), data_name="Expires")
+                    tag("td", times.shown_end(entry.expires_ms, visit.zone), data_name="Expires")
                     with tag("td"):
                         if may_manage(visit, watchlist.audience):
                             remove = partial(

@@ -8,7 +8,7 @@ from roadmesh.console import frame, times
 from roadmesh.console.managing.dialogs import ask, confirm
 from roadmesh.console.outcome import Outcome, attempt
 from roadmesh.console.visit import Visit
-from roadmesh.console.watching.fields import KINDS, names_in, typed
+from roadmesh.console.watching.fields import KINDS, joined, names_in, typed
 from roadmesh.console.widgets import badge, sentence, tag
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted
@@ -32,7 +32,7 @@ class _Webhooks:
                     "soft grow",
                 )
                 ui.button("Refresh", on_click=self._reload).props("flat")
-                ui.button("Add a webhook", icon="add", on_click=self._add)
+                ui.button("Add a webhook", icon="add", on_click=lambda: self._settings(pb.Webhook()))
             self._news, self._outcome = tag("div"), Outcome()
         self._reload()
 
@@ -56,17 +56,10 @@ class _Webhooks:
     def _item(self, hook: pb.Webhook) -> None:
         with tag("div", classes="line"):
             tag("h2", hook.name)
-            badge(
-                *(
-                    ("failing", "bad")
-                    if hook.failure
-                    else ("working", "good")
-                    if hook.delivered_ms
-                    else ("new",)
-                )
-            )
+            badge(*_health(hook))
             tag("span", hook.url, "soft grow")
             ui.button("Test", on_click=partial(attempt, partial(self._test, hook.name))).props("flat dense")
+            ui.button("Change", on_click=partial(self._settings, hook)).props("flat dense")
             ui.button("New secret", on_click=partial(self._rotate, hook)).props("flat dense")
             ui.button("Remove", color="negative", on_click=partial(self._remove, hook.name)).props(
                 "flat dense"
@@ -81,21 +74,31 @@ class _Webhooks:
         if hook.failure:
             tag("p", f"The last try failed. {sentence(hook.failure)}", "note bad")
 
-    def _add(self) -> None:
+    def _settings(self, given: pb.Webhook) -> None:
+        """One with no name is added."""
+
         async def work() -> None:
-            if typed(name) in [hook.name for hook in await self._listed()]:
-                raise InputError("there is a webhook of that name; choose another, or remove it first")
-            wanted = pb.AlertFilter(kinds=kinds.value, names=names_in(names), cameras=names_in(cameras))
+            if not given.name and typed(name) in [hook.name for hook in await self._listed()]:
+                raise InputError("there is a webhook of that name; choose another, or change that one")
+            wanted = pb.AlertFilter(
+                kinds=kinds.value, names=names_in(names), cameras=names_in(cameras), plate=typed(plate)
+            )
             hook = pb.Webhook(name=typed(name), url=typed(url), filter=wanted, with_historical=old.value)
             await self._set(pb.SetWebhookRequest(webhook=hook))
 
-        with ask().form("Add a webhook", "Add", work):
-            name = ui.input("Name").props("autofocus required autocomplete=off")
-            url = ui.input("Address", placeholder="https://").props("required autocomplete=off")
-            kinds = ui.select(KINDS, label="Only these kinds", multiple=True, value=[])
+        title, action = (f"Change {given.name}", "Save") if given.name else ("Add a webhook", "Add")
+        now = given.filter
+        with ask().form(title, action, work):
+            name = ui.input("Name", value=given.name).props("autofocus required autocomplete=off")
+            url = ui.input("Address", placeholder="Leave it empty to keep it" if given.name else "https://")
+            url.props("autocomplete=off")
+            name.visible = url.props["required"] = not given.name
+            kinds = ui.select(KINDS, label="Only these kinds", multiple=True, value=list(now.kinds))
             names = ui.input("Only these queries, lists, lines or zones", placeholder="Names, with commas")
             cameras = ui.input("Only these cameras", placeholder="Ids, with commas")
-            old = ui.checkbox("Also send historical alerts").props("dense")
+            names.value, cameras.value = joined(now.names), joined(now.cameras)
+            plate = ui.input("Only this plate", value=now.plate).props("autocomplete=off input-class=upper")
+            old = ui.checkbox("Also send historical alerts", value=given.with_historical).props("dense")
 
     def _rotate(self, hook: pb.Webhook) -> None:
         work = partial(self._set, pb.SetWebhookRequest(webhook=pb.Webhook(name=hook.name), rotate=True))
@@ -108,9 +111,10 @@ class _Webhooks:
 
     async def _set(self, request: pb.SetWebhookRequest) -> None:
         made = await self._visit.call(self._alerts.SetWebhook, request)
-        with self._news.clear(), tag("p", classes="note warn", role="status"):
-            tag("span", f"Copy the secret of {made.webhook.name} now, since it is not shown again: ")
-            tag("code", made.secret, "secret")
+        if made.secret:
+            with self._news.clear(), tag("p", classes="note warn", role="status"):
+                tag("span", f"Copy the secret of {made.webhook.name} now, since it is not shown again: ")
+                tag("code", made.secret, "secret")
         self._reload()
 
     async def _test(self, name: str) -> None:
@@ -131,12 +135,18 @@ class _Webhooks:
         confirm(f"Remove {name}?", "Alerts that are waiting for it are not sent.", "Remove", work)
 
 
+def _health(hook: pb.Webhook) -> tuple[str, str]:
+    if hook.failure:
+        return "failing", "bad"
+    return ("working", "good") if hook.delivered_ms else ("new", "")
+
+
 def _sends(hook: pb.Webhook) -> str:
     wanted = hook.filter
     parts = (
         ", ".join(KINDS.get(kind, "Unknown") for kind in wanted.kinds) or "Every kind",
-        f"named {', '.join(wanted.names)}" if wanted.names else "",
-        f"at {', '.join(wanted.cameras)}" if wanted.cameras else "",
+        f"named {joined(wanted.names)}" if wanted.names else "",
+        f"at {joined(wanted.cameras)}" if wanted.cameras else "",
         f"of the plate {wanted.plate}" if wanted.plate else "",
         "historical too" if hook.with_historical else "not historical",
     )

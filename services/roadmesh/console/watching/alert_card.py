@@ -14,6 +14,7 @@ from roadmesh.console.watching import objects
 from roadmesh.console.watching.fields import KINDS, typed
 from roadmesh.console.widgets import badge, link, picture, tag
 from roadmesh.domain.errors import NotFoundError
+from roadmesh.domain.times import now_ms
 from roadmesh.v1 import alerts_pb2 as pb
 
 _Alert = pb.Alert
@@ -23,6 +24,7 @@ _VERDICTS = {
     _Alert.VERDICT_DISMISSED: ("Dismissed", ""),
 }
 _ACTIONS = {_Alert.VERDICT_CONFIRMED: "Confirm", _Alert.VERDICT_DISMISSED: "Dismiss"}
+_CROP_DUE_MS = 600_000
 
 _open: "WeakSet[AlertCard]" = WeakSet()
 """Of every page of this console, so that two people do not review one hit."""
@@ -41,12 +43,14 @@ class AlertCard(ui.element):
         _open.add(self)
 
     def _pictures(self) -> None:
+        # An alert can come before its vehicle's sighting, whose crop it shows if it has none of its own.
+        is_recent = now_ms() - self.alert.raised_ms < _CROP_DUE_MS
         with tag("div", classes="pictures"):
             for index, seen in enumerate(self.alert.objects[: objects.MOST_SHOWN]):
                 asked = {"id": self.alert.id, "index": index, "purpose": self._visit.purpose.strip()}
                 address = f"/crop/alert?{urlencode(asked)}"
                 with link("", address, target="_blank", title="Open at full size"):
-                    picture(address, seen.plate or objects.looks(seen))
+                    picture(address, seen.plate or objects.looks(seen), is_recent and bool(seen.sighting))
 
     def _words(self) -> None:
         alert, zone = self.alert, self._zone
@@ -73,7 +77,7 @@ class AlertCard(ui.element):
                     ("List", hit.watchlist, ""),
                     ("Reason", hit.reason, ""),
                     ("Owner", hit.owner, ""),
-                    ("Expires", times.shown(hit.expires_ms, self._zone), ""),
+                    ("Expires", times.shown_end(hit.expires_ms, self._zone), ""),
                 ):
                     with tag("div", classes="near" if hit.near and classes else ""):
                         tag("dt", name)

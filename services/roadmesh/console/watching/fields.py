@@ -1,6 +1,7 @@
 """Fields and words that the watch pages share."""
 
-import re
+import csv
+from collections.abc import Iterable
 from contextlib import suppress
 
 from nicegui import ui
@@ -53,11 +54,20 @@ def typed(field: ui.input) -> str:
 
 
 def names_in(field: ui.input) -> list[str]:
-    return [name for part in re.split(r"[,\n]", typed(field)) if (name := part.strip())]
+    """With commas between them. One that has a comma is in double quotes."""
+    parts = next(csv.reader([typed(field)], skipinitialspace=True), [])
+    return [name for part in parts if (name := part.strip())]
+
+
+def joined(names: Iterable[str]) -> str:
+    """As `names_in` reads them."""
+    return ", ".join(
+        '"' + name.replace('"', '""') + '"' if {",", '"'} & set(name) else name for name in names
+    )
 
 
 def expiry_field(label: str = "Expires", value: str = "") -> ui.input:
-    return ui.input(label, placeholder="90d, or a date such as 2030-12-31", value=value)
+    return ui.input(label, placeholder="90d, or 2030-12-31", value=value)
 
 
 def expiry_ms(visit: Visit, field: ui.input) -> int | None:

@@ -47,7 +47,8 @@ class Upload:
                 "It needs a plate column, and may have owner, reason and expires."
             )
             self._status.classes("soft").props("role=status")
-            self._name = ui.input("Watchlist", value=watchlist).props("required autocomplete=off")
+            self._name = ui.input("Watchlist", placeholder="A new name, or a list to add to", value=watchlist)
+            self._name.props("required autocomplete=off")
             self._name.visible = not watchlist
             tag("h3", "For rows that give none")
             self._details = Details(visit, required=False)

@@ -8,7 +8,7 @@ from google.protobuf.struct_pb2 import Struct
 
 from roadmesh.console import times
 from roadmesh.console.asking.terms import Terms
-from roadmesh.console.widgets import link, tag
+from roadmesh.console.widgets import link, row, table, tag
 from roadmesh.domain.plurals import counted
 from roadmesh.v1.alerts_pb2 import AlertObject
 from roadmesh.v1.watch_pb2 import Match
@@ -74,6 +74,9 @@ def _sighting_address(seen: AlertObject, zone: str) -> str:
 
 
 def matches(found: Sequence[Match], zone: str) -> None:
+    if found and not any(match.objects for match in found):
+        _totals(found, zone)
+        return
     with tag("ol", classes="list", aria_label="Matches"):
         for match in found:
             with tag("li"):
@@ -82,3 +85,13 @@ def matches(found: Sequence[Match], zone: str) -> None:
                     tag("span", match.camera)
                 describe(match.objects, zone)
                 values(match.values)
+
+
+def _totals(found: Sequence[Match], zone: str) -> None:
+    rows = [
+        ({"camera": match.camera} if match.camera else {}) | dict(_pairs(match.values)) for match in found
+    ]
+    names = list(dict.fromkeys(name for cells in rows for name in cells))
+    with table("Matches", "Window ends", *names):
+        for match, cells in zip(found, rows, strict=True):
+            row(times.shown(match.time_ms, zone), *(cells.get(name, "") for name in names))
