@@ -115,7 +115,7 @@ def watch(
 
         options = planning.plan_options(chosen, camera, None, None, bearing, start, None)
         lists = lists_for(queries.values(), watchlist or (), chosen, purpose)
-        try_video(queries, video, options, chosen, lists, printer)
+        try_video(queries, video, options, chosen, purpose, lists, printer)
     elif len(texts) > 1:
         raise InputError("give one query at a time for stored history or --live")
     else:

@@ -58,3 +58,9 @@ def test_a_video_is_searched_and_nothing_is_stored(tmp_path):
     (match,) = rows("watch", query, "--video", video, "--data", tmp_path / "data")
     assert match["label"] == "car" and match["offset_s"] < 2  # It is in view from the first frame.
     assert not (tmp_path / "data").exists()
+
+
+def test_a_video_needs_its_cameras_zones_for_a_query_by_zone(tmp_path):
+    video = ("--video", shared("video/plate-uk-roundabout.mp4"), "--camera", "gate", "--data", tmp_path)
+    query = "SELECT Object FROM Data_stream WHERE zone = 'exit'"
+    assert "the camera 'gate' has no zones" in refusal("watch", query, *video)

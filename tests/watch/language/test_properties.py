@@ -22,7 +22,8 @@ SAMPLES = (
     "SELECT SEQ ( Object[1] , Object[2] ) , Object[1].plate AS p FROM Sightings JOIN WATCHLIST a ON "
     "Object[1].plate NEAR WHERE Object[1].plate NEAR Object[2].plate WITHIN_TIME_WINDOW = 5 min LIMIT 3 ;",
     "SELECT label , AVG ( Object.box.x ) AS p , COUNT ( DISTINCT plate ) FROM Data_stream WHERE NOT ( color "
-    "IN ( 'red' , 'blue' ) OR x BETWEEN 1 AND 2 ) GROUP BY label HAVING p > 3 AND COUNT ( * ) BETWEEN 1 AND 5",
+    "IN ( 'red' , 'blue' ) OR x BETWEEN 1 AND 2 ) "
+    "GROUP BY label HAVING p > 3 AND COUNT ( * ) BETWEEN 1 AND 5",
     "SELECT COUNT ( Object ) FROM Data_stream WHERE label LIKE '%' AND COUNT ( Object ) >= 5 FOREACH_FRAME",
     "SELECT LEFT ( Object[1] , Object[2] ) FROM Data_stream WHERE BELOW ( Object[1] , Object[2] ) AND "
     "Object[1].zone IS NOT NULL AND Object[2].plate NOT IN WATCHLIST 'b'",

@@ -25,7 +25,7 @@ def try_on_service(
             "--live: on Kafka, the mesh's watch service reads the cameras; give --server HOST:PORT"
         )
     request = pb.TryQueryRequest(
-        text=text, camera=camera, period=period and to_period(period), live=not period
+        text=text, camera=camera, period=to_period(period) if period else None, live=not period
     )
     printer.is_urgent = request.live
     with open_watch(config, purpose) as service:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from roadmesh.cli.connecting import connected_with_registry
+from roadmesh.cli.connecting import connected
 from roadmesh.cli.output import say
 from roadmesh.cli.progress import VideoProgress
 from roadmesh.cli.trying.printer import Printer
@@ -41,12 +41,13 @@ def try_video(
     path: Path,
     options: PlanOptions,
     config: Config,
+    purpose: str,
     lists: Lists | None,
     printer: Printer,
 ) -> None:
     queries = {key: for_cameras(query) for key, query in queries.items()}
     stream, is_dated = _stream(path, options)
-    layout = _layout(queries.values(), stream[0].camera, config)
+    layout = _layout(queries.values(), stream[0].camera, config, purpose)
     engine = Engine(Network(queries, Clock.of_camera(config.sample_fps), lists), FILE)
     printer.is_urgent = True
     faults: list[Fault] = []
@@ -99,13 +100,13 @@ def _process(pipeline: Pipeline, stream: Sequence[Recording], viewer: Viewer) ->
         return faults_of(pipeline.log, pipeline.process(stream, observe), stream)
 
 
-def _layout(queries: Iterable[Query], camera: str, config: Config) -> Layout:
+def _layout(queries: Iterable[Query], camera: str, config: Config, purpose: str) -> Layout:
     """The zones that were drawn for the camera, if a query goes by them."""
     if not any(_reads(query, "zone") for query in queries):
         return Layout()
     from roadmesh.watch.road.service import RoadService
 
-    with connected_with_registry(config, RoadServiceStub, RoadService, create=False) as service:
+    with connected(config, RoadServiceStub, RoadService, purpose, needs_store=False) as service:
         zones = service.GetLayout(GetLayoutRequest(camera=camera)).layout.zones
     if not zones:
         raise InputError(f"the camera {camera!r} has no zones; name the one that filmed this with --camera")

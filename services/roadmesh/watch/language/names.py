@@ -92,7 +92,7 @@ class Scope:
             raise Fault(ref, f"this query has several objects, so say which, as in {brief(example)}")
         if number and _number(ref) not in self.numbers:
             raise Fault(ref, f"Object[{number}] is not in SELECT; name every object there")
-        return self.numbers.index(_number(ref)) if number else 0
+        return self.numbers.index(_number(ref) or 1) if number else 0
 
     def attribute(self, ref: Node | Token, *, or_box: bool = False) -> Attribute:
         if isinstance(ref, Token) or ref.data != "ref" or is_object(ref):

@@ -87,13 +87,13 @@ def syntax_of(text: str) -> Node:
     parser = _lark().parse_interactive(text)
     previous = None
     try:
-        for token in parser.lexer_thread.lex(parser.parser_state):
+        for token in parser.lexer_thread.lex(parser.parser_state):  # type: ignore[no-untyped-call]
             try:
                 parser.feed_token(token)
             except UnexpectedToken:
                 raise _unexpected(text, token, previous) from None
             previous = token
-        node: Node = parser.feed_eof(previous)
+        node: Node = parser.feed_eof(previous)  # type: ignore[no-untyped-call]
     except UnexpectedToken:
         raise _unexpected(text, None, previous) from None
     except UnexpectedCharacters as error:
@@ -135,7 +135,7 @@ def _acceptable_after(text: str) -> set[str]:
     # Lark would copy the values to try each token, by a recursion as deep as the query.
     state = parser.parser_state
     state.value_stack[:] = [None] * len(state.value_stack)
-    return set(parser.accepts()) - (given & _CLAUSES)
+    return set(parser.accepts()) - (given & _CLAUSES)  # type: ignore[no-untyped-call]
 
 
 def _in_words(kinds: Collection[str], previous: Token | None) -> list[str]:
