@@ -54,7 +54,7 @@ class _Page:
         chosen = self._camera if self._camera in names else None
         with self._top.clear():
             choice = ui.select(names, label="Camera", value=chosen, with_input=True).classes("camera-choice")
-            choice.on_value_change(lambda event: event.value and ui.navigate.to(_at("/layout", event.value)))
+            choice.on_value_change(lambda event: ui.navigate.to(_at("/layout", event.value or "")))
             if chosen:
                 link("Its alerts", _at("/alerts", chosen), "action")
 

@@ -63,9 +63,8 @@ def from_values(values: dict[str, Any]) -> pb.Layout:
         spots = {key: [pb.Spot(x=x, y=y) for x, y in points] for key, points in lists.items()}
         return shape | spots | {"name": sendable(shape["name"])}
 
-    return checked(
-        pb.Layout(**values | {kind: list(map(fields, values[kind])) for kind in ("lines", "zones")})
-    )
+    shapes: dict[str, Any] = {kind: list(map(fields, values[kind])) for kind in ("lines", "zones")}
+    return checked(pb.Layout(**values | shapes))
 
 
 def to_values(layout: pb.Layout) -> dict[str, Any]:
