@@ -172,3 +172,6 @@ def test_doubtful_detections_count_only_if_they_drive_past_or_show_a_plate(watch
     bush, parked = Car(None, {0: 20, 9: 20}, top=10), Car("KT482HX", {0: 400, 9: 400}, top=10, paint=BLUE)
     seen = watch([bush, parked, passing(None, top=240, paint=GREEN)], 9, confidence=0.8)
     assert [(s.plate, s.color) for s in seen.sightings] == [("KT482HX", "blue"), (None, "green")]
+    views = [one for record in seen.objects for one in record.objects]
+    assert {one.id for one in views if not one.faint} == {s.track for s in seen.sightings}
+    assert len({one.id for one in views}) == 3

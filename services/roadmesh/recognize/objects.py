@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from roadmesh.domain.boxes import to_rect
 from roadmesh.domain.labels import TYPE_OF_LABEL, is_vehicle
 from roadmesh.recognize.color import decide_color
-from roadmesh.recognize.publish import course
+from roadmesh.recognize.publish import counts, course
 from roadmesh.recognize.visit import View, Visit
 from roadmesh.runtime.stage import Moment
 from roadmesh.runtime.topics import FRAME_INFO, OBJECTS, Record
@@ -17,6 +17,7 @@ def described(
     views: Sequence[View],
     visits: Iterable[Visit],
     revisions: Sequence[Record[pb.SightingRecord]],
+    clear_confidence: float,
 ) -> list[Record[pb.ObjectsRecord]]:
     time_ms, sightings = moment.time_ms, [revision.value for revision in revisions]
     if not moment.is_frame:
@@ -26,14 +27,14 @@ def described(
     objects: dict[str, pb.ObjectsRecord.Object] = {}
     for view in views:
         if (visit := by_key.get(view.track_key)) and visit.confirmed and visit.track not in objects:
-            objects[visit.track] = _object(visit, view)
+            objects[visit.track] = _object(visit, view, clear_confidence)
     info = moment.end_of_frame(FRAME_INFO).value
     return [
         OBJECTS.end_of_frame(time_ms, moment.status, info=info, objects=objects.values(), sightings=sightings)
     ]
 
 
-def _object(visit: Visit, view: View) -> pb.ObjectsRecord.Object:
+def _object(visit: Visit, view: View, clear_confidence: float) -> pb.ObjectsRecord.Object:
     plate, leg, label = visit.evidence.plate, visit.legs[-1], visit.label
     _, direction, heading = course(visit, leg, is_over=False)
     return pb.ObjectsRecord.Object(
@@ -48,4 +49,5 @@ def _object(visit: Visit, view: View) -> pb.ObjectsRecord.Object:
         heading=heading,
         sighting=leg.id if is_vehicle(label) else "",
         track_key=view.track_key,
+        faint=is_vehicle(label) and not counts(visit, plate, clear_confidence),
     )

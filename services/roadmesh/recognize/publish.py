@@ -25,7 +25,7 @@ def progress(visit: Visit, time_ms: int, clear_confidence: float) -> Revisions:
     read = visit.evidence.plate
     plate = read if read and read.sure else None
     has_lingered = visit.last_ms - visit.first_ms >= _LINGERED_MS
-    if not ((read or has_lingered) and _counts(visit, read, clear_confidence)):
+    if not ((read or has_lingered) and counts(visit, read, clear_confidence)):
         return
     while plate and len(visit.legs) > 1:
         yield _revision(visit, visit.legs.pop(0), plate, pb.SightingRecord.STATE_FINAL, time_ms)
@@ -37,7 +37,7 @@ def progress(visit: Visit, time_ms: int, clear_confidence: float) -> Revisions:
 
 def conclude(visit: Visit, time_ms: int, clear_confidence: float) -> Revisions:
     plate = visit.evidence.plate
-    if _counts(visit, plate, clear_confidence):
+    if counts(visit, plate, clear_confidence):
         yield from (
             _revision(visit, leg, plate, pb.SightingRecord.STATE_FINAL, time_ms) for leg in visit.legs
         )
@@ -66,7 +66,7 @@ def course(visit: Visit, leg: Leg, is_over: bool) -> tuple[bool, str, str]:
     return mobile, in_picture, heading
 
 
-def _counts(visit: Visit, plate: Plate | None, clear_confidence: float) -> bool:
+def counts(visit: Visit, plate: Plate | None, clear_confidence: float) -> bool:
     """A plate proves a vehicle, however briefly it was seen."""
     return is_vehicle(visit.label) and (plate is not None or visit.is_credible(clear_confidence))
 

@@ -72,7 +72,8 @@ class RecognizeStage(Stage):
                 visit.live_keys = [key for key in visit.live_keys if key not in ended]
             yield from (revisions := [*self._join_visits(moment.time_ms), *self._publish(moment)])
             people = self._follow_people(views, ended)
-            yield from objects.described(moment, views, [*self._scene.visits, *people], revisions)
+            visits = [*self._scene.visits, *people]
+            yield from objects.described(moment, views, visits, revisions, self._clear_confidence)
             unpublished = (
                 leg.first_ms for visit in self._scene.visits for leg in visit.legs if not leg.revision
             )

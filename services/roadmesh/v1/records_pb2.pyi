@@ -293,7 +293,7 @@ class Progress(_message.Message):
 class ObjectsRecord(_message.Message):
     __slots__ = ("info", "objects", "sightings", "time_ms", "marker")
     class Object(_message.Message):
-        __slots__ = ("id", "type", "bounding_box", "detection_confidence", "plate", "color", "direction", "heading", "sighting", "track_key", "likely_plate")
+        __slots__ = ("id", "type", "bounding_box", "detection_confidence", "plate", "color", "direction", "heading", "sighting", "track_key", "likely_plate", "faint")
         ID_FIELD_NUMBER: _ClassVar[int]
         TYPE_FIELD_NUMBER: _ClassVar[int]
         BOUNDING_BOX_FIELD_NUMBER: _ClassVar[int]
@@ -305,6 +305,7 @@ class ObjectsRecord(_message.Message):
         SIGHTING_FIELD_NUMBER: _ClassVar[int]
         TRACK_KEY_FIELD_NUMBER: _ClassVar[int]
         LIKELY_PLATE_FIELD_NUMBER: _ClassVar[int]
+        FAINT_FIELD_NUMBER: _ClassVar[int]
         id: str
         type: ObjectType
         bounding_box: Rect
@@ -316,7 +317,8 @@ class ObjectsRecord(_message.Message):
         sighting: str
         track_key: str
         likely_plate: str
-        def __init__(self, id: _Optional[str] = ..., type: _Optional[_Union[ObjectType, str]] = ..., bounding_box: _Optional[_Union[Rect, _Mapping]] = ..., detection_confidence: _Optional[float] = ..., plate: _Optional[str] = ..., color: _Optional[str] = ..., direction: _Optional[str] = ..., heading: _Optional[str] = ..., sighting: _Optional[str] = ..., track_key: _Optional[str] = ..., likely_plate: _Optional[str] = ...) -> None: ...
+        faint: bool
+        def __init__(self, id: _Optional[str] = ..., type: _Optional[_Union[ObjectType, str]] = ..., bounding_box: _Optional[_Union[Rect, _Mapping]] = ..., detection_confidence: _Optional[float] = ..., plate: _Optional[str] = ..., color: _Optional[str] = ..., direction: _Optional[str] = ..., heading: _Optional[str] = ..., sighting: _Optional[str] = ..., track_key: _Optional[str] = ..., likely_plate: _Optional[str] = ..., faint: _Optional[bool] = ...) -> None: ...
     INFO_FIELD_NUMBER: _ClassVar[int]
     OBJECTS_FIELD_NUMBER: _ClassVar[int]
     SIGHTINGS_FIELD_NUMBER: _ClassVar[int]

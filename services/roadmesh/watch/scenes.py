@@ -62,14 +62,16 @@ def observations(record: pb.ObjectsRecord, camera: str, layouts: Layouts) -> lis
             recording=recording,
         )
         for one in record.objects
+        if not one.faint
     ]
 
 
 def with_likely_plates(record: pb.ObjectsRecord, frame: Sequence[Observation]) -> Iterator[Observation]:
     """Those of the record's observations whose plates are not yet sure, as if they were."""
-    for one, seen in zip(record.objects, frame, strict=True):
-        if one.likely_plate:
-            yield seen._replace(plate=plate_key(one.likely_plate), plate_text=one.likely_plate)
+    likely = {one.id: one.likely_plate for one in record.objects if one.likely_plate}
+    for seen in frame if likely else ():
+        if text := likely.get(seen.id):
+            yield seen._replace(plate=plate_key(text), plate_text=text)
 
 
 def matches_at(engine: Engine, moment: Moment, frame: Sequence[Observation]) -> list[Match]:

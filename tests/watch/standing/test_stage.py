@@ -39,6 +39,13 @@ def test_match_is_an_alert_at_the_first_frame_where_it_holds(site):
     assert (seen.id, seen.direction, seen.confidence, seen.box) == ("a", "left", 0.9, [100, 300, 200, 120])
 
 
+def test_faint_detection_matches_only_once_it_is_taken_for_a_vehicle(site):
+    add(site.ann, "cars", CARS)
+    sign = car("sign", ELSEWHERE, faint=True)
+    film = Film(site.config).show(sign, car("a", faint=True), seconds=1).show(sign, car("a")).end()
+    assert (raised(site), alerts(site)[0].time_ms) == ([("cars", "a")], film.start_ms + 1000)
+
+
 def test_hit_fires_with_its_crop_while_the_vehicle_is_in_view(site):
     fill(site.store, "stolen", ["AB 123 CD"])
     film = Film(site.config).show(car("a"), car("b", ELSEWHERE, plate="ZZ999ZZ"), seconds=1)
