@@ -133,7 +133,7 @@ def _drill(stack: Stack, mesh: Mesh, cameras: Sequence[Camera], videos: Sequence
         wait_for(is_finished, RECOVERY_S / 2, every_s=0.5)
         sightings, alerts = stored(), alerting.collect(mesh, received)
     for sighting in sightings:  # In case the `objects` topic itself has lost one.
-        heard.due.saw(sighting.camera, sighting.plate or "")
+        heard.due.saw(sighting.camera or "", sighting.plate or "")
     return _Drill(began_s, played_s, faults, heard, sightings, alerts)
 
 
