@@ -4,7 +4,10 @@ import random
 
 import pytest
 
+from roadmesh.runtime.sqlite_log import SqliteLog
+from roadmesh.runtime.topics import PASSES
 from roadmesh.v1.alerts_pb2 import Alert
+from roadmesh.v1.records_pb2 import PassDetectionRecord, PassEvent
 from tests.watch.rig import FRAME_MS, WatchSite, car
 from tests.watch.road.street import (
     EAST,
@@ -54,6 +57,19 @@ def test_crossings_are_counted_each_way_and_only_the_chosen_way_alerts(street):
 def test_count_of_a_vehicle_that(street, xs, counts):
     drive(street.draw(lines=[LINE]).film(), xs).end()
     assert street.counts() == counts
+
+
+def test_each_crossing_is_one_record_on_the_passes_topic(street):
+    film = drive(street.draw(lines=[LINE]).film(), [550, 610, 670, 730, 670, 610, 550])
+    film.run.lineages[PASSES.data_name] = "road"
+    film.play(commit=False).end()
+    with SqliteLog(street.config.data) as log:
+        records = [PassDetectionRecord.FromString(one.value) for one in log.fetch(film.run, PASSES, 0)]
+    events = [getattr(one.pass_candidate, "pass") for one in records if one.HasField("pass_candidate")]
+    assert [(one.id.serial, one.cross_dir) for one in events] == [(0, PassEvent.LR), (1, PassEvent.RL)]
+    assert {(one.pass_line_id, one.cross_point.x, one.cross_point.y) for one in events} == {
+        ("Gate", 640, 500)
+    }
 
 
 def test_track_that_breaks_at_the_line_counts_once(street):
