@@ -47,7 +47,7 @@ def test_records_that_uvap_has_begin_with_its_fields():
     table = shared("../papers/uvap-fields.md").read_text()
     theirs = {}
     for message, name, number, kind in re.findall(
-        r"^\| (\w+) \| (\w+) \| (\d+) \| (\w+) \|", table, re.MULTILINE
+        r"^\| (\w+) \| (\w+) \| (\d+) \| (?:\w+\.)?(\w+) \|", table, re.MULTILINE
     ):
         theirs.setdefault(message, []).append((name, int(number), kind))
     common = theirs.keys() & pb.DESCRIPTOR.message_types_by_name.keys()
