@@ -74,8 +74,10 @@ def with_likely_plates(record: pb.ObjectsRecord, frame: Sequence[Observation]) -
             yield seen._replace(plate=plate_key(text), plate_text=text)
 
 
-def matches_at(engine: Engine, moment: Moment, frame: Sequence[Observation]) -> list[Match]:
+def matches_at(
+    engine: Engine, moment: Moment, record: pb.ObjectsRecord, frame: Sequence[Observation]
+) -> list[Match]:
     if is_seen(moment):
-        return engine.frame(moment.time_ms, frame)
+        return engine.frame(moment.time_ms, frame, with_likely_plates(record, frame))
     engine.gap()
     return engine.finish() if moment.is_last else engine.advance(moment.time_ms)

@@ -42,6 +42,13 @@ def test_crossings_are_counted_each_way_and_only_the_chosen_way_alerts(street):
     assert (alert.objects[0].plate, alert.values["direction"]) == ("AB123CD", "right_to_left")
 
 
+def test_crossing_at_a_camera_that_only_counts_shows_no_plate(street):
+    film = street.draw(lines=[LINE | {"alert_right_to_left": True}]).film()
+    film.config = film.config.model_copy(update={"count_only": True})
+    drive(film, WEST, plate="AB123CD").end()
+    assert [alert.objects[0].plate for alert in street.alerts()] == [""]
+
+
 @pytest.mark.parametrize(
     ("xs", "counts"),
     [

@@ -68,6 +68,28 @@ def test_listed_plate_hits_once_and_in_view_before_it_is_sure(site, later):
     assert alerts(site) == [alert]
 
 
+@pytest.mark.parametrize(
+    ("condition", "alerts_early"),
+    [
+        ('plate = "AB123CD"', True),
+        ('plate IN ("AB123CD", "XY1") AND label = "car"', True),
+        ("plate IN WATCHLIST permits", True),
+        ('plate = "AB123CD" AND label = "bus"', False),
+        ('plate != "XY1"', False),
+        ('NOT plate IN ("XY1")', False),
+        ('plate LIKE "AB%"', False),
+        ('plate NEAR "AB123CE"', False),
+    ],
+)
+def test_likely_plate_matches_only_a_query_that_names_it(site, condition, alerts_early):
+    fill(site.store, "permits", ["AB123CD"], alerts=Watchlist.ALERTS_NONE)
+    add(site.ann, "sought", f"SELECT Object FROM Data_stream WHERE {condition}")
+    film = Film(site.config).show(car("a", likely_plate="AB123CD"), seconds=1).play()
+    assert [alert.objects[0].plate for alert in alerts(site)] == ["AB123CD"] * alerts_early
+    film.show(car("a", plate="AB123CD")).end()
+    assert raised(site) == ([] if "bus" in condition else [("sought", "a")])
+
+
 def test_near_plate_that_was_never_sure_hits_only_with_its_final_sighting(site):
     fill(site.store, "stolen", ["AB123CD"], alerts=Watchlist.ALERTS_NEAR)
     film = Film(site.config).show(car("a", likely_plate="AB123CE"), seconds=1).show(seconds=20).play()

@@ -28,8 +28,9 @@ class Viewer:
 
     def see(self, record: Record[ObjectsRecord]) -> None:
         for moment in self._join.add(OBJECTS, record):
-            frame = scenes.observations(scenes.record_of(moment), self._first.camera, self._layouts)
-            self._print(scenes.matches_at(self._engine, moment, frame))
+            objects = scenes.record_of(moment)
+            frame = scenes.observations(objects, self._first.camera, self._layouts)
+            self._print(scenes.matches_at(self._engine, moment, objects, frame))
         if self._engine.is_done:
             raise DoneError
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from roadmesh.watch.engine import snapshot
@@ -35,7 +35,10 @@ class Engine:
         """Every query has reached its LIMIT, or has been dropped."""
         return len(self._off) == len(self._network.plans)
 
-    def frame(self, tick: int, observations: Sequence[Observation]) -> list[Match]:
+    def frame(
+        self, tick: int, observations: Sequence[Observation], likely: Iterable[Observation] = ()
+    ) -> list[Match]:
+        """`likely` repeats those whose plates are not yet sure, with the best reading so far."""
         network, rows = self._network, {seen.id: seen for seen in observations}
         frame = Frame(tick, observations, network, None, [])
         if len(rows) < len(observations) and network.counting:
@@ -44,6 +47,8 @@ class Engine:
                 if plan.key not in self._off:
                     self._wake(plan)
         self._scene.apply(rows, frame)
+        for seen in likely:
+            self._scene.suppose(seen, frame)
         self._frames += 1
         if self._awake:
             self._settle(frame)

@@ -4,7 +4,18 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any
 
-from roadmesh.watch.language.tree import And, Attribute, Condition, Not, Or, Query, attributes
+from roadmesh.watch.language.tree import (
+    And,
+    Attribute,
+    Compare,
+    Condition,
+    In,
+    Listed,
+    Not,
+    Or,
+    Query,
+    attributes,
+)
 from roadmesh.watch.observation import Observation, shown
 
 MAX_ALTERNATIVES = 8
@@ -46,6 +57,16 @@ def variables_of(condition: Condition) -> frozenset[int]:
 
 def reads(condition: Condition) -> tuple[str, ...]:
     return tuple(sorted({attribute.name for attribute in attributes(condition)}))
+
+
+def names_its_plates(condition: Condition) -> bool:
+    """Whether all that a normal condition asks of a plate is that it be one of some given ones."""
+    if isinstance(condition, And | Or):
+        return all(map(names_its_plates, condition.parts))
+    match condition:
+        case Compare(_, "=", str()) | In() | Listed(near=False):
+            return True
+    return "plate" not in reads(condition)
 
 
 def alternatives(condition: Condition) -> list[list[Condition]]:

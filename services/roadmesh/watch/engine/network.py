@@ -62,6 +62,8 @@ class Network:
         self._make_links()
         self.in_frames = self.bits_where(lambda _: True)
         self.singles = self.bits_where(lambda plan: plan.query.form is Form.OBJECT)
+        self.seekers = self.singles & self.bits_where(lambda plan: logic.names_its_plates(plan.own[0]))
+        """A misread seldom gives the very plate that is sought, so these need not wait until one is sure."""
         self.counting = self.bits_where(lambda plan: plan.query.form in (Form.RUN, Form.SUMMARY))
         self.need_presence = self.counting | self.bits_where(lambda plan: plan.query.form is Form.TOGETHER)
         by_window = defaultdict[int, int](int)

@@ -12,7 +12,7 @@ from roadmesh.watch.engine.links import Changes, Ranking
 from roadmesh.watch.engine.network import Network, Plan
 from roadmesh.watch.engine.rules.rule import Frame, Rule
 from roadmesh.watch.engine.thing import Thing
-from roadmesh.watch.observation import Observation, as_match
+from roadmesh.watch.observation import Match, Observation, as_match
 
 
 class Scene:
@@ -86,6 +86,14 @@ class Scene:
                 self._conclude(thing, wide, frame)
         if self._links:
             self._follow_links()
+
+    def suppose(self, seen: Observation, frame: Frame) -> None:
+        """An object of this frame again, with the plate that it is likely to have."""
+        network, thing = self._network, self.present[seen.id]
+        if found := network.judge(seen) & network.seekers & self._on & ~thing.held:
+            frame.matches += [Match(plan.key, frame.tick, (seen,)) for plan in network.plans_in(found)]
+            thing.held |= found
+            thing.reset()
 
     def empty(self, tick: int) -> None:
         """Everything leaves the picture."""

@@ -25,7 +25,7 @@ from roadmesh.watch.road.traffic import QUARTER_MS, Quarter, Traffic
 from roadmesh.watch.road.trails import LOST_MS, Step, Trail, follow, forget
 from roadmesh.watch.road.view import View
 from roadmesh.watch.road.wrong_way import gone_wrong
-from roadmesh.watch.scenes import record_of
+from roadmesh.watch.scenes import anonymous, record_of
 
 _LONGEST_FRAME_MS = 10_000
 
@@ -66,6 +66,7 @@ class RoadStage(Stage):
         self._store, self._raiser = store, raiser
         self._camera, self._stream, self._files = camera, stream, files
         self._same_stay_ms = round(config.watch.same_stay_s * 1000)
+        self._counts_only = config.counts_only(camera)
         self._layouts = Layouts(store.shelves)
         self._counts = Counts(store, camera)
         self._traffic = Traffic(store, camera, config.zone or UTC)
@@ -84,6 +85,8 @@ class RoadStage(Stage):
 
     def _take(self, moment: Moment) -> list[Record[Any]]:
         state, record = self._state, record_of(moment)
+        if self._counts_only:
+            record = anonymous(record)
         alerts = list(self._close_quarter(moment, record))
         steps: list[Step] = []
         crossings: list[Crossing] = []

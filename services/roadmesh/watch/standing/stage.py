@@ -96,7 +96,8 @@ class WatchStage(Stage):
             saved.stays.see(record.time_ms, frame, record.info.view_moving, self._same_ms)
         due, faults = list(self._hits(frame, record, roster)), {}
         if engine:
-            due += self._admitted(self._named(scenes.matches_at(engine, moment, frame), roster), roster)
+            matches = scenes.matches_at(engine, moment, record, frame)
+            due += self._admitted(self._named(matches, roster), roster)
             faults, engine.faults = engine.faults, {}
         if record.sightings and roster.running:
             outcome = watcher.sightings.matches(

@@ -133,7 +133,7 @@ class _Try:
                 )
             elif self._may_see("", camera, stream.recording) and self._is_within_reach(record.time_ms):
                 frame = scenes.observations(record, camera, self._watcher.layouts)
-                matches = scenes.matches_at(stream.engine, moment, frame)
+                matches = scenes.matches_at(stream.engine, moment, record, frame)
                 _check(stream.engine.faults.values())
                 yield from (to_match(self._query, match, camera) for match in matches)
 
