@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from roadmesh.config import Config
 from roadmesh.ingest.spool import Spool
 from roadmesh.runtime.crew import Crew
+from roadmesh.runtime.disk import Disk
 from roadmesh.runtime.health import Health
 from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.runtime.kafka.cluster import Cluster
@@ -36,6 +37,7 @@ class Parts:
         """`spool_in` is a folder within the data folder."""
         self.config = config
         self.health = Health()
+        self.disk = Disk.of(config)
         self.open = ExitStack()
         self.intake = ExitStack()
         """What brings video in. It is closed before the tasks stop, so that they send the streams' ends."""
