@@ -5,7 +5,9 @@ import pytest
 import stack
 from roadmesh import rpc
 from roadmesh.config import Config
+from roadmesh.config.rpc import Serve
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.rpc.scraping import metrics_socket
 from roadmesh.v1.status_pb2 import GetStatusRequest
 from roadmesh.v1.status_pb2_grpc import StatusServiceStub
 from tests.rpc.servers import KEY, channel, serving, status
@@ -97,8 +99,8 @@ def test_listening_beyond_loopback_needs_authentication_or_the_operators_word(li
 
 def test_metrics_beyond_loopback_need_the_operators_word_even_with_keys():
     with pytest.raises(InputError, match="allow_remote_metrics"):
-        serving(metrics="0.0.0.0:0", api_keys={"a": KEY}, allow_unauthenticated=True)
-    serving(metrics="0.0.0.0:0", allow_remote_metrics=True)
+        metrics_socket(Serve(metrics="0.0.0.0:0", api_keys={"a": KEY}, allow_unauthenticated=True))
+    assert metrics_socket(Serve(metrics="0.0.0.0:0", allow_remote_metrics=True)) == ("0.0.0.0", 0)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,10 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from prometheus_client.parser import text_string_to_metric_families
 
 from roadmesh import rpc
+from roadmesh.config.rpc import Serve
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.rpc.probes import Probes
+from roadmesh.rpc.scraping import serving_metrics
 from roadmesh.runtime.health import Health
 from roadmesh.v1.index_pb2 import ImportRequest, ImportResponse
 from roadmesh.v1.index_pb2_grpc import IndexServiceServicer, IndexServiceStub
@@ -247,20 +250,21 @@ def test_call_that_outlasts_the_drain_is_told_to_try_again():
 
 
 def test_port_in_use_is_an_error():
-    with serving(metrics="127.0.0.1:0") as first:
+    with serving() as first:
         port = first.address.rpartition(":")[2]
-        for settings, cause in [
-            ({"listen": first.address}, "--listen"),
-            ({"listen": f"localhost:{port}"}, "--listen"),
-            ({"metrics": first.metrics_address}, "--metrics"),
+        for second, cause in [
+            (serving(listen=first.address), "--listen"),
+            (serving(listen=f"localhost:{port}"), "--listen"),
+            (serving_metrics(Serve(metrics=first.address)), "--metrics"),
+            (Probes().listening(first.address), "--probes"),
         ]:
-            with pytest.raises(InputError, match=f"in use.*{cause}"), serving(**settings):
+            with pytest.raises(InputError, match=f"in use.*{cause}"), second:
                 pass
 
 
 def test_metrics_count_calls_by_method_and_status_and_not_unknown_methods():
     def samples():
-        with urllib.request.urlopen(f"http://{server.metrics_address}/metrics") as reply:
+        with urllib.request.urlopen(f"http://{metrics}/metrics") as reply:
             text = reply.read().decode()
         assert "Invented" not in text and KEY not in text
         return {
@@ -270,7 +274,10 @@ def test_metrics_count_calls_by_method_and_status_and_not_unknown_methods():
             if sample.labels.get("method") == COUNT[1:]
         }
 
-    with serving(Query(), metrics="127.0.0.1:0", api_keys={"a": KEY}) as server:
+    with (
+        serving(Query(), api_keys={"a": KEY}) as server,
+        serving_metrics(Serve(metrics="127.0.0.1:0")) as metrics,
+    ):
         before = samples()
         with channel(server, api_key=KEY) as known, channel(server) as stranger:
             for _ in range(2):

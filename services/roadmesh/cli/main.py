@@ -24,6 +24,7 @@ from roadmesh.cli.counting import congestion, count, coverage
 from roadmesh.cli.demo import demo
 from roadmesh.cli.gps import gps
 from roadmesh.cli.importing import import_
+from roadmesh.cli.migrate import migrate
 from roadmesh.cli.models import models
 from roadmesh.cli.movements import clones, companions, journeys
 from roadmesh.cli.output import say
@@ -49,7 +50,10 @@ for _panel, _commands in {
     "Count": (count, congestion, journeys, coverage),
     "Watch": (watch,),
     "Try one step": (plates, track, gps),
-    "Run as services": (serve,),
+    "Run as services": (
+        serve,
+        migrate,
+    ),
     "Access and privacy": (amend, disclose, erase),
     "Set up": (models, demo),
 }.items():

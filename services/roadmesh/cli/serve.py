@@ -30,6 +30,9 @@ def serve(
         str | None, typer.Option(metavar="HOST:PORT", help="For gRPC; 127.0.0.1:50051 by default.")
     ] = None,
     metrics: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="For Prometheus.")] = None,
+    probes: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="For liveness and readiness, with no TLS.")
+    ] = None,
     console: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="For the console; 127.0.0.1:8080 by default.")
     ] = None,
@@ -41,17 +44,23 @@ def serve(
     config: shared.ConfigFile = None,
 ) -> None:
     """Runs services in this process until it is stopped. Neighbouring stages are fused."""
+    end_on_sigterm(0)
     chosen = shared.settings(config, server, data=data)
     try:
         web = chosen.console.overridden(listen=console)
     except InputError:
         raise InputError("--console: should be HOST:PORT") from None
-    own = chosen.serve.overridden(listen=listen, metrics=metrics)
+    own = chosen.serve.overridden(listen=listen, metrics=metrics, probes=probes)
     chosen = chosen.model_copy(update={"serve": own, "console": web})
     names = parse_services(services, has_kafka=chosen.kafka is not None)
     if (console or server) and "console" not in names:
         raise InputError(f"{'--console' if console else '--server'} is for the service console; name it too")
     serve_until_stopped(chosen, names, as_json)
+
+
+def end_on_sigterm(status: int) -> None:
+    """As is the default, except for the first process of a container, which would ignore the signal."""
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(status))
 
 
 def serve_until_stopped(chosen: Config, names: Sequence[str], as_json: bool = False, page: str = "") -> None:
@@ -73,7 +82,13 @@ def serve_until_stopped(chosen: Config, names: Sequence[str], as_json: bool = Fa
             time.sleep(0.1)
         logger.info("Stopping")
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        # A task may be waiting for a server that is down. All that matters is committed or spooled.
-        watchdog = threading.Timer(chosen.serve.drain_s + _GRACE_S, os._exit, [0])
+        watchdog = threading.Timer(chosen.serve.drain_s + _GRACE_S, _give_up)
         watchdog.daemon = True
         watchdog.start()
+    logger.info("Stopped")
+
+
+def _give_up() -> None:
+    """A task may be waiting for a server that is down. All that matters is committed or spooled."""
+    logger.warning("Not all tasks have ended in time. Their work is done again from the last checkpoint")
+    os._exit(0)

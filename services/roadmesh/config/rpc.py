@@ -29,6 +29,7 @@ ApiKey = Annotated[Secret, AfterValidator(_fits_a_header)]
 class Serve(Section):
     listen: Address = "127.0.0.1:50051"
     metrics: Address | None = None
+    probes: Address | None = None
     api_keys: dict[str, Annotated[ApiKey, AfterValidator(_hard_to_guess)]] = {}
     key_roles: dict[str, RoleName] = {}
     certificate_roles: dict[str, RoleName] = {}

@@ -1,6 +1,10 @@
 """The mesh as the console calls it: a channel with no key of its own."""
 
+from contextlib import suppress
+
 import grpc
+from grpc_health.v1.health_pb2 import HealthCheckRequest
+from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from roadmesh.config.section import Tls
 from roadmesh.rpc import tls as credentials
@@ -32,6 +36,7 @@ class Services:
             if tls
             else grpc.insecure_channel(target, options)
         )
+        self._has_answered = False
         self.access = AccessServiceStub(self.channel)
         self.alerts = AlertServiceStub(self.channel)
         self.control = ControlServiceStub(self.channel)
@@ -45,6 +50,14 @@ class Services:
 
     def close(self) -> None:
         self.channel.close()
+
+    def has_answered(self) -> bool:
+        """At any time, so the address and TLS are right."""
+        if not self._has_answered:
+            with suppress(grpc.RpcError):
+                HealthStub(self.channel).Check(HealthCheckRequest(), timeout=0.5)
+                self._has_answered = True
+        return self._has_answered
 
     def is_open(self) -> bool:
         """False also when the mesh does not answer: every page asks again."""

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from roadmesh.domain.times import now_ms
 from roadmesh.ingest.spool import Spool, Spooled, lineage_of
-from roadmesh.runtime.kafka.admin import FOR_EVER, Admin
+from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.runtime.kafka.directory import INGEST, Directory, Listing, Place, listed
 from roadmesh.runtime.kafka.log import headers_of
 from roadmesh.runtime.kafka.messages import Message
@@ -44,8 +44,8 @@ class Forwarder:
 
     def run(self, stop: threading.Event, working: Callable[[], None]) -> None:
         """After `stop`, it still sends one batch."""
-        topic, spool = f"{self._admin.domain}.spools.CheckpointRecord.proto", self._spool
-        self._admin.create({topic: FOR_EVER}, 1)
+        topic, spool = self._admin.spools_topic, self._spool
+        self._admin.create_own(topic)
         with closing(Owner(self._admin, writer_name(spool.id), topic, 0)) as owner:
             sent = (owner.checkpoint(spool.id) or Checkpoint()).offsets.get(SEGMENTS.data_name, 0)
             spool.trim(sent)

@@ -44,6 +44,7 @@ class Parts:
         self.closing = threading.Event()
         """Set as the intake closes."""
         self._spool_in = spool_in
+        self._unreached: set[str] = set()
         self._crew = Crew[str](self.health)
 
     def __enter__(self) -> Self:
@@ -73,6 +74,18 @@ class Parts:
 
         self.start(subject, task, crew)
 
+    def depend_on(self, component: str, check: Callable[[], object]) -> None:
+        def reach() -> None:
+            check()
+            self._unreached.discard(component)
+
+        self._unreached.add(component)
+        self.repeat(component, reach)
+
+    def has_reached_all(self) -> bool:
+        """Each component has answered once, so the settings are right. Any thread may ask."""
+        return not self._unreached
+
     def membership(self, service: str) -> Membership:
         joined = Membership(self.admin, self.registry, service)
         self.start(f"Kafka's group of {service}", joined.run)
@@ -83,7 +96,7 @@ class Parts:
         assert self.config.kafka
         cluster = self.open.enter_context(Cluster(self.config.kafka))
         admin = self.open.enter_context(Admin(cluster, self.config.log_retention_days))
-        self.repeat("Kafka", admin.check)
+        self.depend_on("Kafka", admin.check)
         return admin
 
     @cached_property
@@ -94,7 +107,7 @@ class Parts:
 
     @cached_property
     def store(self) -> Store:
-        self.repeat("Cassandra" if self.config.cassandra else "the store", self.site.check)
+        self.depend_on("Cassandra" if self.config.cassandra else "the store", self.site.check)
         return self.site
 
     @cached_property

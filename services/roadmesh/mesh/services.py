@@ -71,7 +71,7 @@ def load_models(parts: Parts, names: Sequence[str]) -> None:
     kinds = [kind for kind in stages.VISION if kind.name in names]
     with suppress(UnavailableError):  # Triton may come later, and the health check names it.
         if parts.config.triton and {"detect", "recognize"} & set(names):
-            parts.repeat("Triton", parts.models.check)
+            parts.depend_on("Triton", parts.models.check)
             parts.models.check()
         for camera in ("", *parts.config.cameras):
             stages.vision_stages(parts.config, parts.models, camera, kinds)

@@ -1,7 +1,6 @@
 """Who is calling, and who may listen where."""
 
 import logging
-import socket
 from contextlib import suppress
 from dataclasses import replace
 from ipaddress import ip_address
@@ -22,6 +21,7 @@ from roadmesh.access.caller import (
 from roadmesh.config.rpc import Serve
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.rpc.channels import PURPOSE_HEADER
+from roadmesh.rpc.sockets import resolved
 from roadmesh.store import Store
 from roadmesh.v1.access_pb2 import ROLE_ADMIN
 
@@ -41,7 +41,7 @@ class Callers:
             )
             for name, key in config.api_keys.items()
         }
-        self.socket = _resolved(config.listen, "serve.listen")
+        self.socket = resolved(config.listen, "serve.listen")
         self._is_local = ip_address(self.socket[0]).is_loopback
         self.may_be_open = not config.api_keys and bool(
             self._is_local or config.allow_unauthenticated or (config.tls and config.tls.ca)
@@ -103,25 +103,3 @@ class Callers:
 def with_purpose(who: Caller, context: grpc.ServicerContext) -> Caller:
     given = str(dict(context.invocation_metadata()).get(PURPOSE_HEADER, ""))
     return replace(who, purpose=check_purpose(unquote(given)))
-
-
-def metrics_socket(config: Serve) -> tuple[str, int] | None:
-    if config.metrics is None:
-        return None
-    host, port = _resolved(config.metrics, "serve.metrics")
-    if not (ip_address(host).is_loopback or config.allow_remote_metrics):
-        raise InputError(
-            f"serve.metrics: anyone who can reach {config.metrics} could read the metrics, with no key. "
-            "Use 127.0.0.1, or say `allow_remote_metrics: true` under serve"
-        )
-    return host, port
-
-
-def _resolved(address: str, setting: str) -> tuple[str, int]:
-    """One IP address. Given a name with two, gRPC would be content with whichever was not in use."""
-    host, _, port = address.rpartition(":")
-    try:
-        found = socket.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
-        raise InputError(f"{setting}: no host is named {host!r}") from None
-    return str(min(found, key=lambda entry: entry[0] != socket.AF_INET)[4][0]), int(port)

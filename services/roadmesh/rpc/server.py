@@ -8,18 +8,17 @@ from contextlib import ExitStack
 from typing import Self
 
 import grpc
-import prometheus_client
 from grpc_health.v1 import health as standard_health
 from grpc_health.v1.health_pb2_grpc import add_HealthServicer_to_server
 from grpc_reflection.v1alpha import reflection
 
 from roadmesh.access.latest import MAX_AGE_S
 from roadmesh.config.rpc import Serve
-from roadmesh.domain.errors import InputError
 from roadmesh.rpc import tls
-from roadmesh.rpc.access import Callers, metrics_socket
+from roadmesh.rpc.access import Callers
 from roadmesh.rpc.calls import Calls
 from roadmesh.rpc.limits import MAX_CALLS, OPTIONS
+from roadmesh.rpc.sockets import ALONE_ON_PORT, bind
 from roadmesh.rpc.status import HealthService, StatusService
 from roadmesh.runtime.health import Health
 from roadmesh.store import Store
@@ -27,12 +26,7 @@ from roadmesh.store import Store
 _THREADS = MAX_CALLS + 100  # Made as needed. The spare ones answer health checks, and refuse calls.
 _REFRESH_S = 0.25
 _FLUSH_S = 2
-_OPTIONS = (
-    *OPTIONS,
-    # By default a second server on the same port would start, and take half of the connections.
-    ("grpc.so_reuseport", 0),
-    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
-)
+_OPTIONS = (*OPTIONS, ALONE_ON_PORT, ("grpc.http2.min_ping_interval_without_data_ms", 5000))
 
 
 class Server:
@@ -45,7 +39,6 @@ class Server:
 
     address: str
     """With the port that was chosen for port 0."""
-    metrics_address: str | None = None
 
     def __init__(
         self,
@@ -57,7 +50,6 @@ class Server:
     ) -> None:
         self._config = config
         self._callers = callers = Callers(config, store)
-        self._metrics_socket = metrics_socket(config)
         self._credentials = tls.for_server(config.tls) if config.tls else None
         self._calls = Calls(callers)
         self._pool = ThreadPoolExecutor(_THREADS, "rpc")
@@ -74,9 +66,7 @@ class Server:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            if self._metrics_socket:
-                self._serve_metrics(*self._metrics_socket, stack)
-            self._bind(*self._callers.socket)
+            self.address = bind(self._server, *self._callers.socket, "listen", self._credentials)
             self._server.start()
             stack.callback(self._drain)
             stack.callback(_repeat(self._health.refresh, _REFRESH_S))
@@ -86,32 +76,6 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
-
-    def _bind(self, host: str, port: int) -> None:
-        address = _joined(host, port)
-        try:
-            if self._credentials:
-                port = self._server.add_secure_port(address, self._credentials)
-            else:
-                port = self._server.add_insecure_port(address)
-        except RuntimeError:
-            raise InputError(
-                f"cannot listen on {address}: the port is in use or reserved, or the address is not this "
-                "machine's. Pick another with --listen or serve.listen"
-            ) from None
-        self.address = _joined(host, port)
-
-    def _serve_metrics(self, host: str, port: int, stack: ExitStack) -> None:
-        try:
-            http, _ = prometheus_client.start_http_server(port, host)
-        except OSError as error:
-            raise InputError(
-                f"cannot serve metrics on {_joined(host, port)}: {error.strerror}. "
-                "Pick another with --metrics or serve.metrics"
-            ) from None
-        stack.callback(http.server_close)
-        stack.callback(http.shutdown)
-        self.metrics_address = _joined(host, http.server_port)
 
     def _drain(self) -> None:
         """The port stays open while calls finish, so that a liveness probe does not cut the drain short."""
@@ -140,7 +104,3 @@ def _repeat(action: Callable[[], None], every_s: float) -> Callable[[], None]:
 
     threading.Thread(target=run, name="server", daemon=True).start()
     return stop.set
-
-
-def _joined(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

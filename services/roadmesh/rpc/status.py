@@ -13,10 +13,10 @@ from grpc_health.v1.health import HealthServicer
 from roadmesh.access.caller import caller
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.rpc.access import Callers
+from roadmesh.rpc.probes import LIVENESS
 from roadmesh.runtime.health import Health
 from roadmesh.v1 import status_pb2, status_pb2_grpc
 
-LIVENESS = "liveness"
 FAULT_HEADER = "roadmesh-fault"
 _MAX_FAULTS, _MAX_FAULT_CHARS = 10, 500  # Clients drop a call whose headers pass 8 KB.
 _SOMETHING = "something is wrong"

@@ -29,6 +29,11 @@ class Admin:
         self.cluster = cluster
         self.domain = cluster.config.domain
         self.alerts_topic = f"{self.domain}.alerts.Alert.proto"
+        self.alerts_state_topic = f"{self.domain}.alerts-state.Cursor.text"
+        self.cameras_topic = f"{self.domain}.cameras.CameraRecord.proto"
+        self.spools_topic = f"{self.domain}.spools.CheckpointRecord.proto"
+        self.own_topics = (self.cameras_topic, self.spools_topic, self.alerts_topic, self.alerts_state_topic)
+        """Those of no camera group."""
         self._video_ms = round(cluster.config.video_retention_hours * _HOUR_MS)
         self._records_ms = max(round(retention_days * 24 * _HOUR_MS), _HOUR_MS)
         self.streams_ms = max(self._video_ms, self._records_ms)
@@ -69,6 +74,10 @@ class Admin:
         places = [TopicPartition(topic, partition) for topic in topics]
         ends = self._ask(lambda _, consumer: consumer.end_offsets(places))
         return {place.topic: offset for place, offset in ends.items()}
+
+    def create_own(self, *names: str) -> None:
+        settings = {name: self.retention() if name == self.alerts_topic else FOR_EVER for name in names}
+        self.create(settings, partitions=1)
 
     def create_group(self, group: str) -> int:
         """Creates those of its topics that are missing, and returns its number of partitions."""

@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError
 
 from roadmesh.domain.cameras import check_group
 from roadmesh.domain.errors import InputError, UnavailableError
-from roadmesh.runtime.kafka.admin import FOR_EVER, Admin
+from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.runtime.kafka.messages import Message
 from roadmesh.runtime.kafka.table import Table
 from roadmesh.runtime.kafka.writer import Writer
@@ -39,7 +39,7 @@ class KafkaRegistry:
 
     def __init__(self, admin: Admin) -> None:
         self._admin = admin
-        self._topic = f"{admin.domain}.cameras.CameraRecord.proto"
+        self._topic = admin.cameras_topic
         self._table: Table | None = None
         self._stored: Cameras = {}
         self._known: Cameras | None = None
@@ -151,7 +151,7 @@ class KafkaRegistry:
             try:
                 is_new = self._table is None
                 if self._table is None:
-                    self._admin.create({self._topic: FOR_EVER}, partitions=1)
+                    self._admin.create_own(self._topic)
                     self._table = Table(self._admin, self._topic)
                 changed = self._table.catch_up() if catch_up or is_new else self._table.follow(0)
             except UnavailableError:

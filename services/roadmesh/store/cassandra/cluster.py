@@ -127,7 +127,7 @@ class Cluster:
             schema.migrate(session, self._config, found)
         elif 0 < found < latest:
             raise UnavailableError(
-                f"{self.name}: written by an older roadmesh ({formats}); `roadmesh serve index` upgrades it"
+                f"{self.name}: written by an older roadmesh ({formats}); `roadmesh migrate` upgrades it"
             )
         return self._create or found == latest
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from roadmesh.runtime.kafka.admin import FOR_EVER, Admin
+from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.runtime.kafka.messages import Message
 from roadmesh.runtime.kafka.table import Table
 from roadmesh.runtime.kafka.writer import Writer
@@ -16,8 +16,8 @@ _WAIT_S, _POLL_S = 0.5, 0.1
 
 def publish(store: Store, admin: Admin, stop: threading.Event, working: Callable[[], None]) -> None:
     """Alerts and the cursor after them commit together. The last publisher is fenced before that is read."""
-    log, topic, state = AlertLog(store), admin.alerts_topic, f"{admin.domain}.alerts-state.Cursor.text"
-    admin.create({topic: admin.retention(), state: FOR_EVER}, partitions=1)
+    log, topic, state = AlertLog(store), admin.alerts_topic, admin.alerts_state_topic
+    admin.create_own(topic, state)
     with Writer(admin.cluster, "alerts") as writer:
         with Table(admin, state) as table:
             table.catch_up()
