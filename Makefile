@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Or each of the tests' many commands would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo stack stack-down demo-mesh check-gpu browser test lint protos constraints
+.PHONY: setup demo stack stack-down demo-mesh check-gpu check-deploy browser test lint protos constraints
 
 setup: .venv/installed
 	$(BIN)/roadmesh models
@@ -31,6 +31,10 @@ demo-mesh: stack
 check-gpu: setup
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable '.[gpu]'
 	$(BIN)/python -m loadtest gpu
+
+# Its tests use the components of `make stack` if they are running, and otherwise start their own.
+check-deploy: setup
+	$(BIN)/pytest tests/deploy
 
 # For the console's tests, which skip without one unless CI is set.
 browser:

@@ -50,10 +50,7 @@ for _panel, _commands in {
     "Count": (count, congestion, journeys, coverage),
     "Watch": (watch,),
     "Try one step": (plates, track, gps),
-    "Run as services": (
-        serve,
-        migrate,
-    ),
+    "Run as services": (serve, migrate),
     "Access and privacy": (amend, disclose, erase),
     "Set up": (models, demo),
 }.items():

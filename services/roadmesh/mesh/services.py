@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from roadmesh.access.gate import Gate
 from roadmesh.domain.errors import UnavailableError
@@ -68,18 +68,31 @@ def load_models(parts: Parts, names: Sequence[str]) -> None:
         return
     from roadmesh.embedded import stages
 
-    kinds = [kind for kind in stages.VISION if kind.name in names]
+    kinds, models = [kind for kind in stages.VISION if kind.name in names], parts.models
+
+    @cache
+    def load() -> None:
+        for camera in ("", *parts.config.cameras):
+            stages.vision_stages(parts.config, models, camera, kinds)
+
+    def reach_triton() -> None:
+        models.check()
+        load()
+
     with suppress(UnavailableError):  # Triton may come later, and the health check names it.
         if parts.config.triton and {"detect", "recognize"} & set(names):
-            parts.depend_on("Triton", parts.models.check)
-            parts.models.check()
-        for camera in ("", *parts.config.cameras):
-            stages.vision_stages(parts.config, parts.models, camera, kinds)
+            parts.depend_on("Triton", reach_triton)
+            models.check()
+        load()
 
 
 def start_work(parts: Parts, names: Sequence[str]) -> None:
     if "ingest" in names:
         _start_ingest(parts)
+    if "ingest" in names or ("index" in names and not parts.config.cassandra):
+        from roadmesh.privacy.room import tend_disk
+
+        parts.repeat("measuring the disk", partial(tend_disk, parts.disk, parts.health))
     if parts.config.kafka:
         start_stages(parts, names)
     elif "ingest" in names:
