@@ -9,6 +9,7 @@ from stack.cassandra import Cassandra, SecureCassandra
 from stack.component import Component
 from stack.kafka import Kafka
 from stack.mediamtx import Mediamtx
+from stack.seaweedfs import Seaweedfs
 from stack.triton import Triton
 
 DEFAULT_FOLDER = Path(__file__).parents[1] / ".stack"
@@ -24,8 +25,9 @@ class Stack:
         self.triton = Triton(folder)
         self.mediamtx = Mediamtx(folder)
         self.secure_cassandra = SecureCassandra(folder)
+        self.seaweedfs = Seaweedfs(folder)
         self.usual: list[Component] = [self.kafka, self.cassandra, self.triton, self.mediamtx]
-        self.components = {one.name: one for one in (*self.usual, self.secure_cassandra)}
+        self.components = {one.name: one for one in (*self.usual, self.secure_cassandra, self.seaweedfs)}
 
     def __enter__(self) -> Self:
         return self

@@ -16,6 +16,7 @@ from roadmesh.config.loader import load
 from roadmesh.config.masks import Masks
 from roadmesh.config.rpc import Serve, Server
 from roadmesh.config.section import Section, located, parsed
+from roadmesh.config.storage import Storage
 from roadmesh.config.triton import Triton
 from roadmesh.config.watch import Watch
 from roadmesh.domain.geo import parse_position
@@ -79,6 +80,7 @@ class Config(_Detecting):
     cameras: dict[str, Camera] = {}
     kafka: Kafka | None = None
     cassandra: Cassandra | None = None
+    storage: Storage | None = None
     triton: Triton | None = None
     ingest: Ingest = Ingest()
     serve: Serve = Serve()

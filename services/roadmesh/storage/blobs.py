@@ -1,0 +1,144 @@
+"""Named objects in a folder or a bucket, through obstore."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from itertools import count
+from pathlib import Path
+
+from obstore.exceptions import BaseError
+from obstore.store import LocalStore, S3Store
+
+from roadmesh.config.storage import Storage
+from roadmesh.domain.batches import chunks
+from roadmesh.domain.errors import NotFoundError, UnavailableError
+from roadmesh.storage.faults import explained, is_absent_object
+
+_AT_ONCE = 16
+_PARTS_AT_ONCE, _PART_BYTES = 4, 8 << 20  # S3 takes 10,000 parts, so an object may have 80 GB.
+_DELETES = 1000
+
+
+class Blobs:
+    """Any thread may call it. Names are like `crops/1a2/b.jpg`. It reaches the storage only when called.
+
+    Every fault of the storage, wrong keys included, is an UnavailableError, so that a writer waits.
+    """
+
+    def __init__(self, config: Storage) -> None:
+        self.name = f"{config.url} at {config.endpoint}" if config.endpoint else config.url
+        self._config = config
+        self._folder = None if config.is_bucket else Path(config.url)
+        self._opened: LocalStore | S3Store | None = None
+
+    def put(self, name: str, content: bytes | Path) -> None:
+        """Durable on return, and never seen in part. A file is sent in parts, and not held in memory."""
+        with self._store(writing=True) as store:
+            store.put(name, content, chunk_size=_PART_BYTES, max_concurrency=_PARTS_AT_ONCE)
+            if self._folder:  # The library leaves it in the page cache.
+                for path in (name, *Path(name).parents):
+                    _sync(self._folder / path)
+
+    def put_many(self, contents: Mapping[str, bytes | Path]) -> None:
+        with ThreadPoolExecutor(_AT_ONCE) as pool:
+            list(pool.map(self.put, contents, contents.values()))
+
+    def get(self, name: str) -> bytes | None:
+        try:
+            return b"".join(self.read(name))
+        except NotFoundError:
+            return None
+
+    def read(self, name: str) -> Iterator[bytes]:
+        """In parts. Raises NotFoundError if there is no such object."""
+        with self._store() as store:
+            try:
+                yield from map(bytes, store.get(name).stream(_PART_BYTES))
+            except FileNotFoundError as error:
+                if is_absent_object(error):
+                    raise NotFoundError(f"storage {self.name} has no {name}") from None
+                raise
+
+    def download(self, name: str, path: Path) -> None:
+        with path.open("wb") as file:
+            file.writelines(self.read(name))
+            file.flush()
+            os.fsync(file)
+
+    def list(self, prefix: str = "") -> Iterator[tuple[str, int]]:
+        """The name and size of all below this folder, in no order."""
+        with self._store() as store:
+            for page in store.list(prefix or None, chunk_size=_DELETES):
+                yield from ((one["path"], one["size"]) for one in page)
+
+    def delete(self, names: Iterable[str]) -> None:
+        """They need not exist."""
+        for batch in chunks(names, _DELETES):
+            with self._store() as store:
+                if not self._folder:
+                    store.delete(batch)
+                    continue
+                for name in batch:
+                    with suppress(FileNotFoundError):
+                        store.delete(name)
+                    with suppress(FileNotFoundError):  # What writers left that were killed half way.
+                        for attempt in count(1):
+                            (self._folder / f"{name}#{attempt}").unlink()
+
+    def check(self) -> None:
+        """Writes, reads, lists and deletes a small object."""
+        name = f"checks/{secrets.token_hex(8)}"
+        self.put(name, b"roadmesh")
+        found = self.get(name), name in dict(self.list("checks"))
+        self.delete([name])
+        if found != (b"roadmesh", True):
+            raise UnavailableError(f"storage {self.name}: it does not give back what was just written")
+
+    @contextmanager
+    def _store(self, writing: bool = False) -> Iterator[LocalStore | S3Store]:
+        try:
+            if self._folder and not self._folder.is_dir():
+                if not writing:
+                    raise UnavailableError(f"storage {self.name}: there is no such folder; is it mounted?")
+                self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            if self._opened is None:
+                self._opened = LocalStore(self._folder) if self._folder else _bucket(self._config)
+            yield self._opened
+        except (BaseError, OSError) as error:
+            raise UnavailableError(f"storage {self.name}: {explained(error, self._config)}") from None
+
+
+def _bucket(config: Storage) -> S3Store:
+    assert config.access_key and config.secret_key
+    bucket, _, prefix = config.url.partition("//")[2].partition("/")
+    endpoint = config.endpoint or f"https://s3.{config.region}.amazonaws.com"
+    return S3Store(
+        bucket,
+        prefix=prefix or None,
+        endpoint=endpoint,
+        region=config.region,
+        access_key_id=config.access_key.get_secret_value(),
+        secret_access_key=config.secret_key.get_secret_value(),
+        client_options={
+            "allow_http": endpoint.startswith("http:"),
+            "connect_timeout": "3s",
+            # A large object may take long, so long as it keeps coming.
+            "read_timeout": "20s",
+            "timeout": "1h",
+            **({"root_certificate": config.ca.read_bytes()} if config.ca else {}),  # type: ignore[typeddict-item]
+        },
+        # Its default is three minutes. Stages try again themselves, and a person wants an answer.
+        retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)},
+    )
+
+
+def _sync(path: Path) -> None:
+    with suppress(FileNotFoundError):  # It has just been deleted.
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
