@@ -19,6 +19,7 @@ from roadmesh.embedded.faults import Fault, faults_of
 from roadmesh.ingest.plan import Plan, PlanOptions, plan_recordings
 from roadmesh.ingest.probe import is_annotated
 from roadmesh.ingest.recording import Recording
+from roadmesh.privacy.room import make_room
 from roadmesh.runtime.topics import TRACKS, Record
 from roadmesh.store import Store, open_store
 from roadmesh.store.alerts.log import AlertLog
@@ -108,6 +109,8 @@ def process_paths(
         _check_writable(annotated)
     plan = _plan(paths, options)
     outcome = Outcome(config, _unreadable(plan), purpose=purpose)
+    if plan.streams and not config.server:
+        make_room(config)
     if private and plan.streams and not config.server:
         _claim([recording for stream in plan.streams for recording in stream], config, purpose)
     if plan.streams and config.is_mesh:

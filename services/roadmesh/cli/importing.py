@@ -45,6 +45,7 @@ def import_(
     from roadmesh.index.importer import Reading, SightingsFile
     from roadmesh.index.remote import send_rows
     from roadmesh.index.service import IndexService
+    from roadmesh.privacy.room import make_room
     from roadmesh.v1.index_pb2_grpc import IndexServiceStub
 
     def reject(line: int, reason: str) -> None:
@@ -60,6 +61,8 @@ def import_(
         camera = camera and check_id(camera)
     reading = Reading(config.zone, date_order, headings, camera, position, _camera_positions(config))
     source = SightingsFile(file, reading)
+    if not (config.server or config.cassandra):
+        make_room(config)
     with connected(config, IndexServiceStub, IndexService, create=True) as index:
         report = source.import_with(partial(send_rows, index, private), reject)
     totals = asdict(report)

@@ -17,6 +17,7 @@ from roadmesh.inference.models import Models
 from roadmesh.ingest.recording import Recording
 from roadmesh.ingest.segments import RecordingSource
 from roadmesh.privacy.retention import sweep_if_due
+from roadmesh.runtime.disk import Disk, DiskFullError
 from roadmesh.runtime.log import Checkpoint, Run
 from roadmesh.runtime.runner import Group, Observer, run_groups
 from roadmesh.runtime.sqlite_log import SqliteLog
@@ -41,6 +42,7 @@ class Pipeline:
         self.log = log
         self.store = store
         self._watcher = Watcher(store, config)
+        self._disk = Disk.of(config)
 
     def stages(self, camera: str) -> list[Stage]:
         """From segments to sightings, with no state yet."""
@@ -73,6 +75,7 @@ class Pipeline:
                 if is_logged:
                     self._count_again(run, ids)
                 return run
+            self._disk.check()
             is_same_run = all(_is_run(known, run) for known in earlier)
             recorder = Recorder(self.store, source.camera, run.stream, lineage)
             recorder.expect(chain(*map(_expected, recordings)), replace=not (is_same_run and is_logged))
@@ -85,7 +88,7 @@ class Pipeline:
             self.store.begin_run(ids, run.stream, lineage)
             index = IndexStage(self.store, source.camera, run.stream, lineage)
             # Index reads from the log, so the store holds only what a checkpoint has made certain.
-            groups = [Group(_VISION, stages, source), Group(_INDEX, [index])]
+            groups = [Group(_VISION, stages, source, on_commit=self._check_room), Group(_INDEX, [index])]
             groups.append(watch_group(watch_stages(self._watcher, source.camera, run.stream, ids)))
             counted = None if is_logged else self._road_group(run)
             run_groups(self.log, run, groups, observe=observe)
@@ -95,6 +98,10 @@ class Pipeline:
             recorder.conclude(ids)
             self.store.finish_run(ids, run.stream, lineage, settings)
         return run
+
+    def _check_room(self, checkpoint: Checkpoint) -> None:
+        if not checkpoint.finished and (refusal := self._disk.refusal()):
+            raise DiskFullError(f"{refusal}. Then run this again, and it goes on from here")
 
     def _count_again(self, run: Run, ids: Sequence[str]) -> None:
         """A line is drawn on the picture of a file, so only after that file has been processed."""

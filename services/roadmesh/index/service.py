@@ -15,6 +15,7 @@ from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import check_position
 from roadmesh.domain.times import format_time
 from roadmesh.index.rows import MAX_CELL_CHARS, Row, Source, store_rows
+from roadmesh.runtime.disk import Disk
 from roadmesh.runtime.registry import Registry
 from roadmesh.store import Store
 from roadmesh.v1 import index_pb2 as pb
@@ -28,10 +29,12 @@ class IndexService(IndexServiceServicer):
         """The registry keeps those who are not admins from importing under a registered camera's name."""
         self._store, self._config, self._registry = store, config, registry
         self._gate = Gate(store, config)
+        self._disk = None if config.cassandra else Disk.of(config)
 
     def Import(
         self, request_iterator: Iterator[pb.ImportRequest], context: ServicerContext
     ) -> pb.ImportResponse:
+        request_iterator = map(self._with_room, request_iterator)
         first = next(request_iterator, pb.ImportRequest())
         source = Source(_text(first, "source"), _text(first, "sha256").lower() or uuid.uuid4().hex)
         self._gate.claims.recording(source.recording, source.name, first.private)
@@ -42,6 +45,11 @@ class IndexService(IndexServiceServicer):
         source = source._replace(private=grant.began_private)
         stored = store_rows(self._store, rows, source, self._config.counts_only)
         return pb.ImportResponse(**asdict(stored), recording=source.recording)
+
+    def _with_room(self, request: pb.ImportRequest) -> pb.ImportRequest:
+        if self._disk:
+            self._disk.check()
+        return request
 
     def _claimed(self, rows: Iterator[Row], private: bool) -> Iterator[Row]:
         is_admin, claimed = caller.get().is_admin, {""}

@@ -39,6 +39,7 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
     ) -> Iterator[api.PushVideoResponse]:
         first = next(request_iterator, api.PushVideoRequest())
         header = _header_of(first)
+        self._spool.check_room()
         is_registered = header.camera in self._registry.cameras()
         admission = Admission(self._gate, header.camera, is_registered, header.recordings, header.private)
         camera = self._admit(header.camera, header.position if header.HasField("position") else None)
@@ -72,6 +73,7 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
         self, request: api.PushFrameRequest, context: grpc.ServicerContext
     ) -> api.PushFrameResponse:
         check_id(request.camera)
+        self._spool.check_room()
         cameras = self._registry.cameras()
         known = cameras.get(request.camera, CameraRecord(id=request.camera))
         if request.camera in cameras:

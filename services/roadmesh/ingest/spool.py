@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.runtime.disk import Disk
 from roadmesh.runtime.sqlite_guard import guarded
 from roadmesh.runtime.topics import CUT_SHORT, END_OF_STREAM, HEARTBEAT, SEGMENTS
 from roadmesh.v1 import records_pb2 as pb
@@ -72,8 +73,11 @@ class _Stream:
 class Spool:
     """One process holds it, and any thread may call it."""
 
-    def __init__(self, data_dir: Path, limit_bytes: int, keep_s: float = math.inf) -> None:
-        """Video that has waited for `keep_s` is dropped, and becomes a gap."""
+    def __init__(
+        self, data_dir: Path, limit_bytes: int, keep_s: float = math.inf, disk: Disk | None = None
+    ) -> None:
+        """Video that has waited for `keep_s` is dropped, and becomes a gap. None takes `disk`'s reserve."""
+        self._disk = disk
         self._path = data_dir / "spool.sqlite"
         self._limit_bytes, self._keep_s = limit_bytes, keep_s
         self._lock = threading.RLock()
@@ -114,6 +118,10 @@ class Spool:
                 self._expire()
             self._db.close()
             self._owner.release()
+
+    def check_room(self) -> None:
+        if self._disk:
+            self._disk.check()
 
     def live(self, camera: str) -> "Feed":
         """Continues the camera's open stream, so that a car in view at a reconnection is seen once."""
@@ -209,7 +217,7 @@ class Spool:
                 self._streams[record.stream] = self._streams.pop(old)
 
     def append(self, stream: _Stream, segment: pb.SegmentRecord, sequence: int | None) -> None:
-        """For `Feed`. A marker is taken even when the spool is full."""
+        """For `Feed`. A marker is taken even when the spool is full, or the disk at its reserve."""
         value = segment.SerializeToString()
         latest_ms = max([segment.time_ms, *(packet.time_us // 1000 for packet in segment.packets)])
         with self._lock:
@@ -217,6 +225,8 @@ class Spool:
                 return
             if stream.record.state != StreamRecord.STATE_OPEN:
                 raise StreamEndedError(f"the stream of camera {stream.record.camera} has ended")
+            if segment.packets:
+                self.check_room()
             if segment.packets and self.used_bytes and self.used_bytes + len(value) > self._limit_bytes:
                 raise SpoolFullError(f"{self._path} is full ({self._limit_bytes / 1e6:g} MB)")
             record = StreamRecord.FromString(stream.record.SerializeToString())

@@ -133,4 +133,5 @@ class Parts:
     def spool(self) -> Spool:
         limit_bytes = round(self.config.ingest.spool_mb * 1e6)
         keep_s = self.config.retention_days * 86_400
-        return self.open.enter_context(Spool(self.config.data / self._spool_in, limit_bytes, keep_s))
+        folder = self.config.data / self._spool_in
+        return self.open.enter_context(Spool(folder, limit_bytes, keep_s, self.disk))

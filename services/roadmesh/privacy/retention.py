@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 def sweep(store: Store, config: Config) -> None:
     """For a service. It also corrects Kafka's topics, where `retention_days` has been lowered."""
-    _sweep_here(store, config)
+    sweep_here(store, config)
     if config.kafka:
         from roadmesh.privacy.topics import shorten_topics
 
@@ -28,12 +28,12 @@ def sweep_if_due(store: Store, config: Config) -> None:
     """For a command that has done its work. At most hourly, unless a write has just been refused."""
     try:
         if store.exists and (not store.shelves.get(*_SWEPT) or list(store.shelves.scan(BARRED, limit=1))):
-            _sweep_here(store, config)
+            sweep_here(store, config)
     except UnavailableError as error:
         logger.warning("What has expired could not be deleted this time: %s", error)
 
 
-def _sweep_here(store: Store, config: Config) -> None:
+def sweep_here(store: Store, config: Config) -> None:
     # Imported here, because most commands find no sweep due.
     from roadmesh.access import terms
     from roadmesh.privacy import amending, watching

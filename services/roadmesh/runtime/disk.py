@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import sqlite3
 import time
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -9,7 +10,7 @@ from typing import NamedTuple, Self
 from roadmesh.config import Config
 from roadmesh.domain.errors import UnavailableError
 
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _USUAL_RESERVE_BYTES, _USUAL_RESERVE_SHARE = 500_000_000, 0.05
 # Or cameras would start and stop with every segment, each time with a gap.
 _RESUME_FACTOR = 1.1
@@ -18,6 +19,11 @@ _FRESH_S = 0.1
 
 class DiskFullError(UnavailableError):
     """Nothing new is taken in until there is room."""
+
+
+def is_no_room(error: Exception) -> bool:
+    is_full = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+    return is_full or (isinstance(error, OSError) and error.errno in _NO_ROOM)
 
 
 class Space(NamedTuple):

@@ -17,6 +17,7 @@ class Health:
 
     def __init__(self) -> None:
         self._faults: dict[str, str] = {}
+        self._notices: dict[str, str] = {}
         self._lock = threading.Lock()
 
     def fault(self, subject: str, reason: str) -> None:
@@ -34,6 +35,21 @@ class Health:
     def faults(self) -> dict[str, str]:
         with self._lock:
             return dict(self._faults)
+
+    def notice(self, subject: str, reason: str | None) -> None:
+        """Something wrong that leaves the process fit to be called. None says that it is over."""
+        with self._lock:
+            before = self._notices.pop(subject, None)
+            if reason:
+                self._notices[subject] = reason
+        if reason and reason != before:
+            logger.warning("%s", reason)
+        elif before and not reason:
+            logger.info("%s: the fault is over", subject)
+
+    def notices(self) -> dict[str, str]:
+        with self._lock:
+            return dict(self._notices)
 
     def persist(self, subject: str, attempt: Callable[[], object], stop: threading.Event) -> None:
         """Calls `attempt` until it returns or `stop` is set. It may `clear` its subject once it works."""

@@ -23,6 +23,8 @@ _DOMAIN = "roadmesh"
 _FETCHED, _FETCHED_BULKY = 500, 4
 _WAIT_S = 60
 _IN_USE_S = 3600
+_DROPPED = 2000
+_UNFINISHED = "SELECT run FROM checkpoints GROUP BY run, name HAVING NOT max(finished)"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS runs (
@@ -63,6 +65,8 @@ class SqliteLog:
             if version > FORMAT_VERSION:
                 self._db.close()
                 raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
+            if version == 0:  # So that a disk that runs low can be given the free pages.
+                self._db.execute("PRAGMA auto_vacuum=INCREMENTAL")
             # FULL: the store is written from this log, so a commit must outlive a power cut.
             self._db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
             self._db.execute("PRAGMA secure_delete=ON")  # Or expired plates would stay in free pages.
@@ -168,10 +172,12 @@ class SqliteLog:
         An unfinished one is kept for at least an hour, because another process may be working on it.
         """
         now_s = time.time()
+        # A camera's week in one transaction would need as much free disk again, for the WAL.
+        while self._drop_some_finished(now_s - age_s):
+            pass
         with self._transaction() as db:
             db.execute(
-                "DELETE FROM runs WHERE written_s < ? AND (written_s < ? OR run NOT IN"
-                " (SELECT run FROM checkpoints GROUP BY run, name HAVING NOT max(finished)))",
+                f"DELETE FROM runs WHERE written_s < ? AND (written_s < ? OR run NOT IN ({_UNFINISHED}))",
                 (now_s - age_s, now_s - _IN_USE_S),
             )
 
@@ -236,6 +242,17 @@ class SqliteLog:
             self._db.execute("VACUUM")
         if not self.empty_wal():
             raise UnavailableError(f"{self._path}: another process is reading it; try again")
+
+    def _drop_some_finished(self, before_s: float) -> bool:
+        with self._transaction() as db:
+            return bool(
+                db.execute(
+                    "DELETE FROM records WHERE (part, position) IN (SELECT part, position FROM records"
+                    " WHERE part IN (SELECT id FROM partitions JOIN runs USING (run) WHERE runs.written_s < ?"
+                    f" AND run NOT IN ({_UNFINISHED})) LIMIT ?)",
+                    (before_s, _DROPPED),
+                ).rowcount
+            )
 
     def _partitions(self, topics: Collection[Topic[Any]]) -> list[tuple[int, str]]:
         """Each one's id and run."""

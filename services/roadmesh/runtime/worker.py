@@ -8,6 +8,7 @@ from prometheus_client import Counter, Histogram
 
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.runtime import wire
+from roadmesh.runtime.disk import DiskFullError, is_no_room
 from roadmesh.runtime.join import Join
 from roadmesh.runtime.log import Entry
 from roadmesh.runtime.stage import Moment, Stage
@@ -62,6 +63,8 @@ class Worker:
         except (UnavailableError, MemoryError):
             raise
         except Exception as error:
+            if is_no_room(error):
+                raise DiskFullError(f"{self.stage.name} cannot write: {error}") from error
             if len(batch) > 1:
                 return [record for moment in batch for record in self._process([moment])]
             if batch[0].is_last:

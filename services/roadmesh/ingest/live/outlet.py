@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.ingest.spool import Spool, StreamEndedError
+from roadmesh.runtime.disk import DiskFullError
 from roadmesh.v1 import records_pb2 as pb
 
 _HEARTBEAT_MS = 1000
@@ -59,7 +60,8 @@ class Outlet:
                 self.refusal = None
                 return True
             except UnavailableError as error:
-                self.refusal = None if isinstance(error, StreamEndedError) else str(error)
+                # A disk at its reserve is reported apart, since it must leave the process ready for searches.
+                self.refusal = None if isinstance(error, StreamEndedError | DiskFullError) else str(error)
                 self._skip(segment)
                 return False
 

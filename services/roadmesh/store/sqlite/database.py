@@ -160,6 +160,8 @@ class Database:
                 if not self._is_made():
                     with self.connection() as db:
                         self._path.chmod(0o600)  # It holds plates, or the hashes of passwords.
+                        # So that a disk that runs low can be given the free pages.
+                        db.execute("PRAGMA auto_vacuum = INCREMENTAL")
                         db.executescript("PRAGMA journal_mode = WAL;" + self._layout.script)
         except OSError as error:
             raise UnavailableError(f"{self._path}: cannot be made: {error.strerror or error}") from None
