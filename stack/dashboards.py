@@ -38,7 +38,7 @@ class Dashboard(_Source):
     title: str
     about: str
     filters: dict[str, str] = {}
-    """The label of each text box, by its variable. A box holds a regular expression."""
+    """The first value of each text box, by its variable. A box holds a regular expression."""
     rows: dict[str, list[list[Panel]]]
     """By heading, lines of panels that share the width."""
 
@@ -61,7 +61,7 @@ def expressions(window: str = "5m", **variables: str) -> list[Expression]:
     variables |= {"__rate_interval": window, "__range": window}
 
     def filled(query: str) -> str:
-        return re.sub(r"\$\{?(\w+)(?::\w+\})?", lambda name: variables.get(name[1], ".*"), _promql(query))
+        return re.sub(r"\$\{?([a-z_]+)(?::raw\})?", lambda name: variables.get(name[1], ".*"), _promql(query))
 
     return [
         Expression(name, panel.title, filled(query), panel.needs_gpu)
@@ -104,8 +104,9 @@ def _dashboard(name: str, dashboard: Dashboard) -> dict[str, Any]:
     }
     datasource = {"name": "datasource", "label": "Prometheus", "type": "datasource", "query": "prometheus"}
     boxes = [
-        {"name": variable, "label": label, "type": "textbox", "query": ".*", "current": {"value": ".*"}}
-        for variable, label in dashboard.filters.items()
+        {"name": variable, "label": f"{variable.capitalize()} (regex)", "type": "textbox", "query": first}
+        | {"current": {"text": first, "value": first}}
+        for variable, first in dashboard.filters.items()
     ]
     others = {"type": "dashboards", "tags": ["roadmesh"], "includeVars": True, "keepTime": True}
     return {

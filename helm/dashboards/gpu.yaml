@@ -1,12 +1,24 @@
 title: GPU and Triton
 about: Whether the GPUs or Triton's queues hold the stages up.
-filters: {node: GPU node (regular expression)}
 rows:
+  Models, as the stages see them on any back end:
+    - - title: Pictures for each model
+        unit: ops
+        about: Frames for the detector, vehicles for the text finder, and lines of text for the reader.
+        queries: {"{{model}}": "sum by (model) (rate(roadmesh_model_images_total[]))"}
+      - title: Time of a call, 95th percentile
+        unit: s
+        about: With the wait for the device or for Triton.
+        queries: {"{{model}}": "histogram_quantile(0.95, sum by (model, le) (rate(roadmesh_model_seconds_bucket[])))"}
+      - title: Failed calls
+        unit: ops
+        about: The stage's log has the reason.
+        queries: {"{{model}}": 'sum by (model) (rate(roadmesh_model_calls_total{outcome="failed"}[]))'}
   Triton:
     - - title: Replicas up
         kind: stat
         about: Tritons that answer Prometheus.
-        queries: {up: 'sum(up{job="roadmesh-triton"})'}
+        queries: {up: 'sum(up{job="triton"})'}
       - title: Time spent queueing
         kind: stat
         unit: percentunit
@@ -46,31 +58,37 @@ rows:
       - title: Pictures a second, by replica
         about: A replica near zero beside busy ones is not being called. Triton's Service must be headless.
         queries: {"{{instance}}": "sum by (instance) (rate(nv_inference_count[]))"}
+  # Older exporters spell the node's label with a capital.
   GPUs, from NVIDIA's DCGM exporter:
     - - title: Compute in use
         needs_gpu: true
         unit: percent
         about: The share of time in which a kernel ran. If a stage is behind while this is low, add replicas of the stage before adding GPUs.
-        queries: {"{{Hostname}} {{gpu}}": 'max by (Hostname, gpu) (DCGM_FI_DEV_GPU_UTIL{Hostname=~`${node:raw}`})'}
+        queries:
+          "{{hostname}} {{gpu}}": max by (hostname, gpu) (label_replace(DCGM_FI_DEV_GPU_UTIL, "hostname", "$1", "Hostname", "(.+)"))
       - title: Video decoder in use
         needs_gpu: true
         unit: percent
         about: "It works only with `decoder: dali`, and can be full while compute is not."
-        queries: {"{{Hostname}} {{gpu}}": 'max by (Hostname, gpu) (DCGM_FI_DEV_DEC_UTIL{Hostname=~`${node:raw}`})'}
+        queries:
+          "{{hostname}} {{gpu}}": max by (hostname, gpu) (label_replace(DCGM_FI_DEV_DEC_UTIL, "hostname", "$1", "Hostname", "(.+)"))
       - title: Memory in use
         needs_gpu: true
         unit: percentunit
         about: Of each GPU's own memory.
         queries:
-          "{{Hostname}} {{gpu}}": >
-            max by (Hostname, gpu) (DCGM_FI_DEV_FB_USED{Hostname=~`${node:raw}`} / (DCGM_FI_DEV_FB_USED + DCGM_FI_DEV_FB_FREE))
+          "{{hostname}} {{gpu}}": >
+            max by (hostname, gpu) (label_replace(
+            DCGM_FI_DEV_FB_USED / (DCGM_FI_DEV_FB_USED + DCGM_FI_DEV_FB_FREE), "hostname", "$1", "Hostname", "(.+)"))
     - - title: Temperature
         needs_gpu: true
         unit: celsius
         about: A hot GPU lowers its clock.
-        queries: {"{{Hostname}} {{gpu}}": 'max by (Hostname, gpu) (DCGM_FI_DEV_GPU_TEMP{Hostname=~`${node:raw}`})'}
+        queries:
+          "{{hostname}} {{gpu}}": max by (hostname, gpu) (label_replace(DCGM_FI_DEV_GPU_TEMP, "hostname", "$1", "Hostname", "(.+)"))
       - title: Power
         needs_gpu: true
         unit: watt
         about: What each GPU draws.
-        queries: {"{{Hostname}} {{gpu}}": 'max by (Hostname, gpu) (DCGM_FI_DEV_POWER_USAGE{Hostname=~`${node:raw}`})'}
+        queries:
+          "{{hostname}} {{gpu}}": max by (hostname, gpu) (label_replace(DCGM_FI_DEV_POWER_USAGE, "hostname", "$1", "Hostname", "(.+)"))
