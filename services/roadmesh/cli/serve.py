@@ -85,7 +85,6 @@ def serve_until_stopped(chosen: Config, names: Sequence[str], as_json: bool = Fa
         watchdog = threading.Timer(chosen.serve.drain_s + _GRACE_S, _give_up)
         watchdog.daemon = True
         watchdog.start()
-    logger.info("Stopped")
 
 
 def _give_up() -> None:
