@@ -57,7 +57,7 @@ def connected_with_registry(
     with ExitStack() as stack:
 
         def local(store: "Store", _: Config) -> object:
-            return servicer(store, _registry(config, stack), config)
+            return servicer(store, open_registry(config, stack), config)
 
         yield stack.enter_context(connected(config, stub, local, create=create, needs_store=False))
 
@@ -84,7 +84,7 @@ def utf8(value: _T) -> _T:
     return value
 
 
-def _registry(config: Config, stack: ExitStack) -> "Registry":
+def open_registry(config: Config, stack: ExitStack) -> "Registry":
     if not config.kafka:
         from roadmesh.runtime.sqlite_registry import SqliteRegistry
 

@@ -45,9 +45,14 @@ def disclosure(store: Store, key: str) -> Iterator[File]:
         yield from holds.files(hold, own, f"holds/{number}/")
 
 
-def erase(store: Store, config: Config, key: str, dry_run: bool) -> pb.ErasePlateResponse:
-    """Each step can be repeated, so running it again completes one that was cut short."""
-    until_ms, found = now_ms(), list(store.of_plate(key, Search()))
+def erase(
+    store: Store, config: Config, key: str, dry_run: bool, until_ms: int | None = None
+) -> pb.ErasePlateResponse:
+    """Each step can be repeated, so running it again completes one that was cut short.
+
+    `until_ms` is when it was first erased, for a store that has been restored from before then.
+    """
+    until_ms, found = until_ms or now_ms(), list(store.of_plate(key, Search()))
     if not dry_run:
         Rules(store.shelves).erase(key, until_ms, [one.id for one in found if one.time_ms > until_ms])
         found = list(store.of_plate(key, Search()))  # With those that were written before the rule showed.

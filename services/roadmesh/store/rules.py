@@ -127,6 +127,24 @@ class Rules:
         while not self._append({"erase": body}):
             pass
 
+    def erased_ms(self, plate: str) -> int | None:
+        """When it was last erased."""
+        erased = self._book.erased.get(self._hashed(plate))
+        return erased and erased.until_ms
+
+    def can_adopt(self, other: "Rules") -> bool:
+        """Hashes with another salt are another site's."""
+        return len({self._book.salt, other._book.salt} - {b""}) < 2
+
+    def adopt_erasures(self, other: "Rules") -> None:
+        """Bars what the other bars. Nothing that is stored is deleted."""
+        while other._book.salt and not self.refresh()._book.salt:
+            self._append({"salt": other._book.salt.hex()})
+        for plate, erased in other._book.erased.items():
+            body = {"plate": plate, "until_ms": erased.until_ms, "later": sorted(erased.later)}
+            while self._book.erased.get(plate) != erased and not self._append({"erase": body}):
+                pass
+
     def _append(self, entry: Mapping[str, object]) -> bool:
         added = self._shelves.swap(_SHELF, _key(self.version + 1), None, json.dumps(entry).encode())
         self.refresh()

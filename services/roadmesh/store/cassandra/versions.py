@@ -117,11 +117,11 @@ def read_versions(
     versions = defaultdict(list)
     for row in session.read_keys(_SELECT, ids):
         if row[2] is not None:
-            versions[row[0]].append(known.get(row) or _parse(*row))
+            versions[row[0]].append(known.get(row) or parse_version(*row))
     return versions
 
 
-def _parse(id: str, written_us: int, stored: str) -> Version:
+def parse_version(id: str, written_us: int, stored: str) -> Version:
     head, _, text = stored.partition("\n")
     stored_ms, expires_s, amends_us, run, cell, plate = json.loads(head)
     times = written_us, stored_ms, expires_s, amends_us
