@@ -20,6 +20,7 @@ from roadmesh.cli import (
     webhooks,
 )
 from roadmesh.cli.amend import amend
+from roadmesh.cli.backup import backup, restore
 from roadmesh.cli.counting import congestion, count, coverage
 from roadmesh.cli.demo import demo
 from roadmesh.cli.gps import gps
@@ -52,6 +53,7 @@ for _panel, _commands in {
     "Try one step": (plates, track, gps),
     "Run as services": (serve, migrate),
     "Access and privacy": (amend, disclose, erase),
+    "Back up": (backup, restore),
     "Set up": (models, demo),
 }.items():
     for _command in _commands:

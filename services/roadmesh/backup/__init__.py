@@ -1,0 +1,1 @@
+"""Backups of a site, and restoring them. docs/backup.md describes both."""

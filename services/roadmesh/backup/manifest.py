@@ -1,0 +1,105 @@
+"""What a backup's folder holds, and checking that it is whole."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from roadmesh.domain.errors import InputError
+from roadmesh.store.sqlite import schema, shelves
+
+Kind = Literal["sqlite", "cassandra", "cameras"]
+
+FORMAT = 1
+MANIFEST, SUMS, CAMERAS = "backup.json", "SHA256SUMS", "cameras.jsonl"
+STORE, SITE, VERSIONS = schema.LAYOUT.file_name, shelves.LAYOUT.file_name, "cassandra.sqlite"
+_FILES: dict[Kind, tuple[str, ...]] = {
+    "sqlite": (CAMERAS, SITE, STORE),
+    "cassandra": (CAMERAS, SITE, VERSIONS),
+    "cameras": (CAMERAS,),
+}
+_MOST_TEXT_BYTES = 100_000
+
+
+class _Versioned(BaseModel):
+    format: int
+
+
+class Manifest(_Versioned):
+    kind: Kind
+    roadmesh: str
+    made_ms: int
+    """When it began. All that was stored before then is in it."""
+    sightings: int
+    cameras: int
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (MANIFEST, *_FILES[self.kind])
+
+
+def seal(folder: Path, manifest: Manifest) -> None:
+    """Writes the manifest and the sums, and waits until all is on disk."""
+    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n")
+    (folder / SUMS).write_text("".join(f"{sha256(folder / name)}  {name}\n" for name in manifest.files))
+    for path in folder.iterdir():
+        if path.name in (*manifest.files, SUMS):
+            path.chmod(0o600)
+            sync(path)
+        else:
+            path.unlink()  # SQLite's and our own locks.
+    sync(folder)
+
+
+def checked(folder: Path) -> Manifest:
+    """It reads every byte."""
+    if not any((folder / name).is_file() for name in (MANIFEST, SUMS)):
+        raise InputError(f"{folder} is not a folder that `roadmesh backup` made: it has no {MANIFEST}")
+    lines = re.findall(r"^([0-9a-f]{64})  (\S+)", _text(folder, SUMS), re.MULTILINE)
+    sums = {name: digest for digest, name in lines}
+
+    def check(name: str) -> None:
+        if not (folder / name).is_file():
+            raise _damaged(folder, f"{name} is missing")
+        if sums.get(name) != sha256(folder / name):
+            raise _damaged(folder, f"{name} does not match {SUMS}")
+
+    check(MANIFEST)
+    try:
+        text = _text(folder, MANIFEST)
+        if (found := _Versioned.model_validate_json(text).format) > FORMAT:
+            raise InputError(f"{folder} was made by a newer roadmesh (format {found}); upgrade roadmesh")
+        manifest = Manifest.model_validate_json(text)
+    except ValidationError:
+        raise _damaged(folder, f"{MANIFEST} cannot be read") from None
+    for name in _FILES[manifest.kind]:
+        check(name)
+    return manifest
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sync(path: Path) -> None:
+    """A file, or a folder's list of them."""
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
+def _text(folder: Path, name: str) -> str:
+    if not (folder / name).is_file():
+        raise _damaged(folder, f"{name} is missing")
+    with (folder / name).open(errors="replace") as file:
+        return file.read(_MOST_TEXT_BYTES)
+
+
+def _damaged(folder: Path, cause: str) -> InputError:
+    return InputError(f"the backup {folder} is damaged: {cause}")
