@@ -78,6 +78,6 @@ class StatusService(status_pb2_grpc.StatusServiceServicer):
         self, request: status_pb2.GetStatusRequest, context: grpc.ServicerContext
     ) -> status_pb2.GetStatusResponse:
         # A fault may name a private camera.
-        faults = self._health.faults()
+        faults = self._health.notices() | self._health.faults()
         faults = faults if caller.get().is_admin or not faults else {_SOMETHING: "an admin can see what"}
         return status_pb2.GetStatusResponse(version=version("roadmesh"), services=self._names, faults=faults)
