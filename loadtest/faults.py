@@ -138,7 +138,7 @@ def _join(replica: Service) -> None:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(f"http://{replica.metrics_address}/metrics", timeout=30) as page:
             families = text_string_to_metric_families(page.read().decode())
-        return any(f.name == "roadmesh_stage_moments" and f.samples for f in families)
+        return any(s.value for f in families if f.name == "roadmesh_stage_records" for s in f.samples)
 
     replica.start()
     require("the second replica to take over a camera", has_worked, RECOVERY_S)

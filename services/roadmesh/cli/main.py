@@ -12,6 +12,7 @@ from roadmesh.cli import (
     grants,
     holds,
     keys,
+    logs,
     queries,
     road,
     topics,
@@ -28,7 +29,6 @@ from roadmesh.cli.importing import import_
 from roadmesh.cli.migrate import migrate
 from roadmesh.cli.models import models
 from roadmesh.cli.movements import clones, companions, journeys
-from roadmesh.cli.output import say
 from roadmesh.cli.plates import plates
 from roadmesh.cli.process import process
 from roadmesh.cli.push import push
@@ -69,19 +69,11 @@ for _module in (users, keys, grants, audit, holds):
     app.add_typer(_module.app, name=_module.__name__.rpartition(".")[2], rich_help_panel="Access and privacy")
 
 
-class _Messages(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
-
-
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    logger = logging.getLogger("roadmesh")
-    logger.addHandler(_Messages())
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
+    logs.start()
     try:
         app(prog_name="roadmesh")
     except (InputError, UnavailableError, OSError) as error:
-        say(f"error: {error}", style="red")
+        logging.getLogger(__name__).error("error: %s", error)
         sys.exit(1)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from roadmesh.cli import logs
 from roadmesh.cli import options as shared
 from roadmesh.cli.output import emit
 from roadmesh.cli.serve import end_on_sigterm
@@ -21,6 +22,7 @@ def migrate(
     """Makes or upgrades the store's tables and Kafka's topics. It is safe to repeat."""
     end_on_sigterm(143)
     chosen = shared.settings(config, data=data)
+    logs.configure(chosen, "migrate")
     if chosen.server and not (chosen.kafka or chosen.cassandra or data):
         raise InputError("migrate works on Kafka and the store themselves: give the services' --config")
     from roadmesh.mesh import migrating

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
+from roadmesh.cli import logs, planning
 from roadmesh.cli import options as shared
-from roadmesh.cli import planning
 from roadmesh.cli.options import blame, settings
 from roadmesh.cli.output import say
 from roadmesh.config import Camera
@@ -38,6 +38,7 @@ def push(
 ) -> None:
     """Sends a camera or a watched folder to a mesh, and keeps video on disk while there is no signal."""
     chosen = settings(config, server=server, data=data, timezone=timezone)
+    logs.configure(chosen, "push")
     if chosen.server is None:
         raise InputError("say where to send it, with --server HOST:PORT or `server` in the configuration")
     options = planning.plan_options(chosen, camera, at, gps, bearing, start, name_pattern)

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from roadmesh.cli import logs
 from roadmesh.cli import options as shared
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
@@ -46,6 +47,7 @@ def serve(
     """Runs services in this process until it is stopped. Neighbouring stages are fused."""
     end_on_sigterm(0)
     chosen = shared.settings(config, server, data=data)
+    logs.configure(chosen, services or "all")
     try:
         web = chosen.console.overridden(listen=console)
     except InputError:

@@ -13,6 +13,7 @@ from roadmesh.config.console import Console
 from roadmesh.config.ingest import Ingest
 from roadmesh.config.kafka import Kafka
 from roadmesh.config.loader import load
+from roadmesh.config.logs import Logs
 from roadmesh.config.masks import Masks
 from roadmesh.config.rpc import Serve, Server
 from roadmesh.config.section import Section, located, parsed
@@ -88,6 +89,7 @@ class Config(_Detecting):
     access: Access = Access()
     console: Console = Console()
     watch: Watch = Watch()
+    logs: Logs = Logs()
 
     @field_validator("data")
     @classmethod

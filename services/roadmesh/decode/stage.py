@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from prometheus_client import Counter
 
 from roadmesh.config.masks import Masks
 from roadmesh.decode.decoder import Decoder
@@ -31,6 +32,8 @@ _LONGEST_REPLAY_MS = 120_000
 _EARLY = 0.1
 # How much of the judgement that the view moves rests on the latest frame.
 _VIEW_WEIGHT = 0.25
+
+_UNSAMPLED = Counter("roadmesh_unsampled_frames", "Frames that decode skipped to keep to sample_fps.")
 
 
 class _Progress(State):
@@ -155,6 +158,8 @@ class DecodeStage(Stage):
                 state.slot = slot
                 with gpu_faults():
                     yield from self._frame(picture)
+            else:
+                _UNSAMPLED.inc()
 
     def _sampled(self, times_ms: Sequence[int]) -> list[int]:
         """Which `_sample` will take, if pictures of these times come next."""

@@ -4,19 +4,22 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from roadmesh.config import Config
 from roadmesh.domain.errors import UnavailableError
+from roadmesh.embedded import backlog
 from roadmesh.embedded.stages import index_stage, vision_stages
 from roadmesh.embedded.watching import watch_group, watch_stages
 from roadmesh.inference.models import Models
 from roadmesh.ingest.spool import Spool, lineage_of
 from roadmesh.runtime import wire
+from roadmesh.runtime.context import work_on
 from roadmesh.runtime.crew import Crew
 from roadmesh.runtime.health import Health
+from roadmesh.runtime.lag import Lag
 from roadmesh.runtime.log import Checkpoint, Entry, Run
 from roadmesh.runtime.role import checkpoint_s, due
 from roadmesh.runtime.runner import Group, run_groups
@@ -61,6 +64,16 @@ class SpooledPipeline:
     store: Store
     health: Health
     watcher: Watcher
+    _runs: dict[str, Run] = field(default_factory=dict)
+    _lags: dict[str, Lag] = field(default_factory=dict)
+
+    def lags(self, stage: str) -> list[Lag]:
+        """As last measured. Any thread may ask."""
+        return [self._lags.get(stage, Lag())]
+
+    def measure_lags(self) -> None:
+        with suppress(UnavailableError):  # The streams report it.
+            self._lags.update(backlog.measure(self.spool, self.log, self._runs))
 
     def run(self, stop: threading.Event, working: Callable[[], None]) -> None:
         expire_at, note_intake = 0.0, Intake(self.store)
@@ -77,8 +90,10 @@ class SpooledPipeline:
                 working()
 
     def _follow(self, stream: StreamRecord, stop: threading.Event) -> None:
+        work_on(camera=stream.camera, stream=stream.stream)
         stages = vision_stages(self.config, self.models, stream.camera)
         run = Run.of(stream.camera, stream.stream, {SEGMENTS: lineage_of(stream)}, stages)
+        self._runs[stream.stream] = run
         trim_at, watched_to = time.monotonic() + _EXPIRE_EVERY_S, 0
 
         def seen(checkpoint: Checkpoint) -> None:
@@ -99,13 +114,15 @@ class SpooledPipeline:
             nonlocal watched_to
             watched_to = checkpoint.offsets[OBJECTS.data_name]
 
-        vision = Group("vision", stages, _SpoolSource(self.spool, stream.stream), on_commit=seen)
+        source = _SpoolSource(self.spool, stream.stream)
+        vision = Group(backlog.VISION_GROUP, stages, source, on_commit=seen)
         index = Group("index", [index_stage(self.store, stream, run.lineages)], on_commit=indexed)
         watch = watch_group(
             watch_stages(self.watcher, stream.camera, stream.stream, stream.recordings), watched
         )
         run_groups(self.log, run, [vision, index, watch], checkpoint_s(stream), until=stop)
         self.spool.trim(_LAST, stream.stream)
+        del self._runs[stream.stream]
 
 
 def _subject(stream: StreamRecord) -> str:

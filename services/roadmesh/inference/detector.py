@@ -10,6 +10,7 @@ import numpy as np
 
 from roadmesh.domain.arrays import DeviceFrame, gpu_faults, namespace, on_host
 from roadmesh.domain.boxes import Detection, Floats, Image, areas, intersections, iou
+from roadmesh.inference import meters
 from roadmesh.inference.network import Network
 
 MIN_CONFIDENCE = 0.3
@@ -70,7 +71,7 @@ class NeuralDetector:
         self._family = np.array([[label in family for family in _FAMILIES] for label in self._labels])
 
     def detect(self, images: Sequence[Image]) -> list[list[Detection]]:
-        outputs = self.network.run([self.prepare(image) for image in images])
+        outputs = meters.DETECTOR.run(self.network, [self.prepare(image) for image in images])
         return [
             self._detections(scores, boxes, image.shape[1], image.shape[0])
             for (scores, boxes), image in zip(outputs, images, strict=True)

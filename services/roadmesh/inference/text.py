@@ -10,6 +10,7 @@ import numpy as np
 
 from roadmesh.domain.boxes import Box, Floats, Image
 from roadmesh.domain.plates import plate_key
+from roadmesh.inference import meters
 from roadmesh.inference.network import Network
 
 ALPHABET = string.digits + string.ascii_uppercase + "ÄÖÜÅÆØČĆŠŽ"
@@ -103,7 +104,7 @@ class TextFinder:
         columns, rows = (np.maximum(np.round(size * scale / _PICTURE_STEP), 1) * _PICTURE_STEP).astype(int)
         method = cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR
         scaled = cv2.resize(part, (columns, rows), interpolation=method)
-        ((ink,),) = self.network.run([scaled])
+        ((ink,),) = meters.FINDER.run(self.network, [scaled])
         lines, stronger = [], np.inf
         for threshold in thresholds:
             mask = (ink[0] > threshold).astype(np.uint8)
@@ -140,7 +141,7 @@ class TextReader:
         strips = [line.cut(image, _LINE_HEIGHT) for line in lines]
         widths = [min(-(-strip.shape[1] // _LINE_STEP) * _LINE_STEP, _LONGEST_LINE) for strip in strips]
         stretched = [cv2.resize(s, (w, _LINE_HEIGHT)) for s, w in zip(strips, widths, strict=True)]
-        return [self._decode(scores) for (scores,) in self.network.run(stretched)]
+        return [self._decode(scores) for (scores,) in meters.READER.run(self.network, stretched)]
 
     def _decode(self, scores: Floats) -> Reading:
         """Greedy CTC over (T, classes). Every class outside the alphabet counts as a blank."""

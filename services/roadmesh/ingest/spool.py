@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from filelock import FileLock, Timeout
+from prometheus_client import Counter
 
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.runtime.disk import Disk
+from roadmesh.runtime.lag import Lag
 from roadmesh.runtime.sqlite_guard import guarded
 from roadmesh.runtime.topics import CUT_SHORT, END_OF_STREAM, HEARTBEAT, SEGMENTS
 from roadmesh.v1 import records_pb2 as pb
@@ -44,6 +46,7 @@ CREATE INDEX segments_by_stream ON segments (stream, number);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_TAKEN = Counter("roadmesh_ingest_bytes", "Video that the spool took.")
 
 
 class SpoolFullError(UnavailableError):
@@ -179,6 +182,12 @@ class Spool:
             rows.close()
         return found
 
+    def unread(self, stream: str, number: int) -> Lag:
+        """The stream's segments from this one on. A number is the time of writing."""
+        with guarded(self._path, self._lock):
+            query = "SELECT count(*), min(number) / 1e6 FROM segments WHERE stream = ? AND number >= ?"
+            return Lag.since(*self._db.execute(query, (stream, number)).fetchall()[0])
+
     def wait(self, timeout_s: float) -> None:
         """Until a segment has been added since the last call. For one thread, which reads after it."""
         self._grown.wait(timeout_s)
@@ -254,6 +263,7 @@ class Spool:
             self._streams[record.stream] = stream
             if segment.packets:
                 stream.heard_s = time.monotonic()
+                _TAKEN.inc(len(value))
         self._grown.set()
 
     def _expire(self) -> None:

@@ -7,11 +7,13 @@ from functools import cache, partial
 from roadmesh.access.gate import Gate
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.ingest.forwarder import Forwarder
+from roadmesh.mesh.metrics import ProcessMetrics, export
 from roadmesh.mesh.parts import Parts
 from roadmesh.mesh.placement import VISION, fused
 from roadmesh.runtime.crew import Crew
 from roadmesh.runtime.kafka.directory import INGEST, Place
 from roadmesh.runtime.kafka.host import Host
+from roadmesh.runtime.lag import MEASURE_EVERY_S
 from roadmesh.runtime.role import Role
 from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.stage import Stage
@@ -87,6 +89,7 @@ def load_models(parts: Parts, names: Sequence[str]) -> None:
 
 
 def start_work(parts: Parts, names: Sequence[str]) -> None:
+    metrics = ProcessMetrics(parts, names) if parts.config.serve.metrics else None
     if "ingest" in names:
         _start_ingest(parts)
     if "ingest" in names or ("index" in names and not parts.config.cassandra):
@@ -94,8 +97,9 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
 
         parts.repeat("measuring the disk", partial(tend_disk, parts.disk, parts.health))
     if parts.config.kafka:
-        start_stages(parts, names)
+        start_stages(parts, names, metrics)
     elif "ingest" in names:
+        from roadmesh.embedded.backlog import FIRST_STAGES
         from roadmesh.embedded.spooled import SpooledPipeline
 
         log = parts.open.enter_context(SqliteLog(parts.config.data))
@@ -103,6 +107,9 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
             parts.config, parts.models, parts.spool, log, parts.store, parts.health, parts.watcher
         )
         parts.start("the pipeline", pipeline.run)
+        if metrics:
+            parts.repeat("the pipeline's lag", pipeline.measure_lags, MEASURE_EVERY_S)
+            metrics.lags = {stage: partial(pipeline.lags, stage) for stage in FIRST_STAGES}
     if "watch" in names:
         from roadmesh.watch.alerts.followers import Followers
 
@@ -120,13 +127,24 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
         from roadmesh.privacy.retention import sweep
 
         parts.repeat("retention", partial(sweep, parts.store, parts.config), _SWEEP_EVERY_S)
+    if metrics:
+        export(parts, metrics)
+    if metrics and "control" in names:
+        from roadmesh.control.metrics import CameraMetrics
+
+        export(parts, cameras := CameraMetrics(parts.store, parts.registry, parts.config))
+        parts.repeat("the cameras' metrics", cameras.refresh, _COVERAGE_EVERY_S)
 
 
-def start_stages(parts: Parts, names: Sequence[str]) -> None:
+def start_stages(parts: Parts, names: Sequence[str], metrics: ProcessMetrics | None = None) -> None:
     """On Kafka."""
     for role in _roles(parts, names):
         host = Host(parts.admin, role, parts.health)
-        parts.start("+".join(role.names), partial(host.run, parts.membership(host.name)))
+        membership = parts.membership(host.name)
+        parts.start("+".join(role.names), partial(host.run, membership))
+        if metrics:
+            parts.start(f"{host.name}'s lag", host.measure_lags)
+            metrics.lags[host.name] = partial(host.lags, membership.used)
 
 
 def start_forwarder(parts: Parts) -> None:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import contextmanager
 from contextvars import Context
 from typing import Any
@@ -43,6 +43,15 @@ _SECONDS = Histogram(
 )
 
 logger = logging.getLogger(__name__)
+
+
+def start_counting(services: Collection[str]) -> None:
+    """Their methods' series begin at zero, so that a rate sees the first call and the first failure."""
+    for method in (method.lstrip("/") for method in RULES):
+        if method.partition("/")[0] in services:
+            _OPEN.labels(method), _SECONDS.labels(method)
+            for code in (Code.OK, Code.INTERNAL, Code.UNAVAILABLE):
+                _ENDED.labels(method, code.name)
 
 
 class Calls(grpc.ServerInterceptor):

@@ -16,7 +16,7 @@ from roadmesh.access.latest import MAX_AGE_S
 from roadmesh.config.rpc import Serve
 from roadmesh.rpc import tls
 from roadmesh.rpc.access import Callers
-from roadmesh.rpc.calls import Calls
+from roadmesh.rpc.calls import Calls, start_counting
 from roadmesh.rpc.limits import MAX_CALLS, OPTIONS
 from roadmesh.rpc.sockets import ALONE_ON_PORT, bind
 from roadmesh.rpc.status import HealthService, StatusService
@@ -55,6 +55,7 @@ class Server:
         self._pool = ThreadPoolExecutor(_THREADS, "rpc")
         self._server = grpc.server(self._pool, None, [self._calls], _OPTIONS, _THREADS)
         services = [_add(servicer, self._server) for servicer in (*servicers, StatusService(health, names))]
+        start_counting(services)
         self._health = HealthService(health, [*names, *services], callers)
         add_HealthServicer_to_server(self._health, self._server)
         services += [standard_health.SERVICE_NAME, reflection.SERVICE_NAME]

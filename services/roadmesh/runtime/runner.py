@@ -15,8 +15,10 @@ from functools import partial
 from typing import Any
 
 from roadmesh.runtime import wire
+from roadmesh.runtime.context import work_on
 from roadmesh.runtime.join import Join
 from roadmesh.runtime.log import Checkpoint, Entry, Log, Run
+from roadmesh.runtime.meters import meter_of
 from roadmesh.runtime.source import LogSource, Source
 from roadmesh.runtime.stage import Stage
 from roadmesh.runtime.threads import POLL_S, Channel, Stop, StoppedError, run_together
@@ -149,6 +151,12 @@ class _Chain:
         raise StoppedError
 
     def _work(self, index: int, source: Channel[_Item], out: Channel[_Item]) -> None:
+        name = self.group.stages[index].name
+        work_on(camera=self.run.camera, stream=self.run.stream, stage=name)
+        with meter_of(name).streams:
+            self._feed(index, source, out)
+
+    def _feed(self, index: int, source: Channel[_Item], out: Channel[_Item]) -> None:
         stage = self.group.stages[index]
         if stage.name in self.start.snapshots:
             stage.restore(self.start.snapshots[stage.name])
@@ -180,6 +188,7 @@ class _Chain:
             item = source.get()
             if isinstance(item, Checkpoint):
                 self.log.commit(self.run, self.group.name, entries, item)
+                self._count_dead_letters(entries)
                 self.group.on_commit(item)
                 if item.finished:
                     return
@@ -188,6 +197,14 @@ class _Chain:
                 records = [r for r in item if r.topic in self.published]
                 entries += map(wire.encode, records)
                 observe(records)
+
+    def _count_dead_letters(self, entries: Sequence[Entry]) -> None:
+        """A record that could not be parsed counts against the first stage."""
+        names = [stage.name for stage in self.group.stages]
+        for entry in entries:
+            if entry.topic is DEAD_LETTERS and names:
+                stage = wire.decode(entry).value.stage
+                meter_of(stage if stage in names else names[0]).dead_letters.inc()
 
     def _is_replayed(self, record: Record[Any]) -> bool:
         name, offset = _place(record)

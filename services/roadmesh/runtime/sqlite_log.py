@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Self
 from filelock import FileLock
 
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.runtime.lag import Lag
 from roadmesh.runtime.log import Checkpoint, Entry, Run
 from roadmesh.runtime.sqlite_guard import guarded
 from roadmesh.runtime.topics import Topic
@@ -120,6 +121,22 @@ class SqliteLog:
 
     def fetch(self, run: Run, topic: Topic[Any], offset: int) -> list[Entry]:
         return self.fetch_at(RunName(run.id, run.camera), topic, offset)
+
+    def offset(self, run: Run, group: str, topic: Topic[Any]) -> int:
+        """That of the group's checkpoint, without reading its snapshots."""
+        with guarded(self._path, self._lock):
+            query = "SELECT offsets FROM checkpoints WHERE run = ? AND name = ? ORDER BY finished DESC"
+            found = self._db.execute(query, (run.id, group)).fetchall()
+        return int(json.loads(found[0][0]).get(topic.data_name, 0)) if found else 0
+
+    def unread(self, run: Run, topic: Topic[Any], offset: int) -> Lag:
+        with guarded(self._path, self._lock):
+            found = self._db.execute(
+                "SELECT length - position, written_s FROM partitions JOIN records ON part = id"
+                " WHERE run = ? AND topic = ? AND position >= ? ORDER BY position LIMIT 1",
+                (run.id, _name(run, topic), offset),
+            ).fetchall()
+        return Lag.since(*found[0]) if found else Lag()
 
     def lengths(self, topic: Topic[Any]) -> dict[RunName, int]:
         """The next offset of each run that has the topic."""

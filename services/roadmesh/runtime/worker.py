@@ -1,25 +1,19 @@
 """Feeds one stage: joins its inputs, batches them, and turns its failures into dead letters."""
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
-
-from prometheus_client import Counter, Histogram
 
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.runtime import wire
 from roadmesh.runtime.disk import DiskFullError, is_no_room
 from roadmesh.runtime.join import Join
 from roadmesh.runtime.log import Entry
+from roadmesh.runtime.meters import meter_of
 from roadmesh.runtime.stage import Moment, Stage
 from roadmesh.runtime.topics import Record
 from roadmesh.v1 import records_pb2 as pb
-
-_MOMENTS = Counter("roadmesh_stage_moments", "Segments, frames or records that a stage took.", ["stage"])
-_BATCH_SECONDS = Histogram(
-    "roadmesh_stage_batch_seconds", "The time that a stage took for a batch.", ["stage"]
-)
-_FAILED = Counter("roadmesh_stage_failures", "Moments that a stage gave up as dead letters.", ["stage"])
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +23,8 @@ class Worker:
         self.stage = stage
         self._join = Join(stage.inputs)
         self._batch: list[Moment] = []
+        self._meter = meter_of(stage.name)
+        self._framed = next((topic for topic in stage.outputs if topic.framed), None)
 
     def feed(self, records: Sequence[Record[Any]]) -> Iterator[list[Record[Any]]]:
         """The output of each batch that these records fill. Other topics' records are passed over."""
@@ -44,12 +40,15 @@ class Worker:
         batch, self._batch = self._batch, []
         if not batch:
             return []
-        with _BATCH_SECONDS.labels(self.stage.name).time():
+        began_s = time.monotonic()
+        with self._meter.busy:
             output = self._process(batch)
-        _MOMENTS.labels(self.stage.name).inc(len(batch))
         last = batch[-1]
         if last.marker is not None and last.is_signal:
             output += [topic.marker(last.time_ms, last.marker) for topic in self.stage.outputs]
+        self._meter.note_batch(batch, output, time.monotonic() - began_s)
+        framed = [record for record in output if record.topic is self._framed] if self._framed else batch
+        self._meter.note_frames(item.marker for item in framed)
         return output
 
     def snapshot(self) -> bytes:
@@ -74,7 +73,6 @@ class Worker:
     def _give_up(self, moment: Moment, reason: str) -> list[Record[Any]]:
         """Dead letters, and a gap in place of the frame, so that later joins do not wait for it."""
         logger.debug("%s failed at %d", self.stage.name, moment.time_ms, exc_info=True)
-        _FAILED.labels(self.stage.name).inc()
         output: list[Record[Any]] = [
             wire.dead_letter(self._kept(record), self.stage.name, reason, moment.time_ms)
             for record in moment.records

@@ -20,6 +20,12 @@ class StreamClock:
         self._base_stamp_us, self._base_utc_us, self._rate = stamp_us, utc_us, 1.0
         self._latest_stamp_us, self._latest_us = stamp_us - _LEAST_INTERVAL_US, utc_us - _LEAST_INTERVAL_US
         self._window_end_us, self._least_delay_us = stamp_us + _WINDOW_US, inf
+        self._first_offset_us = stamp_us - utc_us
+
+    @property
+    def drift_s(self) -> float:
+        """What the camera's clock has gained on this machine's, and has been corrected."""
+        return (self._base_stamp_us - self._base_utc_us - self._first_offset_us) / 1e6
 
     def time_us(self, stamp_us: float | None, is_key: bool, now_us: float) -> int:
         """For each packet in turn. A key frame is always later than all before it."""

@@ -10,6 +10,7 @@ from roadmesh.ingest.live.outlet import Outlet
 from roadmesh.ingest.live.receiver import Receiver
 from roadmesh.ingest.live.video import Opener, segments_of
 from roadmesh.ingest.spool import Spool
+from roadmesh.runtime.context import work_on
 from roadmesh.runtime.health import Health
 from roadmesh.v1 import records_pb2 as pb
 from roadmesh.v1.mesh_pb2 import CameraRecord
@@ -19,6 +20,9 @@ _NO_FIX = "its NMEA feed has no fix, so its video is left out"
 _NO_POSITION = "it has neither a position nor an NMEA feed, so its video is left out"
 
 _UP = Gauge("roadmesh_camera_up", "1 while a camera's video is reaching the spool.", ["camera"])
+_DRIFT = Gauge(
+    "roadmesh_camera_clock_drift_seconds", "What a camera's clock has gained since it connected.", ["camera"]
+)
 _CONNECTIONS = Counter("roadmesh_ingest_connections", "Connections to cameras that gave video.")
 _FRAMES = Counter("roadmesh_ingest_frames", "Frames read from live cameras.", ["fate"])
 _KEPT, _LEFT_OUT = _FRAMES.labels("spooled"), _FRAMES.labels("gap")
@@ -31,7 +35,7 @@ class Reader:
         self.camera, self._opener = camera, opener
         self._subject = f"camera {camera.id}"
         self._health, self._stop = Health(), threading.Event()
-        self._up = _UP.labels(camera.id)
+        self._up, self._drift = _UP.labels(camera.id), _DRIFT.labels(camera.id)
         self._receiver: Receiver | None = None
         self.outlet = Outlet(spool, camera.id)
         self.outlet.beat()  # A stream that is open from before a restart has had a gap since.
@@ -53,8 +57,10 @@ class Reader:
         self.outlet.close()
         with suppress(KeyError):
             _UP.remove(self.camera.id)
+            _DRIFT.remove(self.camera.id)
 
     def _run(self) -> None:
+        work_on(camera=self.camera.id)
         if self._receiver:
             self._receiver.has_fix.wait(_FIRST_FIX_S)
         self._health.persist(self._subject, self._read, self._stop)
@@ -63,7 +69,7 @@ class Reader:
         try:
             with self._opener() as video:
                 _CONNECTIONS.inc()
-                for segment in segments_of(video, self.outlet.connect()):
+                for segment in segments_of(video, self.outlet.connect(), self._drift.set):
                     is_kept = False
                     if self._place(segment):
                         is_kept = self.outlet.add(segment)
@@ -77,6 +83,7 @@ class Reader:
                         break
         finally:
             self._up.set(0)
+            self._drift.set(0)
             self.outlet.disconnect()
 
     def _place(self, segment: pb.SegmentRecord) -> bool:

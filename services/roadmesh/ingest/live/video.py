@@ -29,15 +29,19 @@ Opener = Callable[[], AbstractContextManager[Video]]
 """Raises UnavailableError or InputError, on leaving too, to say why there is no more video."""
 
 
-def segments_of(video: Video, after_ms: int) -> Iterator[pb.SegmentRecord]:
-    """With times later than `after_ms`, and no origin or positions yet."""
-    for packets in cut(_timed(video.packets, after_ms)):
+def segments_of(
+    video: Video, after_ms: int, note_drift: Callable[[float], None] = lambda _: None
+) -> Iterator[pb.SegmentRecord]:
+    """With times later than `after_ms`, and no origin or positions yet. Drift is in seconds."""
+    for packets in cut(_timed(video.packets, after_ms, note_drift)):
         segment = pb.SegmentRecord(packets=packets, time_ms=packets[0].time_us // 1000)
         segment.MergeFrom(video.template)
         yield segment
 
 
-def _timed(packets: Iterator[Coded], after_ms: int) -> Iterator[pb.Packet]:
+def _timed(
+    packets: Iterator[Coded], after_ms: int, note_drift: Callable[[float], None]
+) -> Iterator[pb.Packet]:
     held: list[Coded] = []
     offsets_us: list[float] = []
     settled_us = time.time() * 1e6 + _SETTLE_US
@@ -57,6 +61,8 @@ def _timed(packets: Iterator[Coded], after_ms: int) -> Iterator[pb.Packet]:
         yield pb.Packet(
             data=data, time_us=clock.time_us(stamp_us, is_key, time.time() * 1e6), key_frame=is_key
         )
+        if is_key:
+            note_drift(clock.drift_s)
 
 
 def _filled(held: list[Coded]) -> list[Coded]:

@@ -2,18 +2,21 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 
 from roadmesh.domain.errors import UnavailableError
+from roadmesh.runtime.context import work_on
 from roadmesh.runtime.crew import Crew
 from roadmesh.runtime.health import Health
 from roadmesh.runtime.kafka.admin import Admin
+from roadmesh.runtime.kafka.backlog import Backlog
 from roadmesh.runtime.kafka.directory import INGEST, Listing, Place
 from roadmesh.runtime.kafka.log import KafkaLog
 from roadmesh.runtime.kafka.membership import Membership
 from roadmesh.runtime.kafka.strays import Strays
+from roadmesh.runtime.lag import MEASURE_EVERY_S, Lag
 from roadmesh.runtime.log import Run
 from roadmesh.runtime.role import Role, checkpoint_s, due
 from roadmesh.runtime.runner import Group, run_groups
@@ -32,6 +35,23 @@ class Host:
         self.name = role.names[0]
         self._title = "+".join(role.names)
         self._passed_over: set[str] = set()
+        self._logs: dict[Place, KafkaLog] = {}
+        self._lags: dict[Place, Lag] = {}
+
+    def lags(self, places: Callable[[], Iterable[Place]]) -> list[Lag]:
+        """As last measured. Any thread may ask."""
+        return [self._lags.get(place, Lag()) for place in places()]
+
+    def measure_lags(self, stop: threading.Event, working: Callable[[], None]) -> None:
+        """On a thread of its own, which no stage and no store can hold up."""
+        with closing(Backlog(self._admin, self.name, self._role.inputs)) as backlog:
+            while not stop.wait(MEASURE_EVERY_S):
+                for place, log in list(self._logs.items()):
+                    mine = [item for item in list(log.directory.listings.items()) if self._is_mine(item[1])]
+                    with suppress(UnavailableError):  # Kafka's own check reports it.
+                        if not stop.is_set():
+                            self._lags[place] = backlog.measure(log, mine)
+                working()
 
     def run(self, membership: Membership, stop: threading.Event, working: Callable[[], None]) -> None:
         working()
@@ -40,15 +60,18 @@ class Host:
                 places, running = membership.used(), crew.running()
                 for place in running - places:
                     crew.dismiss(place)
+                    self._lags.pop(place, None)
                 for place in places - running:
                     crew.start(place, self._subject(place), partial(self.serve, place))
 
     def serve(self, place: Place, stop: threading.Event) -> None:
         """Raises UnavailableError once it has lost the right to write there."""
-        with KafkaLog(self._admin, place) as log, Crew[str](self._health, stop) as crew:
+        with KafkaLog(self._admin, place) as log, Crew[str](self._health, stop) as crew, ExitStack() as end:
             strays = Strays(log, self.name, self._role.inputs)
             log.directory.catch_up()  # The last owner is now fenced, so this has all that it wrote.
             self._health.clear(self._subject(place))
+            self._logs[place] = log
+            end.callback(self._logs.pop, place)
             changed, before, note_waiting = True, set[str](), self._role.waiting()
             unfinished: list[StreamRecord] = []
             while not stop.is_set():
@@ -105,6 +128,7 @@ class Host:
         working: Callable[[], None],
         stop: threading.Event,
     ) -> None:
+        work_on(camera=stream.camera, stream=stream.stream, stage=self._title)
         role = self._role
         lineages = {t: output.lineage for t in role.inputs if (output := listing.output(t.data_name))}
         stages = role.build(stream, {topic.data_name: lineage for topic, lineage in lineages.items()})

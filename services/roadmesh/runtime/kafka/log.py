@@ -21,6 +21,7 @@ from roadmesh.v1.mesh_pb2 import StreamRecord
 # A reader that has just had records waits only a moment, because an empty answer is its cue to commit.
 _BUSY_WAIT_S, _IDLE_WAIT_S, _BEHIND_WAIT_S = 0.01, 0.5, 3.0
 _RELIST_MS = 600_000
+_STILL_IDLE_S = 3.0
 
 
 @dataclass
@@ -33,6 +34,15 @@ class _Reader:
     """The partition's end when it began."""
     wait_s: float = _IDLE_WAIT_S
     assembler: Assembler = field(default_factory=Assembler)
+
+
+@dataclass
+class _Reading:
+    """What a stream's reader has had, for other threads to see."""
+
+    given: dict[str, int] = field(default_factory=dict)
+    """The offset after its last record, by data name."""
+    idle_until_s: float = 0
 
 
 class _Readers(threading.local):
@@ -55,6 +65,7 @@ class KafkaLog:
         self._listed: dict[tuple[str, str], StreamRecord] = {}
         self._mirrors: set[str] = set()
         self._readers = _Readers()
+        self._readings: dict[str, _Reading] = {}
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -103,22 +114,31 @@ class KafkaLog:
         self.own(group).commit(run.stream, checkpoint, messages)
         if checkpoint.finished:
             self._listed.pop((run.stream, group), None)
+            self._readings.pop(run.stream, None)
 
     def checkpoint(self, run: Run, group: str) -> Checkpoint | None:
         return self.own(group).checkpoint(run.stream)
 
     def fetch(self, run: Run, topic: Topic[Any], offset: int) -> list[Entry]:
         reader, pages, began = self._reader(run, topic, offset), self.pages(topic), time.monotonic()
+        reading = self._readings.get(run.stream) or self._readings.setdefault(run.stream, _Reading())
         while True:
             page, reader.position = pages.read(reader.position, min(reader.wait_s, _IDLE_WAIT_S))
             own = reader.assembler.whole(m for m in page if m.headers.get("stream") == run.stream)
             if entries := [Entry(topic, m.key, m.value or b"", m.offset) for m in own]:
                 reader.asked, reader.wait_s = entries[-1].offset + 1, _BUSY_WAIT_S
+                reading.given[topic.data_name], reading.idle_until_s = reader.asked, 0
                 return entries
             is_behind = reader.position < reader.written
             if time.monotonic() - began >= (_BEHIND_WAIT_S if is_behind else reader.wait_s):
                 reader.wait_s = _IDLE_WAIT_S
+                reading.idle_until_s = 0 if is_behind else time.monotonic() + _STILL_IDLE_S
                 return []
+
+    def is_idle(self, stream: str, topic: Topic[Any], committed: int) -> bool:
+        """Its reader has just found nothing new, and all that it had of the topic is below `committed`."""
+        reading = self._readings.get(stream, _Reading())
+        return time.monotonic() < reading.idle_until_s and reading.given.get(topic.data_name, 0) <= committed
 
     def name_of(self, topic: Topic[Any]) -> str:
         return topic.name(self._admin.domain, self.place.group)

@@ -8,7 +8,8 @@ from roadmesh.runtime import wire
 from roadmesh.runtime.kafka.log import KafkaLog
 from roadmesh.runtime.kafka.messages import Message
 from roadmesh.runtime.log import Checkpoint, Entry, Run
-from roadmesh.runtime.topics import Topic
+from roadmesh.runtime.meters import meter_of
+from roadmesh.runtime.topics import DEAD_LETTERS, Topic
 
 _SAVE_S = 60
 _PAGES = 20
@@ -28,6 +29,8 @@ class Strays:
         if letters or (self._offsets != self._saved and time.monotonic() >= self._save_at):
             self._saved, self._save_at = dict(self._offsets), time.monotonic() + _SAVE_S
             self._log.own(self._group).commit(_KEY, Checkpoint(self._saved), letters)
+            dead = self._log.name_of(DEAD_LETTERS)  # The rest are their mirrors.
+            meter_of(self._group).dead_letters.inc(sum(letter.topic == dead for letter in letters))
 
     def _letters(self, topic: Topic[Any]) -> list[Message]:
         letters: list[Message] = []

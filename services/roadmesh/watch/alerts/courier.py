@@ -33,6 +33,7 @@ _REFUSALS = (HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTIT
 _WAIT_S, _POLL_S = 0.5, 0.25
 
 _TRIES = Counter("roadmesh_webhook_tries", "Alerts posted to webhooks.", ["outcome"])
+_ACCEPTED, _FAILED = _TRIES.labels("accepted"), _TRIES.labels("failed")
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +68,7 @@ class Courier:
         outcome = post(hook.webhook.url, signed_headers(hook, f"msg_{digest(alert.id)}", body), body, stop)
         if stop.is_set() and not outcome.status:
             return
-        _TRIES.labels("failed" if outcome.failure else "accepted").inc()
+        (_FAILED if outcome.failure else _ACCEPTED).inc()
 
         def note(stored: StoredWebhook) -> None:
             if not outcome.failure:

@@ -19,6 +19,8 @@ Crops = Sequence[bytes | None]
 """JPEGs, in the order of an alert's objects."""
 
 _RAISED = Counter("roadmesh_alerts", "Alerts that stages have raised, replays included.", ["kind"])
+for _kind in Alert.Kind.values()[1:]:
+    _RAISED.labels(enum_word(Alert.Kind, _kind))
 
 
 class Raiser:
