@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from roadmesh.config.section import Address, CommaSeparated, Secret, Section, Tls
+from roadmesh.config.section import Address, CommaSeparated, Secret, Section, Supplied, Tls
 
 
 class Cassandra(Section):
@@ -13,7 +13,7 @@ class Cassandra(Section):
     datacenter: str | None = None
     tls: Tls | None = None
     tls_name: str | None = None
-    username: str | None = None
+    username: Supplied | None = None
     password: Secret | None = None
     replication: int | None = Field(default=None, ge=1)
     # No weaker level, because a writer must read every earlier revision.

@@ -107,6 +107,8 @@ def _address(text: str) -> str:
 
 File = Annotated[Path, AfterValidator(_existing)]
 Secret = Annotated[SecretStr, BeforeValidator(_secret)]
+Supplied = Annotated[str, BeforeValidator(_secret)]
+"""No secret, but it may come with one, as a generated user's name does."""
 Address = Annotated[str, AfterValidator(_address)]
 CommaSeparated = BeforeValidator(_listed)
 """Lets a list be written as `a, b` too."""
