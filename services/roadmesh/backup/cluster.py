@@ -1,7 +1,7 @@
 """Copies of a Cassandra keyspace, by CQL alone.
 
 Tables cannot be read at one instant, and an index row with no sighting could never be erased. So only what
-cannot be made again is copied, and a restore writes each sighting as any writer does, with all of its indexes.
+cannot be made again is copied, and a restore writes each sighting as any writer does, with its indexes.
 """
 
 import logging
@@ -10,11 +10,12 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import groupby
+from itertools import groupby, starmap
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from roadmesh.backup import crops
 from roadmesh.backup.files import WAIT_S, opened, set_journal
 from roadmesh.backup.manifest import SITE, SUMS, VERSIONS, sha256
 from roadmesh.config.cassandra import Cassandra
@@ -38,7 +39,8 @@ _PUT_RUN = "INSERT INTO {keyspace}.runs (recording, run) VALUES (?, ?) USING TTL
 _TABLES = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE runs (recording TEXT NOT NULL, run TEXT NOT NULL, expires_s REAL);
-    CREATE TABLE versions (id TEXT NOT NULL, written_us INTEGER NOT NULL, version TEXT NOT NULL, crop BLOB);"""
+    CREATE TABLE versions (id TEXT NOT NULL, written_us INTEGER NOT NULL, version TEXT NOT NULL, crop BLOB);
+"""
 _UNFINISHED = ("restore", "unfinished")
 """Names the backup, so that only the same restore may go on in a keyspace that is not empty."""
 _PAGE_ROWS = 200  # A row may hold a picture.
@@ -69,6 +71,26 @@ def save(config: Cassandra, folder: Path) -> int:
     return count
 
 
+def marked(folder: Path) -> Iterator[tuple[str, int]]:
+    """The id and expiry of each sighting in the backup whose crop is in shared storage."""
+    query = "SELECT id, written_us, version FROM versions WHERE substr(crop, 1, length(:mark)) = :mark"
+    with opened(folder / VERSIONS) as db:
+        for version in starmap(parse_version, db.execute(query, {"mark": crops.MARK})):
+            if version.sighting:
+                yield version.sighting.id, version.expires_s * 1000
+
+
+def check_unused(folder: Path, config: Cassandra) -> None:
+    """It may hold what an interrupted restore of the same backup left."""
+    with closing(Cluster(config, create=False)) as cluster, cluster.session() as session:
+        firsts = ((f"SELECT * FROM {{keyspace}}.{name} LIMIT 1", ()) for name in ("shelves", "runs", "by_id"))
+        if any(session.read(firsts)) and CassandraShelves(cluster).get(*_UNFINISHED) != _mark(folder):
+            raise InputError(
+                f"{cluster.name} is in use: it holds data, and a restore overwrites nothing. Stop the "
+                "services, and set cassandra.keyspace to a new name"
+            )
+
+
 @contextmanager
 def restoring(folder: Path, config: Cassandra) -> Iterator[None]:
     """Fills the keyspace. Until it is left without an error, the same restore may be run again."""
@@ -76,13 +98,12 @@ def restoring(folder: Path, config: Cassandra) -> Iterator[None]:
         [(found,)] = db.execute("PRAGMA user_version")
         if found > schema.latest_format():
             raise InputError(f"{folder} was made by a newer roadmesh (format {found}); upgrade roadmesh")
-        shelves, mark = CassandraShelves(cluster), sha256(folder / SUMS).encode()
-        if shelves.get(*_UNFINISHED) != mark:
-            _check_empty(cluster)
-            shelves.put(_UNFINISHED[0], {_UNFINISHED[1]: mark})
+        shelves = CassandraShelves(cluster)
+        shelves.put(_UNFINISHED[0], {_UNFINISHED[1]: _mark(folder)})
         # First, so that the site is never open to all for want of its users.
         with opened(folder / SITE) as site:
             _write(cluster, _PUT_SHELF, site.execute("SELECT shelf, key, value, expires_s FROM shelves"))
+        crops.note_dues(folder, shelves)
         writer = _Restorer(cluster)
         for number, rows in enumerate(chunks(db.execute("SELECT * FROM versions"), _WRITTEN_TOGETHER), 1):
             writer.restore([(parse_version(*row[:3]), row[3]) for row in rows])
@@ -175,11 +196,5 @@ def _write(cluster: Cluster, cql: str, rows: Iterator[Any]) -> None:
             )
 
 
-def _check_empty(cluster: Cluster) -> None:
-    with cluster.session() as session:
-        tables = ("shelves", "runs", "by_id")
-        if any(session.read((f"SELECT * FROM {{keyspace}}.{table} LIMIT 1", ()) for table in tables)):
-            raise InputError(
-                f"{cluster.name} is in use: it holds data, and a restore overwrites nothing. Stop the services, "
-                "and set cassandra.keyspace to a new name"
-            )
+def _mark(folder: Path) -> bytes:
+    return sha256(folder / SUMS).encode()

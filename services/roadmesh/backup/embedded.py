@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
+from roadmesh.backup.crops import MARK
 from roadmesh.backup.files import opened, set_journal
 from roadmesh.backup.manifest import SITE, STORE, sync
 from roadmesh.domain.errors import InputError, UnavailableError
@@ -40,14 +41,23 @@ def save(data: Path, folder: Path) -> int:
         )
 
 
+def marked(folder: Path) -> Iterator[tuple[str, int]]:
+    """The id and expiry of each sighting in the backup whose crop is in shared storage."""
+    query = """
+        SELECT id, expires_ms FROM sightings CROSS JOIN crops USING (id)
+        WHERE expires_ms > :now AND substr(jpeg, 1, length(:mark)) = :mark"""
+    with opened(folder / STORE) as db:
+        yield from db.execute(query, {"now": now_ms(), "mark": MARK})
+
+
 def check_unused(data: Path) -> None:
     """A WAL that is left over would be played into the restored file."""
     if data.exists() and not data.is_dir():
         raise InputError(f"{data}: the data folder must be a folder, and this is a file")
     if found := [path.name for name in _NAMES for path in sorted(data.glob(f"{name}*"))]:
         raise InputError(
-            f"{data} is in use: it holds {found[0]}, and a restore overwrites nothing. Stop roadmesh and move "
-            "the folder away, or name an empty one with --data"
+            f"{data} is in use: it holds {found[0]}, and a restore overwrites nothing. Stop roadmesh and "
+            "move the folder away, or name an empty one with --data"
         )
 
 

@@ -1,4 +1,4 @@
-"""The SQLite files of a backup. They have no WAL, so that each is one file and can be read from any medium."""
+"""The SQLite files of a backup. They have no WAL, so that they can be read from any medium."""
 
 import sqlite3
 from collections.abc import Iterator

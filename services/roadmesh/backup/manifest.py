@@ -14,11 +14,11 @@ from roadmesh.store.sqlite import schema, shelves
 Kind = Literal["sqlite", "cassandra", "cameras"]
 
 FORMAT = 1
-MANIFEST, SUMS, CAMERAS = "backup.json", "SHA256SUMS", "cameras.jsonl"
+MANIFEST, SUMS, CAMERAS, CROPS = "backup.json", "SHA256SUMS", "cameras.jsonl", "crops.sqlite"
 STORE, SITE, VERSIONS = schema.LAYOUT.file_name, shelves.LAYOUT.file_name, "cassandra.sqlite"
 _FILES: dict[Kind, tuple[str, ...]] = {
-    "sqlite": (CAMERAS, SITE, STORE),
-    "cassandra": (CAMERAS, SITE, VERSIONS),
+    "sqlite": (CAMERAS, SITE, STORE, CROPS),
+    "cassandra": (CAMERAS, SITE, VERSIONS, CROPS),
     "cameras": (CAMERAS,),
 }
 _MOST_TEXT_BYTES = 100_000
@@ -35,6 +35,8 @@ class Manifest(_Versioned):
     """When it began. All that was stored before then is in it."""
     sightings: int
     cameras: int
+    stored_crops: int
+    """Those from shared storage. Others are with their sightings."""
 
     @property
     def files(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from roadmesh.access.audit import AuditLog
 from roadmesh.access.caller import caller
-from roadmesh.backup import cameras, embedded
+from roadmesh.backup import cameras, cluster, crops, embedded
 from roadmesh.backup.erasures import Erasures
 from roadmesh.backup.manifest import FORMAT, Kind, Manifest, seal, sync
 from roadmesh.config import Config
@@ -32,7 +32,7 @@ def back_up(config: Config, registry: Registry, out: Path, cameras_only: bool = 
         raise InputError(f"{out} exists; a backup makes a new folder, so choose another name")
     if not out.parent.is_dir():
         raise InputError(f"the folder {out.parent} does not exist")
-    kind, made_ms, sightings = "cameras" if cameras_only else _kind(config), now_ms(), 0
+    kind, made_ms = "cameras" if cameras_only else _kind(config), now_ms()
     if not cameras_only:
         with open_store(config, create=False) as store:
             if not store.exists:
@@ -43,13 +43,9 @@ def back_up(config: Config, registry: Registry, out: Path, cameras_only: bool = 
         count = cameras.save(registry, folder)
         if cameras_only and not count:
             raise InputError("no camera is registered; check --data or --config")
-        if kind == "sqlite":
-            sightings = embedded.save(config.data, folder)
-        elif config.cassandra and not cameras_only:
-            from roadmesh.backup import cluster  # Cassandra's driver is slow to import.
-
-            sightings = cluster.save(config.cassandra, folder)
-        counts = {"sightings": sightings, "cameras": count}
+        counts = {"cameras": count, "sightings": 0, "stored_crops": 0}
+        if not cameras_only:
+            counts |= _save_store(config, folder)
         manifest = Manifest.model_validate(
             {"format": FORMAT, "kind": kind, "roadmesh": version("roadmesh"), "made_ms": made_ms, **counts}
         )
@@ -70,15 +66,16 @@ def restore(
             f"{folder} is of a store in {_STORES[manifest.kind]}, and this configuration's is in "
             f"{_STORES[_kind(config)]}; check --config"
         )
-    if not config.cassandra:
+    if config.cassandra:
+        cluster.check_unused(folder, config.cassandra)
+    else:
         embedded.check_unused(config.data)
     if not config.kafka and (log := config.data / sqlite_log.FILE_NAME).exists():
         raise InputError(f"{log} would pass for work that the restored store lacks; move the folder away")
     registry.cameras()  # An outage of Kafka should stop this before it has begun.
     with ExitStack() as restoring:
+        restoring.enter_context(crops.restoring(folder, manifest, config.storage))
         if config.cassandra:
-            from roadmesh.backup import cluster
-
             restoring.enter_context(cluster.restoring(folder, config.cassandra))
         else:
             staged = restoring.enter_context(embedded.restoring(folder, config.data))
@@ -88,6 +85,14 @@ def restore(
             terms = {"from": str(folder.absolute()), "made": format_time(manifest.made_ms)}
             AuditLog(store).append(caller.get(), "restore", terms | {"plates_erased_again": erased})
         return Restored(cameras.restore(folder, registry), erased)
+
+
+def _save_store(config: Config, folder: Path) -> dict[str, int]:
+    if config.cassandra:
+        sightings, marked = cluster.save(config.cassandra, folder), cluster.marked(folder)
+    else:
+        sightings, marked = embedded.save(config.data, folder), embedded.marked(folder)
+    return {"sightings": sightings, "stored_crops": crops.save(marked, config.storage, folder)}
 
 
 def _kind(config: Config) -> Kind:
