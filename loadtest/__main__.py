@@ -4,13 +4,14 @@ import argparse
 import importlib
 import json
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
+from loadtest.tools import TOOLS, run_tool
 from roadmesh.domain.errors import InputError
 
 BENCHMARKS = (
     *("pipeline", "memory", "plates", "driveby", "detector", "tracking", "mesh", "chaos", "gpu"),
-    *("queries", "coverage", "standing"),
+    *("queries", "coverage", "standing", "sizes"),
 )
 
 
@@ -20,8 +21,16 @@ def rounded(figure: Any) -> Any:
     return round(figure, 3)
 
 
+def finish(figures: dict[str, Any]) -> NoReturn:
+    print(json.dumps(rounded(figures)))
+    faults = ("lost", "duplicated", "unfinished", "unrecovered", "wrong", "failed", "unsent")
+    sys.exit(any(figures.get(key) for key in faults))
+
+
+if sys.argv[1:] and sys.argv[1] in TOOLS:
+    finish(run_tool(sys.argv[1], sys.argv[2:]))
 parser = argparse.ArgumentParser(prog="python -m loadtest", description=__doc__)
-parser.add_argument("name", choices=BENCHMARKS)
+parser.add_argument("name", choices=BENCHMARKS, help=f"or, with their own options: {', '.join(TOOLS)}")
 parser.add_argument("--quick", action="store_true", help="the same work, at a size that takes a few minutes")
 parser.add_argument(
     "--broken-checkpoints",
@@ -54,5 +63,4 @@ try:
     figures = importlib.import_module(f"loadtest.{module}").run(arguments.quick, **options)
 except InputError as error:
     sys.exit(f"error: {error}")
-print(json.dumps(rounded(figures)))
-sys.exit(any(figures.get(key) for key in ("lost", "duplicated", "unfinished", "unrecovered", "wrong")))
+finish(figures)
