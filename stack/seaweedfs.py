@@ -12,6 +12,7 @@ from stack.credentials import certificates, password_file
 from stack.install import conda_program
 
 BUCKET = "roadmesh"
+_PARTS = ("master", "volume", "filer", "s3")
 _ACCESS_KEY = "ROADMESHSTACKACCESS"
 
 
@@ -50,22 +51,34 @@ class Seaweedfs(Component):
             "s3.cert.file": tls.certificate,
             "s3.key.file": tls.key,
         }
-        for part in ("master", "volume", "filer", "s3"):
+        for part in _PARTS:
             options[f"{part}.port"] = self.port("main" if part == "s3" else part)
             options[f"{part}.port.grpc"] = self.port(f"{part}-grpc")
         weed = conda_program("seaweedfs", "4.18").with_name("weed")
         return [weed, "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
 
     def environment(self) -> Mapping[str, str]:
-        """It would make an administrator of these."""
-        return {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}
+        return {
+            # It would make an administrator of these.
+            "AWS_ACCESS_KEY_ID": "",
+            "AWS_SECRET_ACCESS_KEY": "",
+            "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1",  # One volume at a time, and not seven.
+        }
+
+    def kill(self) -> None:
+        """It leaves sockets behind, whose place cannot be set."""
+        was_running = self.running
+        super().kill()
+        for part in _PARTS if was_running else ():
+            Path(f"/tmp/seaweedfs-{part}-grpc-{self.port(f'{part}-grpc')}.sock").unlink(missing_ok=True)
 
     def ready(self) -> bool:
-        """A bucket is a folder of its filer's. Writing a file shows that the volume server is up."""
+        """A bucket is a folder of its filer's. It stores one file at once, and a second only after 15 s."""
         if listening(self.port()) and listening(self.port("secure")):
             with suppress(OSError):
                 url = f"http://{HOST}:{self.port('filer')}/buckets/{BUCKET}/ready"
-                for request in (Request(url, b"ready", method="PUT"), Request(url, method="DELETE")):
-                    build_opener(ProxyHandler({})).open(request, timeout=10).close()
+                write = Request(url, b"ready", method="PUT")
+                for request in (write, write, Request(url, method="DELETE")):
+                    build_opener(ProxyHandler({})).open(request, timeout=30).close()
                 return True
         return False

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from roadmesh.cli import logs
 from roadmesh.cli import options as shared
-from roadmesh.cli.output import Row, emit
+from roadmesh.cli.output import Row, emit, say
 from roadmesh.config import BACKGROUND_DETECTOR, Config
+from roadmesh.config.storage import Storage, bucket_url
 from roadmesh.domain.errors import InputError
 
 
@@ -19,9 +21,11 @@ def models(
         ),
     ] = None,
     repository: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
-            "--repository", metavar="DIR", file_okay=False, help="Write a Triton model repository there."
+            "--repository",
+            metavar="DIR_OR_URL",
+            help="Write a Triton model repository to this folder, or to s3://BUCKET/PREFIX.",
         ),
     ] = None,
     device: shared.DeviceName = None,
@@ -32,20 +36,49 @@ def models(
 ) -> None:
     """Fetches, exports and quantises a detector, and says how each model runs on this machine."""
     chosen = shared.settings(config, detector=name, device=device, precision=precision)
+    logs.configure(chosen, "models")
     names = [
         chosen.detector,
         *(camera.detector for camera in chosen.cameras.values() if camera.detector and not name),
     ]
+    neural = [name for name in dict.fromkeys(names) if name != BACKGROUND_DETECTOR]
     if repository is None:
+        if not chosen.triton:
+            _publish(chosen, neural)
         emit(_loaded(chosen, list(dict.fromkeys(names))), as_json, ("role", "model", "runs_on", "cached_in"))
         return
     if device or precision:
         raise InputError("--repository takes no --device or --precision: Triton's configuration sets those")
-    from roadmesh.inference.triton.repository import fill
+    target = _target(repository, chosen)
+    _publish(chosen, neural)
+    from roadmesh.inference.triton.repository import fill, fill_bucket
 
-    written = fill(repository, [name for name in names if name != BACKGROUND_DETECTOR])
+    written = fill(target, neural) if isinstance(target, Path) else fill_bucket(target, neural)
     rows: list[Row] = [{"role": role, "model": model, "folder": str(path)} for role, model, path in written]
     emit(rows, as_json, ("role", "model", "folder"))
+
+
+def _target(repository: str, config: Config) -> Path | Storage:
+    try:
+        url = bucket_url(repository)
+    except ValueError as error:
+        raise InputError(f"--repository {error}") from None
+    if url is None:
+        if Path(repository).is_file():
+            raise InputError(f"--repository: {repository} is a file, and must be a folder")
+        return Path(repository)
+    if not (config.storage and config.storage.is_bucket):
+        raise InputError("--repository takes a bucket's endpoint and keys from `storage`; give a --config")
+    return config.storage.model_copy(update={"url": url})
+
+
+def _publish(config: Config, detectors: list[str]) -> None:
+    from roadmesh.inference.cache import publish_detector
+
+    if config.storage:
+        for detector in detectors:
+            publish_detector(detector, config.storage)
+            say(f"{detector} is in {config.storage.url}, for other machines to fetch.")
 
 
 def _loaded(config: Config, detectors: list[str]) -> list[Row]:

@@ -8,7 +8,8 @@ import re
 import shlex
 import shutil
 import sys
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from importlib.metadata import distribution, requires
 from importlib.util import find_spec
@@ -20,6 +21,7 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from roadmesh.config import DEFAULT_DETECTOR
+from roadmesh.config.storage import Storage
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.detector import DetectorSpec
@@ -30,6 +32,7 @@ REFUSED = 65
 """The export process's exit status where the model is at fault. Its last line says why."""
 _FORMAT = 1
 _PARTIAL = ".roadmesh-partial"
+_PUBLISHED = "models"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 logger = logging.getLogger(__name__)
@@ -96,21 +99,36 @@ def source_identity(name: str) -> str:
     return digest(_FORMAT, name)
 
 
-def prepared_detector(name: str) -> PreparedDetector:
-    """The detector with this Hugging Face name or in this folder, which is prepared on first use."""
+def prepared_detector(name: str, storage: Storage | None = None) -> PreparedDetector:
+    """The detector with this Hugging Face name or in this folder.
+
+    On first use it is taken from `storage`, if it is published there, and otherwise prepared.
+    """
     title = "folder" if Path(name).is_dir() else re.sub(r"[^A-Za-z0-9]+", "-", name)[-60:].strip("-")
     prepared = PreparedDetector(_cache_root() / f"{title}-{source_identity(name)[:8]}")
     if prepared.is_whole():
         return prepared
+    if storage:
+        with _cache_lock():
+            if prepared.is_whole() or _fetch(storage, prepared.folder):
+                return prepared
     if not has_export_extra():
+        places = f"{_cache_root()} or {storage.url}" if storage else _cache_root()
         raise InputError(
-            f"the detector {name} is not in {_cache_root()}, and preparing it needs the export extra, "
+            f"the detector {name} is not in {places}, and preparing it needs the export extra, "
             f"roadmesh[export]. Install that, and try again:\n{install_export_extra()}"
         )
     with _cache_lock():
         if not prepared.is_whole():
             _prepare(name, prepared.folder)
     return prepared
+
+
+def publish_detector(name: str, storage: Storage) -> None:
+    from roadmesh.storage import Blobs, folders
+
+    folder = prepared_detector(name, storage).folder
+    folders.publish(Blobs(storage), f"{_PUBLISHED}/{folder.name}", folder)
 
 
 def text_model(name: str) -> Path:
@@ -144,18 +162,35 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _fetch(storage: Storage, folder: Path) -> bool:
+    from roadmesh.storage import Blobs, folders
+
+    with _partial(folder) as partial:
+        if found := folders.fetch(Blobs(storage), f"{_PUBLISHED}/{folder.name}", partial):
+            partial.rename(folder)
+            logger.info("Fetched %s from %s", folder.name, storage.url)
+    return found
+
+
 def _prepare(name: str, folder: Path) -> None:
     logger.info("Fetching, exporting and quantising %s. This is done once, and takes a minute or two.", name)
-    for stale in [folder, *folder.parent.glob(f"*{_PARTIAL}")]:
-        shutil.rmtree(stale, ignore_errors=True)
-    partial = folder.with_name(uuid4().hex + _PARTIAL)
-    partial.mkdir()
-    try:
+    with _partial(folder) as partial:
         _export(name, partial)
         for path in partial.iterdir():
             with path.open("r+b") as file:
                 os.fsync(file)
         partial.rename(folder)
+
+
+@contextmanager
+def _partial(folder: Path) -> Iterator[Path]:
+    """An empty folder, to be filled and then renamed to this one."""
+    for stale in [folder, *folder.parent.glob(f"*{_PARTIAL}")]:
+        shutil.rmtree(stale, ignore_errors=True)
+    partial = folder.with_name(uuid4().hex + _PARTIAL)
+    partial.mkdir()
+    try:
+        yield partial
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 

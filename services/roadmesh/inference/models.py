@@ -98,7 +98,7 @@ class Models:
             return NeuralDetector(Batching(TorchCudaNetwork(module)), module.spec, source_identity(name))
         from roadmesh.inference.openvino_cpu import detector_network
 
-        prepared = prepared_detector(name)
+        prepared = prepared_detector(name, self._config.storage)
         return NeuralDetector(detector_network(prepared, self._config.precision), *prepared.read_manifest())
 
     def _use_cuda(self) -> bool:

@@ -91,5 +91,10 @@ def _remains(store: Store, config: Config, key: str, erased_ms: int) -> Iterator
             "Cassandra's files keep deleted rows, which no query returns, until they are compacted. "
             "`nodetool flush` and then `nodetool compact`, on each node, do that now."
         )
+    if config.storage:
+        yield (
+            f"Its crops are deleted from {config.storage.url}, but not from any versions, snapshots "
+            "or freed space that the storage itself keeps."
+        )
     if config.kafka or (config.data / "spool.sqlite").exists():
         yield "Video in ingest's spool may show it, until ten minutes after that video is analysed or sent."

@@ -8,14 +8,18 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
-from roadmesh.config.storage import Storage
+from roadmesh.config.storage import S3, Storage
 from roadmesh.domain.batches import chunks
 from roadmesh.domain.errors import NotFoundError, UnavailableError
 from roadmesh.storage.faults import explained, is_absent_object
+
+if TYPE_CHECKING:
+    from obstore.store import ClientConfig, S3Credential
 
 _AT_ONCE = 16
 _PARTS_AT_ONCE, _PART_BYTES = 4, 8 << 20  # S3 takes 10,000 parts, so an object may have 80 GB.
@@ -34,12 +38,17 @@ class Blobs:
         self._folder = None if config.is_bucket else Path(config.url)
         self._opened: LocalStore | S3Store | None = None
 
+    @property
+    def exists(self) -> bool:
+        """False for a folder that the first `put` has yet to make. Reading it is a fault."""
+        return not self._folder or self._folder.is_dir()
+
     def put(self, name: str, content: bytes | Path) -> None:
         """Durable on return, and never seen in part. A file is sent in parts, and not held in memory."""
         with self._store(writing=True) as store:
             store.put(name, content, chunk_size=_PART_BYTES, max_concurrency=_PARTS_AT_ONCE)
             if self._folder:  # The library leaves it in the page cache.
-                for path in (name, *Path(name).parents):
+                for path in (Path(name), *Path(name).parents):
                     _sync(self._folder / path)
 
     def put_many(self, contents: Mapping[str, bytes | Path]) -> None:
@@ -100,7 +109,7 @@ class Blobs:
     @contextmanager
     def _store(self, writing: bool = False) -> Iterator[LocalStore | S3Store]:
         try:
-            if self._folder and not self._folder.is_dir():
+            if self._folder and not self.exists:
                 if not writing:
                     raise UnavailableError(f"storage {self.name}: there is no such folder; is it mounted?")
                 self._folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -112,24 +121,32 @@ class Blobs:
 
 
 def _bucket(config: Storage) -> S3Store:
+    """The library reads AWS_* variables too. Nothing there may choose another server or other keys."""
     assert config.access_key and config.secret_key
-    bucket, _, prefix = config.url.partition("//")[2].partition("/")
+    keys: S3Credential = {
+        "access_key_id": config.access_key.get_secret_value(),
+        "secret_access_key": config.secret_key.get_secret_value(),
+        "token": None,
+        "expires_at": None,
+    }
+    bucket, _, prefix = config.url.removeprefix(S3).partition("/")
     endpoint = config.endpoint or f"https://s3.{config.region}.amazonaws.com"
+    server: Any = {"aws_endpoint_url_s3": endpoint, "endpoint": endpoint, "region": config.region}
+    client: ClientConfig = {
+        "allow_http": endpoint.startswith("http:"),
+        "connect_timeout": "3s",
+        # A large object may take long, so long as it keeps coming.
+        "read_timeout": "20s",
+        "timeout": "1h",
+    }
+    if config.ca:
+        client["root_certificate"] = config.ca.read_bytes()
     return S3Store(
         bucket,
         prefix=prefix or None,
-        endpoint=endpoint,
-        region=config.region,
-        access_key_id=config.access_key.get_secret_value(),
-        secret_access_key=config.secret_key.get_secret_value(),
-        client_options={
-            "allow_http": endpoint.startswith("http:"),
-            "connect_timeout": "3s",
-            # A large object may take long, so long as it keeps coming.
-            "read_timeout": "20s",
-            "timeout": "1h",
-            **({"root_certificate": config.ca.read_bytes()} if config.ca else {}),  # type: ignore[typeddict-item]
-        },
+        config=server | {"virtual_hosted_style_request": False, "skip_signature": False},
+        credential_provider=lambda: keys,
+        client_options=client,
         # Its default is three minutes. Stages try again themselves, and a person wants an answer.
         retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)},
     )

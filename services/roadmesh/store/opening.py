@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager
 from typing import cast
 
 from roadmesh.config import Config
+from roadmesh.store.crops import StoredCrops
 from roadmesh.store.guard import Guard
 from roadmesh.store.protocol import Store
 from roadmesh.store.sqlite import SqliteStore
@@ -14,7 +15,8 @@ def open_store(config: Config, create: bool = True) -> AbstractContextManager[St
 
     Cassandra need not be up: it is reached on first use, and again after each failure.
     """
-    return cast(AbstractContextManager[Store], Guard(_unguarded(config, create), config))
+    inner = cast(AbstractContextManager[Store], StoredCrops(_unguarded(config, create), config.storage))
+    return cast(AbstractContextManager[Store], Guard(inner, config))
 
 
 def _unguarded(config: Config, create: bool) -> AbstractContextManager[Store]:

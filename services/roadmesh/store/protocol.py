@@ -61,6 +61,15 @@ class Revision(NamedTuple):
         return old is None or self.number > old.number or not self.same_run(old)
 
 
+class Kept(NamedTuple):
+    """What a store holds under an id."""
+
+    revision: Revision
+    expires_ms: int
+    crop: bytes | None
+    """As its row has it, which for one in shared storage is a mark."""
+
+
 class Store(Protocol):
     """Any thread may call it. It raises UnavailableError when it cannot be read or written.
 
@@ -114,6 +123,9 @@ class Store(Protocol):
     def get(self, sighting_id: str) -> Sighting | None: ...
 
     def crop(self, sighting_id: str) -> bytes | None: ...
+
+    def kept(self, sighting_ids: Iterable[str]) -> dict[str, Kept]:
+        """Those that are stored or retracted."""
 
     def first_stored_ms(self, sighting_id: str) -> int | None:
         """By the wall clock. Later revisions and runs do not change it."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnx
 from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import ModelConfig
 
+from roadmesh.config.storage import Storage
 from roadmesh.domain.errors import InputError
 from roadmesh.inference.cache import TEXT_FINDER, TEXT_READER, checksum, prepared_detector, text_model
 from roadmesh.inference.openvino_cpu import detector_network
@@ -35,10 +37,8 @@ def fill(repository: Path, detectors: Sequence[str]) -> Iterator[tuple[str, str,
         if other := next((n for n in folders if n != name and folders[n] == folder), None):
             raise InputError(f"{name} and {other} would both be served as {folder.name}; rename one")
     for folder in (*folders.values(), repository / FINDER, repository / READER):
-        if (folder / _CONFIG).exists() and f'"{PARAMETER}"'.encode() not in (folder / _CONFIG).read_bytes():
-            raise InputError(
-                f"{folder / _CONFIG} was not written by this command, and would be lost; name another folder"
-            )
+        if (folder / _CONFIG).exists():
+            _check_own(folder / _CONFIG, (folder / _CONFIG).read_bytes())
     repository.mkdir(parents=True, exist_ok=True)
     for name, folder in folders.items():
         _write(folder, DETECTOR, *_detector(name))
@@ -51,6 +51,25 @@ def fill(repository: Path, detectors: Sequence[str]) -> Iterator[tuple[str, str,
     label = Label(title=TEXT_READER, weights=checksum(reader), characters=characters)
     _write(repository / READER, READER, model, label)
     yield "text reader", TEXT_READER, repository / READER
+
+
+def fill_bucket(bucket: Storage, detectors: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    """As `fill`, by way of a temporary folder."""
+    from roadmesh.storage import Blobs
+
+    blobs = Blobs(bucket)
+    for model in (*map(detector_model, detectors), FINDER, READER):
+        _check_own(f"{bucket.url}/{model}/{_CONFIG}", blobs.get(f"{model}/{_CONFIG}"))
+    with TemporaryDirectory() as scratch:
+        for role, name, folder in fill(Path(scratch), detectors):
+            for pattern in ("*.onnx", "*.pbtxt"):
+                blobs.put_many({path.relative_to(scratch).as_posix(): path for path in folder.rglob(pattern)})
+            yield role, name, f"{bucket.url}/{folder.name}"
+
+
+def _check_own(place: object, config: bytes | None) -> None:
+    if config is not None and f'"{PARAMETER}"'.encode() not in config:
+        raise InputError(f"{place} was not written by this command, and would be lost; name another folder")
 
 
 def _detector(name: str) -> tuple[onnx.ModelProto, Label]:

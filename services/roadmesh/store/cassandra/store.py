@@ -28,7 +28,7 @@ from roadmesh.store.cassandra.versions import Version, parse_sighting, read_vers
 from roadmesh.store.cassandra.writer import Writer, run_key
 from roadmesh.store.facts import Facts
 from roadmesh.store.keys import BUCKET_MS, bucket_of
-from roadmesh.store.protocol import KeyRange, Revision, Run
+from roadmesh.store.protocol import Kept, KeyRange, Revision, Run
 from roadmesh.store.rows import FIELDS
 from roadmesh.store.search import Search
 
@@ -39,6 +39,7 @@ _OF_PLATE = """
     WHERE plate = ? AND era = ? AND shard = ? AND time_ms >= ? AND time_ms < ?"""
 _OF_RECORDING = "SELECT id FROM {keyspace}.by_recording WHERE recording = ? AND run = ? AND shard = ?"
 _CROP = "SELECT crop FROM {keyspace}.by_id WHERE id = ? LIMIT 1"
+_CROPS = "SELECT DISTINCT id, crop FROM {keyspace}.by_id WHERE id IN ?"
 _RUNS = "SELECT recording, run, writetime(run) FROM {keyspace}.runs WHERE recording IN ?"
 _NOTE_RUN = "INSERT INTO {keyspace}.runs (recording, run) VALUES (?, ?) USING TIMESTAMP ? AND TTL ?"
 
@@ -105,6 +106,17 @@ class CassandraStore:
     def crop(self, sighting_id: str) -> bytes | None:
         rows = list(self._read([(_CROP, [digest(sighting_id)])]))
         return rows[0][0] if rows else None
+
+    def kept(self, sighting_ids: Iterable[str]) -> dict[str, Kept]:
+        ids = {digest(id): id for id in sighting_ids}
+        with self._cluster.session() as session:
+            versions = {id: standing(each) for id, each in read_versions(session, ids).items()}
+            crops = dict(session.read_keys(_CROPS, versions))
+        return {
+            ids[id]: Kept(version.revision, version.expires_s * 1000, crops.get(id))
+            for id, version in versions.items()
+            if version and version.revision
+        }
 
     def first_stored_ms(self, sighting_id: str) -> int | None:
         version = self._standing(sighting_id)

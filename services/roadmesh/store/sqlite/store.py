@@ -16,7 +16,7 @@ from roadmesh.domain.period import ALWAYS
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.times import now_ms
 from roadmesh.store.facts import Facts
-from roadmesh.store.protocol import KeyRange, Run
+from roadmesh.store.protocol import Kept, KeyRange, Revision, Run
 from roadmesh.store.rows import FIELDS, from_row
 from roadmesh.store.search import Search
 from roadmesh.store.sqlite import numbering, rows, vehicles
@@ -32,6 +32,7 @@ _ROWS_PER_TRANSACTION = 10_000
 _LISTED_ROWS_PER_TRANSACTION = 250_000
 _TURN_S = 0.1  # A writer that waits for SQLite's lock looks this often, and has no place in a queue.
 _COLUMNS = ", ".join(f"sightings.{name}" for name in FIELDS)
+_CROP = "(SELECT jpeg FROM crops WHERE crops.id = sightings.id)"
 _OLDEST_FIRST = "ORDER BY sightings.time_ms, sightings.id"
 
 _T = TypeVar("_T")
@@ -108,8 +109,15 @@ class SqliteStore:
         return from_row(row) if row else None
 
     def crop(self, sighting_id: str) -> bytes | None:
-        row = self._live("(SELECT jpeg FROM crops WHERE crops.id = sightings.id)", sighting_id)
+        row = self._live(_CROP, sighting_id)
         return row[0] if row else None
+
+    def kept(self, sighting_ids: Iterable[str]) -> dict[str, Kept]:
+        ids, state = list(sighting_ids), "revision, stream, lineage, expires_ms"
+        retracted = f"SELECT id, {state}, NULL FROM retractions WHERE id IN ({{}})"
+        with self._database.snapshot() as db:
+            found = [*rows.with_ids(db, f"{state}, {_CROP}", ids), *numbering.select_in(db, retracted, ids)]
+        return {row[0]: Kept(Revision(*row[1:4]), *row[4:]) for row in found if row[4] > now_ms()}
 
     def first_stored_ms(self, sighting_id: str) -> int | None:
         row = self._live("stored_ms", sighting_id)
