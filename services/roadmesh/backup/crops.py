@@ -15,8 +15,7 @@ from roadmesh.domain.plurals import counted
 from roadmesh.domain.times import now_ms
 from roadmesh.storage import Blobs
 from roadmesh.store import crop_dues
-from roadmesh.store.crops import _MARK as MARK
-from roadmesh.store.crops import crop_name
+from roadmesh.store.crops import MARK, crop_name
 from roadmesh.store.shelves import Shelves
 
 __all__ = ["MARK", "note_dues", "restoring", "save"]

@@ -26,7 +26,7 @@ from roadmesh.store.protocol import Kept, Revision, Store
 if TYPE_CHECKING:
     from roadmesh.storage import Blobs
 
-_MARK = b"in storage:"  # No JPEG begins so.
+MARK = b"in storage:"  # No JPEG begins so.
 _AT_ONCE = 10_000
 _SPARE_MS = 1000  # Cassandra counts whole seconds.
 
@@ -72,7 +72,7 @@ class StoredCrops:
             if revision.replaces(old):
                 last[id] = revision
                 if crops.get(id):
-                    marks[id] = _MARK + hashlib.blake2s(crops[id], digest_size=12).digest()
+                    marks[id] = MARK + hashlib.blake2s(crops[id], digest_size=12).digest()
                 elif old and not revision.same_run(old) and _is_marked(kept.get(id)):
                     dropped.add(id)
         self._delete(dropped)
@@ -135,7 +135,7 @@ class StoredCrops:
 
     def crop(self, sighting_id: str) -> bytes | None:
         held = self._store.crop(sighting_id)
-        if not (held and held.startswith(_MARK)):
+        if not (held and held.startswith(MARK)):
             return held
         blobs, name = self._needed(), crop_name(sighting_id)
         if (jpeg := blobs.get(name)) is None and self._store.crop(sighting_id):
@@ -158,4 +158,4 @@ class StoredCrops:
 
 
 def _is_marked(kept: Kept | None) -> bool:
-    return bool(kept and kept.crop and kept.crop.startswith(_MARK))
+    return bool(kept and kept.crop and kept.crop.startswith(MARK))
