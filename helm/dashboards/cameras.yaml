@@ -1,7 +1,7 @@
 # Graphs draw totals, and only tables read a series for each camera, so that 10,000 cameras cost little more than 10.
 title: Cameras
 about: Which cameras give no video, and how well plates are read.
-filters: {camera: ".*", state: down|behind}
+filters: {camera: ".*", state: down|behind|waiting}
 rows:
   The fleet:
     - - title: Live
@@ -21,7 +21,7 @@ rows:
       - title: Read rate
         kind: stat
         unit: percentunit
-        about: The share of the last hour's vehicles whose plate was read. The console's health page has each camera's.
+        about: The share of the last hour's vehicles whose plate was read.
         queries:
           read: >
             sum(rate(roadmesh_sightings_total{outcome="read"}[1h]))
@@ -57,6 +57,24 @@ rows:
         queries:
           Drift: >
             sort_desc(topk(20, max by (camera) (abs(delta(roadmesh_camera_clock_drift_seconds{camera=~`${camera:raw}`}[10m])))))
+    - - title: Lowest read rates
+        kind: table
+        unit: percentunit
+        about: The 20 cameras that read the smallest share of plates in their latest 24 hours.
+        queries:
+          Read: sort(bottomk(20, max by (camera) (roadmesh_camera_read_ratio{camera=~`${camera:raw}`})))
+      - title: Smallest plates
+        kind: table
+        unit: "suffix: px"
+        about: The 20 cameras whose plates are narrowest. Zoom in, or use the camera's main stream.
+        queries:
+          Width: sort(bottomk(20, max by (camera) (roadmesh_camera_plate_pixels{camera=~`${camera:raw}`})))
+      - title: Changed views
+        kind: table
+        unit: bool_yes_no
+        about: Cameras that have been turned or covered come first. Their masks, zones and lines may be wrong now.
+        queries:
+          Changed: sort_desc(topk(20, max by (camera) (roadmesh_camera_view_changed{camera=~`${camera:raw}`})))
   Ingest:
     - - title: Video coming in
         unit: bps

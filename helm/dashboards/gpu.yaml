@@ -18,7 +18,7 @@ rows:
     - - title: Replicas up
         kind: stat
         about: Tritons that answer Prometheus.
-        queries: {up: 'sum(up{job="triton"})'}
+        queries: {up: 'sum(up{job="roadmesh-triton"})'}
       - title: Time spent queueing
         kind: stat
         unit: percentunit

@@ -41,9 +41,11 @@ rows:
         unit: s
         about: How long the oldest input has waited. Fused stages have one lag, under the first one's name. A line that keeps rising needs replicas.
         queries: {"{{stage}} in {{workload}}": "max by (stage, workload) (roadmesh_stage_lag_seconds)"}
-      - title: Replicas
-        about: Processes that answer Prometheus. More replicas than partitions are idle.
-        queries: {"{{workload}}": 'sum by (workload) (up{job="roadmesh"})'}
+      - title: Replicas and partitions
+        about: Replicas share out the partitions, so more replicas than partitions will not help.
+        queries:
+          "{{workload}} replicas": sum by (workload) (up{job="roadmesh"})
+          "{{stage}} partitions": sum by (stage) (roadmesh_stage_partitions)
   Stages:
     - - title: Frames analysed a second
         about: Sampled frames that each stage has worked on.
@@ -89,6 +91,10 @@ rows:
         unit: bytes
         about: Compare it with the workload's memory limit.
         queries: {"{{workload}}": 'max by (workload) (process_resident_memory_bytes{job="roadmesh"})'}
+      - title: Disk left
+        unit: bytes
+        about: What each ingest replica's data folder can still take before intake stops.
+        queries: {"{{instance}}": "clamp_min(roadmesh_disk_free_bytes - roadmesh_disk_reserve_bytes, 0)"}
       - title: Faults, by component
         about: The log has their reasons.
         queries: {"{{component}}": sum by (component) (roadmesh_faults)}
