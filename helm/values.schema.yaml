@@ -51,9 +51,13 @@ definitions:
   host: &host
     properties: {host: *name, annotations: *labels}
 
+# A null, or a key with nothing after it, deletes a default. These cannot be done without.
+required: [image, admin, cameras, config, kafka, cassandra, storage, models, front, workers, spool, triton, gpu, jobs,
+  api, ingress, networkPolicy, autoscaling, monitoring]
 properties:
   global: {type: object}
   image:
+    required: [pullPolicy]
     properties:
       repository: {type: string, pattern: '^(([\w.-]+:\d+/)?[a-z0-9][a-z0-9._/-]*)?$'}
       tag: {type: string, pattern: '^(\w[\w.-]{0,123})?$'}
@@ -64,8 +68,10 @@ properties:
   cameras:
     properties: {secret: *name}
   kafka:
+    required: [servers]
     properties: {servers: *servers, tls: *flag, caSecret: *name, username: *text, secret: *name}
   cassandra:
+    required: [servers]
     properties: {servers: *servers, tls: *flag, caSecret: *name, secret: *name}
   storage:
     properties:
@@ -78,12 +84,12 @@ properties:
   models:
     properties: {inImage: *flag}
   front:
+    required: [replicas, resources]
     properties: *pod
   workers:
     type: object
     propertyNames: {pattern: '^[a-z]([-a-z0-9]{0,14}[a-z0-9])?$'}
     additionalProperties:
-      type: [object, "null"]
       required: [services]
       properties:
         <<: *pod
@@ -103,10 +109,12 @@ properties:
             # A stage that keeps up lags by up to 3 s.
             lagSeconds: {type: number, minimum: 4}
   spool:
+    required: [sizeGi]
     properties:
       sizeGi: {type: integer, minimum: 1}
       storageClass: *name
   triton:
+    required: [replicas, resources]
     properties:
       <<: *pod
       enabled: *flag
@@ -115,6 +123,7 @@ properties:
       tensorrt: *flag
       address: {type: string, pattern: '^([^\s/@,]+:\d{1,5})?$'}
   gpu:
+    required: [resource]
     properties:
       resource: {type: string, pattern: '^[a-z0-9.-]+/[\w.-]+$'}
       runtimeClass: *name
@@ -123,11 +132,13 @@ properties:
   jobs:
     properties: {nodeSelector: *labels, tolerations: *tolerations}
   api:
+    required: [type]
     properties:
       type: {enum: [ClusterIP, NodePort, LoadBalancer]}
       annotations: *labels
       tlsSecret: *name
   ingress:
+    required: [enabled, controller, console, api]
     properties:
       enabled: *flag
       controller: {enum: [traefik, nginx, other]}
@@ -136,6 +147,7 @@ properties:
       console: *host
       api: *host
   networkPolicy:
+    required: [enabled]
     properties:
       enabled: *flag
       cameras: &peers {$ref: "#/definitions/peers"}
@@ -148,22 +160,28 @@ properties:
       huggingFace: *peers
       webhooks: *peers
   autoscaling:
+    required: [authentication]
     properties:
       prometheusUrl: {type: string, pattern: '^(https?://[^\s@]+)?$'}
       authentication:
+        required: [modes]
         properties: {name: *name, modes: *text}
   monitoring:
+    required: [serviceMonitors, rules, dashboards]
     properties:
       serviceMonitors:
+        required: [interval, labels]
         properties:
           enabled: *flag
           interval: {type: string, pattern: '^\d+[sm]$'}
           labels: *labels
       rules:
+        required: [labels, disabled]
         properties:
           enabled: *flag
           labels: *labels
           disabled: {type: array, items: *text}
           runbookUrl: *text
       dashboards:
+        required: [labels]
         properties: {enabled: *flag, labels: *labels, annotations: *labels}

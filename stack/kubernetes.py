@@ -1,6 +1,7 @@
-"""Helm, kubectl, and a real kube-apiserver with its etcd. There is no controller or kubelet, so no pod runs."""
+"""Helm, kubectl, and a real kube-apiserver with its etcd. With no controller or kubelet, no pod runs."""
 
 import json
+import os
 import ssl
 import subprocess
 import urllib.request
@@ -109,7 +110,7 @@ class ApiServer(Component):
             "--token-auth-file=tokens.csv",
             "--authorization-mode=RBAC",
             f"--service-account-issuer=https://{self.address}",
-            f"--service-account-key-file={files.key}",
+            f"--service-account-key-file={files.certificate}",
             f"--service-account-signing-key-file={files.key}",
             "--service-cluster-ip-range=10.96.0.0/16",
         ]
@@ -139,8 +140,10 @@ def control_plane(folder: Path) -> Iterator[ApiServer]:
 
 
 def _output(*command: str | Path, text: str = "") -> str:
-    """A warning is a failure: that is all that the server gives for an unknown field or an unsafe template."""
-    result = subprocess.run(command, input=text, capture_output=True, text=True)
+    """A warning is a failure: the server gives no more for an unknown field or an unsafe template."""
+    with TemporaryDirectory() as cache:  # Or each server's port would leave a folder in ~/.kube.
+        environment = os.environ | {"KUBECACHEDIR": cache}
+        result = subprocess.run(command, input=text, env=environment, capture_output=True, text=True)
     if result.returncode or "warning" in result.stderr.lower():
         raise StackError(result.stderr)
     return result.stdout

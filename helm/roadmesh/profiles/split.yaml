@@ -32,6 +32,10 @@ workers:
     services: [watch]
     autoscaling: {min: 1, max: 4, lagSeconds: 10}
 
+# Prometheus raises them instead.
+config:
+  health: {alerts: false}
+
 monitoring:
   serviceMonitors: {enabled: true}
   rules: {enabled: true}

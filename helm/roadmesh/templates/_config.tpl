@@ -1,5 +1,5 @@
 {{- define "roadmesh.storageUrl" -}}
-{{ if .Values.storage.claim }}/storage{{ else }}{{ trimSuffix "/" .Values.storage.url }}{{ end }}
+{{ if .Values.storage.claim }}/storage{{ else }}{{ .Values.storage.url | default "" | trimSuffix "/" }}{{ end }}
 {{- end }}
 
 {{/* What every process is told, as YAML. */}}

@@ -86,6 +86,9 @@
 {{ if and $triton.tensorrt (not (and $triton.enabled $triton.gpu)) }}
   triton.tensorrt: needs triton.enabled and triton.gpu
 {{ end }}
+{{ if and $triton.enabled (has .Values.config.precision (list "int8" "bf16")) }}
+  config.precision: contradicts triton.enabled, whose precision triton.tensorrt sets
+{{ end }}
 {{ if and .Values.config.triton (not (include "roadmesh.usesTriton" .)) }}
   config.triton: needs triton.enabled or triton.address
 {{ end }}
@@ -101,7 +104,7 @@
 {{ if and $storage.url (not $storage.secret) }}
   storage.secret: storage.url needs it
 {{ end }}
-{{ if and $storage.caSecret (hasPrefix "http:" $storage.endpoint) }}
+{{ if and $storage.caSecret (hasPrefix "http:" ($storage.endpoint | default "")) }}
   storage.caSecret: contradicts storage.endpoint, which is not https
 {{ end }}
 {{ range $key := list "endpoint" "region" "secret" "caSecret" }}

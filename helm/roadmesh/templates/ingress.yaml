@@ -10,7 +10,7 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   {{- include "roadmesh.metadata" (list $ $name "front") | nindent 2 }}
-  {{- with merge (dict) $own.annotations (dig $ingress.controller $name dict $known) }}
+  {{- with merge (dict) ($own.annotations | default dict) (dig $ingress.controller $name dict $known) }}
   annotations: {{- toYaml . | nindent 4 }}
   {{- end }}
 spec:

@@ -5,7 +5,7 @@ apiVersion: v1
 kind: Service
 metadata:
   {{- include "roadmesh.metadata" (list . "api" "front") | nindent 2 }}
-  {{- with merge (dict) .Values.api.annotations $h2c }}
+  {{- with merge (dict) (.Values.api.annotations | default dict) $h2c }}
   annotations: {{- toYaml . | nindent 4 }}
   {{- end }}
 spec:
