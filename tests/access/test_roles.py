@@ -48,6 +48,8 @@ EXPECTED = {
     "PushFrame": "-+++",
     "ListCameraHealth": "-+++",
     "GetLatestFrame": "-+++",
+    "GetHealth": "-+++",
+    "AcceptView": "-+++",
     "Amend": "-+++",
     "ListRecordings": "-+++",
     "CreateHold": "---+",
@@ -101,6 +103,7 @@ def outcome(site, user, name):
         "LogIn": {"user": "ann", "password": PASSWORD},
         "SetUser": {"name": user},
         "SetLayout": {"camera": f"{user}-gate"},
+        "AcceptView": {"camera": f"{user}-gate"},
     }.get(name, {})
     answers = site.with_key(site.keys.get(user, "")).open(name, [fields])
     try:

@@ -27,7 +27,7 @@ _TABLE = [
     ("DetectService", _KNOWN_DEVELOPER, "Detect"),
     ("IndexService", _DEVELOPER, "Import"),
     ("IngestService", _ANY_KNOWN, "PushVideo PushFrame"),
-    ("MonitorService", _CONSUMER, "ListCameraHealth GetLatestFrame"),
+    ("MonitorService", _CONSUMER, "ListCameraHealth GetLatestFrame GetHealth AcceptView"),
     ("PrivacyService", _CONSUMER, "Amend ListRecordings"),
     ("PrivacyService", _ADMIN, "CreateHold ListHolds ExportHold ReleaseHold ExportPlate ErasePlate"),
     ("QueryService", _CONSUMER, "Sightings Trajectory Count Congestion Search Journeys Companions Clones"),

@@ -25,6 +25,7 @@ from roadmesh.cli.backup import backup, restore
 from roadmesh.cli.counting import congestion, count, coverage
 from roadmesh.cli.demo import demo
 from roadmesh.cli.gps import gps
+from roadmesh.cli.health import health
 from roadmesh.cli.importing import import_
 from roadmesh.cli.migrate import migrate
 from roadmesh.cli.models import models
@@ -51,7 +52,7 @@ for _panel, _commands in {
     "Count": (count, congestion, journeys, coverage),
     "Watch": (watch,),
     "Try one step": (plates, track, gps),
-    "Run as services": (serve, migrate),
+    "Run as services": (serve, health, migrate),
     "Access and privacy": (amend, disclose, erase),
     "Back up": (backup, restore),
     "Set up": (models, demo),

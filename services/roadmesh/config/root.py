@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from roadmesh.config.access import Access
 from roadmesh.config.cassandra import Cassandra
 from roadmesh.config.console import Console
+from roadmesh.config.health import Health
 from roadmesh.config.ingest import Ingest
 from roadmesh.config.kafka import Kafka
 from roadmesh.config.loader import load
@@ -90,6 +91,7 @@ class Config(_Detecting):
     console: Console = Console()
     watch: Watch = Watch()
     logs: Logs = Logs()
+    health: Health = Health()
 
     @field_validator("data")
     @classmethod

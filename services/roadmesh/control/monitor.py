@@ -4,20 +4,23 @@ from collections.abc import Iterator
 
 from grpc import ServicerContext
 
+from roadmesh.access.caller import caller
 from roadmesh.access.gate import Gate
 from roadmesh.config import Config
-from roadmesh.domain.cameras import check_id
-from roadmesh.domain.errors import NotFoundError
+from roadmesh.control.health.disks import disks, is_full, unmeasured
+from roadmesh.control.health.findings import Finding, findings, pace
+from roadmesh.control.states import camera_states
+from roadmesh.domain.cameras import check_id, check_name
+from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.runtime.registry import Registry
 from roadmesh.store import Store
-from roadmesh.store.coverage import Standing, State, latest_frame, standings, when
+from roadmesh.store.coverage import latest_frame
+from roadmesh.store.quality import accept_view, qualities
 from roadmesh.store.search import Search
 from roadmesh.v1 import monitor_pb2 as pb
-from roadmesh.v1.mesh_pb2 import CameraRecord
 from roadmesh.v1.monitor_pb2_grpc import MonitorServiceServicer
 
 _PAGE = 500
-_Health = pb.CameraHealth
 
 
 class MonitorService(MonitorServiceServicer):
@@ -31,13 +34,9 @@ class MonitorService(MonitorServiceServicer):
         self, request: pb.ListCameraHealthRequest, context: ServicerContext
     ) -> Iterator[pb.ListCameraHealthResponse]:
         registered = self._gate.listed(self._registry.cameras())
-        known = standings(self._store, self._gate.narrow(Search()))
-        names = sorted(registered.keys() | known.keys())
-        for start in range(0, len(names), _PAGE):
-            page = names[start : start + _PAGE]
-            yield pb.ListCameraHealthResponse(
-                cameras=[_health(name, registered.get(name), known.get(name, Standing())) for name in page]
-            )
+        cameras = camera_states(self._store, registered, self._gate.narrow(Search()))
+        for start in range(0, len(cameras), _PAGE):
+            yield pb.ListCameraHealthResponse(cameras=cameras[start : start + _PAGE])
 
     def GetLatestFrame(
         self, request: pb.GetLatestFrameRequest, context: ServicerContext
@@ -50,48 +49,53 @@ class MonitorService(MonitorServiceServicer):
             )
         return pb.GetLatestFrameResponse(jpeg=frame.jpeg, time_ms=frame.time_ms)
 
-
-def _health(name: str, camera: CameraRecord | None, standing: Standing) -> pb.CameraHealth:
-    state, detail = _state(camera, standing)
-    health = _Health(
-        camera=name,
-        name=camera.name if camera else "",
-        state=state,
-        analysed_ms=standing.analysed_ms,
-        detail=detail,
-        registered=camera is not None,
-    )
-    if (
-        camera
-        and camera.HasField("position")
-        and not camera.nmea_url
-        and (camera.url or not standing.position)
-    ):
-        health.position.lat, health.position.lon = camera.position.lat, camera.position.lon
-    elif standing.position:
-        health.position.lat, health.position.lon = standing.position
-    return health
-
-
-def _state(camera: CameraRecord | None, standing: Standing) -> tuple["pb.CameraHealth.State", str]:
-    reached = "" if standing.analysed_ms is None else f" Analysed up to {when(standing.analysed_ms)}."
-    if camera and camera.paused:
-        return _Health.STATE_PAUSED, f"Paused.{reached} Resume it to take video again."
-    if camera and standing.tail == State.PENDING:
-        return _Health.STATE_LIVE, "Its video is analysed as it comes."
-    if camera and standing.tail == State.UNPROCESSED:
-        advice = "If this lasts, see that every stage is running, or add a replica."
-        return _Health.STATE_BEHIND, f"Video is coming, and analysis is behind.{reached} {advice}"
-    check = "Check its address, password and network, and that ingest is running."
-    if camera and standing.tail == State.DOWN and standing.was_live:
-        return (
-            _Health.STATE_DOWN,
-            f"No video is coming.{reached} {check if camera.url else 'Check its sender.'}",
+    def GetHealth(
+        self, request: pb.GetHealthRequest, context: ServicerContext
+    ) -> Iterator[pb.GetHealthResponse]:
+        wanted = check_name(request.find, "the text to find").casefold()
+        registered, measured = self._gate.listed(self._registry.cameras()), disks(self._store, self._config)
+        cameras = findings(
+            self._store, self._config, registered, self._gate.narrow(Search()), is_full(measured)
         )
-    if camera and (camera.url or not (reached or standing.has_backlog)):
-        advice = (
-            f"If this lasts: {check.lower()}" if camera.url else "Push video to it, or upload a recording."
+        found = [
+            one
+            for one in sorted(cameras, key=_rank)
+            if (one.problems or not request.only_problems)
+            and wanted in f"{one.health.camera} {one.health.name}".casefold()
+        ]
+        site = pb.SiteHealth(
+            pace=pace(cameras, self._config),
+            cameras=len(cameras),
+            cameras_with_problems=sum(bool(one.problems) for one in cameras),
+            cameras_found=len(found),
         )
-        return _Health.STATE_WAITING, f"It has sent {'no live video' if reached else 'nothing'} yet. {advice}"
-    rest = " Some of its video is not analysed yet." if standing.has_backlog else ""
-    return _Health.STATE_RECORDED, f"It is not live.{reached}{rest}"
+        if caller.get().is_admin:
+            site.disks.extend(measured)
+            site.disks_note = unmeasured(self._config)
+        yield pb.GetHealthResponse(site=site)
+        found = found[request.offset :][: request.limit if request.HasField("limit") else None]
+        for start in range(0, len(found), _PAGE):
+            yield pb.GetHealthResponse(
+                cameras=[
+                    pb.CameraReport(health=one.health, quality=one.quality, problems=one.problems)
+                    for one in found[start : start + _PAGE]
+                ]
+            )
+
+    def AcceptView(self, request: pb.AcceptViewRequest, context: ServicerContext) -> pb.AcceptViewResponse:
+        camera = check_id(request.camera)
+        self._gate.check_manages(camera)
+        if (quality := qualities(self._store, self._gate.narrow(Search())).get(camera)) is None:
+            raise NotFoundError(f"no video of camera {camera!r} has been analysed; check its id")
+        if quality.figures.view == pb.CameraQuality.VIEW_COVERED:
+            raise InputError(f"camera {camera!r} shows nothing that could be accepted; clear its lens first")
+        self._gate.audit("accept view", {"camera": camera}, needs_purpose=False)
+        accept_view(self._store, quality)
+        return pb.AcceptViewResponse()
+
+
+def _rank(camera: Finding) -> tuple[bool, int, int]:
+    """Problems by their kind, then those that are behind, and then the live ones."""
+    state = camera.health.state
+    worst = camera.problems[0].kind if camera.problems else 0
+    return not worst, worst, -1 if state == pb.CameraHealth.STATE_BEHIND else state

@@ -41,7 +41,7 @@ def vision_stages(
     def recognize() -> Stage:
         clear_confidence = 0.0 if name == BACKGROUND_DETECTOR else models.detector(name).spec.clear_confidence
         reader = None if count_only else PlateReader(models.text_finder, models.text_reader)
-        return RecognizeStage(reader, f"{TEXT_FINDER}, {TEXT_READER}", clear_confidence)
+        return RecognizeStage(reader, f"{TEXT_FINDER}, {TEXT_READER}", clear_confidence, own.masks)
 
     makers: list[Callable[[], Stage]] = [decode, detect, TrackStage, recognize]
     stages = [makers[VISION.index(kind)]() for kind in kinds]

@@ -5,9 +5,11 @@ from typing import Any
 
 from roadmesh.domain.revisions import sighting_of
 from roadmesh.domain.sighting import Sighting
+from roadmesh.index.meters import note_stored
 from roadmesh.runtime.stage import Moment, Stage
 from roadmesh.runtime.topics import PROGRESS, SIGHTINGS, Record
 from roadmesh.store import Store, coverage
+from roadmesh.store.quality import Examiner
 from roadmesh.v1 import records_pb2 as pb
 from roadmesh.v1.mesh_pb2 import LatestFrame
 
@@ -31,6 +33,7 @@ class IndexStage(Stage):
         self._stream = stream
         self._lineage = lineage
         self._recorder = coverage.Recorder(store, camera, stream, lineage)
+        self._examiner = Examiner(store, camera, stream, lineage)
         self._pictured: str | None = None
 
     def process(self, moments: Sequence[Moment]) -> Iterable[Record[Any]]:
@@ -52,6 +55,7 @@ class IndexStage(Stage):
             self._store.retract(retracted)
             self._store.put(standing, crops)
         self._note_progress(moments)
+        note_stored(moments, is_live=not self._settings)
         if self._settings and moments[-1].is_last and moments[-1].status != pb.FRAME_STATUS_GAP:
             self._store.finish_run(list(self._settings), self._stream, self._lineage, self._settings)
         return ()
@@ -62,6 +66,10 @@ class IndexStage(Stage):
         for span in spans:
             span.recording = self._file(span)
         self._recorder.add(spans, moments[-1].is_last)
+        checked = [(one.time_ms, one.progress.checkup) for one in reports if one.progress.HasField("checkup")]
+        for _, checkup in checked:
+            checkup.recording = self._file(checkup)
+        self._examiner.add(checked)
         if latest := next((report for report in reversed(reports) if report.progress.jpeg), None):
             frame = LatestFrame(jpeg=latest.progress.jpeg, time_ms=latest.time_ms)
             coverage.put_frame(self._store, self._camera, file := self._file(latest.origin), frame)
@@ -69,6 +77,6 @@ class IndexStage(Stage):
                 coverage.drop_frames(self._store, self._camera, [self._pictured])
             self._pictured = file
 
-    def _file(self, origin: pb.Origin | pb.Progress.Span) -> str:
+    def _file(self, origin: pb.Origin | pb.Progress.Span | pb.Checkup) -> str:
         """Its recording, unless that is only one connection of a live camera."""
         return origin.recording if origin.name or origin.recording in self._settings else ""

@@ -123,6 +123,7 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
         # Any change also finishes the making or deleting of topics that a crash left undone.
         registry = parts.registry
         parts.start("the registry", lambda *_: registry.change(lambda _: None))
+    _start_health(parts, names)
     if {"index", "control"} & set(names):
         from roadmesh.privacy.retention import sweep
 
@@ -150,6 +151,21 @@ def start_stages(parts: Parts, names: Sequence[str], metrics: ProcessMetrics | N
 def start_forwarder(parts: Parts) -> None:
     forwarder = Forwarder(parts.spool, parts.admin, parts.registry, parts.config.ingest.silence_s)
     parts.start("sending the spool", forwarder.run)
+
+
+def _start_health(parts: Parts, names: Sequence[str]) -> None:
+    config = parts.config
+    if "ingest" in names or ("index" in names and not config.cassandra):
+        from roadmesh.control.health import disks
+
+        parts.repeat("measuring the disk", partial(disks.note_disks, parts.site, config), disks.EVERY_S)
+    if "control" in names and config.health.alerts:
+        from roadmesh.control.health.episodes import HealthAlerts
+        from roadmesh.watch.alerts.raiser import Raiser
+
+        raiser = Raiser(parts.store, config)
+        alerts = HealthAlerts(parts.store, parts.registry, config, raiser.add_all)
+        parts.repeat("health alerts", alerts.check, alerts.every_s)
 
 
 def _watch_servicers(parts: Parts) -> Iterator[object]:

@@ -32,7 +32,7 @@ class Glances(State):
             return b""
         self.taken_ms, self.was_busy = time_ms, is_busy
         scale = min(_SIDE_PX / max(pixels.shape[:2]), 1)
-        small = _resized(
+        small = resized(
             pixels, (max(round(pixels.shape[1] * scale), 1), max(round(pixels.shape[0] * scale), 1))
         )
         for view in shown:
@@ -45,7 +45,7 @@ class Glances(State):
         return cv2.imencode(".jpg", small, _JPEG)[1].tobytes()
 
 
-def _resized(pixels: Any, size: tuple[int, int]) -> Image:
+def resized(pixels: Any, size: tuple[int, int]) -> Image:
     """A frame on a GPU is shrunk there."""
     if isinstance(pixels, DeviceFrame):
         return np.array(on_host(pixels.resized(size)))

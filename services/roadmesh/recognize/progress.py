@@ -54,17 +54,22 @@ class Account(State):
             self._move_to(info)
         self.analysed = False
 
-    def report(self, moment: Moment, unpublished_ms: int, jpeg: bytes) -> list[Record[pb.SightingRecord]]:
+    def report(
+        self, moment: Moment, unpublished_ms: int, jpeg: bytes, checkup: pb.Checkup | None
+    ) -> list[Record[pb.SightingRecord]]:
         """Call it last. `unpublished_ms` is the start of the oldest visit that index has not been told of."""
         self.analysed = moment.is_frame and moment.status != pb.FRAME_STATUS_GAP
         every_ms = _FILE_EVERY_MS if self.name else _LIVE_EVERY_MS
         is_due = self.reported_ms is None or moment.time_ms - self.reported_ms >= every_ms
-        if not (is_due or jpeg or moment.is_last):
+        if not (is_due or jpeg or checkup or moment.is_last):
             return []
         until_ms = (
             moment.time_ms + 1 if moment.is_last else max(unpublished_ms, moment.time_ms - _LONGEST_WAIT_MS)
         )
-        progress = pb.Progress(jpeg=jpeg)
+        progress = pb.Progress(jpeg=jpeg, checkup=checkup)
+        if checkup and self.position:
+            progress.checkup.position.lat, progress.checkup.position.lon = self.position
+            progress.checkup.recording, progress.checkup.name = self.recording, self.name
         for span in self.spans:
             if span.from_ms < until_ms:
                 progress.spans.add(**span.model_dump() | {"to_ms": min(span.to_ms, until_ms)})
@@ -72,7 +77,7 @@ class Account(State):
         self.spans = [span for span in self.spans if span.from_ms < span.to_ms]
         if progress.spans:
             self.reported_ms = moment.time_ms
-        elif not jpeg:
+        elif not (jpeg or checkup):
             return []
         origin = moment.end_of_frame(FRAME_INFO).value.origin if jpeg else None
         return [SIGHTINGS.marker(moment.time_ms, PROGRESS, progress=progress, origin=origin)]

@@ -6,10 +6,12 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
+from roadmesh.config.masks import Masks
 from roadmesh.domain.boxes import Box, Detection, Image, as_boxes, from_rect, intersections, iou
 from roadmesh.domain.labels import LABEL_OF_TYPE
 from roadmesh.domain.plates import plate_key
-from roadmesh.recognize import objects, publish
+from roadmesh.recognize import meters, objects, publish
+from roadmesh.recognize.checkup import Checkups
 from roadmesh.recognize.glance import Glances
 from roadmesh.recognize.overlay import Imprint
 from roadmesh.recognize.owner import owns
@@ -39,15 +41,18 @@ class _Scene(State):
     overlays: list[Imprint] = []
     account: Account = Account()
     glances: Glances = Glances()
+    checkups: Checkups = Checkups()
 
 
 class RecognizeStage(Stage):
     name = "recognize"
-    version = 5
+    version = 6
     inputs = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS)
     outputs = (SIGHTINGS, OBJECTS)
 
-    def __init__(self, reader: PlateReader | None, models: str, clear_confidence: float) -> None:
+    def __init__(
+        self, reader: PlateReader | None, models: str, clear_confidence: float, masks: Masks = ()
+    ) -> None:
         """`models` names the text models, for the lineage. `clear_confidence` is the detector's.
 
         With no reader it only counts: it reads no plate, and takes no crop or picture.
@@ -55,6 +60,7 @@ class RecognizeStage(Stage):
         self._reader = reader
         self._models = models
         self._clear_confidence = clear_confidence
+        self._masks = masks
         self._scene = _Scene()
 
     def parameters(self) -> Mapping[str, object]:
@@ -71,13 +77,16 @@ class RecognizeStage(Stage):
             for visit in self._scene.visits:
                 visit.live_keys = [key for key in visit.live_keys if key not in ended]
             yield from (revisions := [*self._join_visits(moment.time_ms), *self._publish(moment)])
+            meters.note_revisions(revisions, reads_plates=self._reader is not None)
             people = self._follow_people(views, ended)
             visits = [*self._scene.visits, *people]
             yield from objects.described(moment, views, visits, revisions, self._clear_confidence)
             unpublished = (
                 leg.first_ms for visit in self._scene.visits for leg in visit.legs if not leg.revision
             )
-            yield from self._scene.account.report(moment, min(unpublished, default=moment.time_ms), jpeg)
+            checkup = self._scene.checkups.take(moment, views, self._masks, count_only=self._reader is None)
+            oldest_ms = min(unpublished, default=moment.time_ms)
+            yield from self._scene.account.report(moment, oldest_ms, jpeg, checkup)
 
     def snapshot(self) -> bytes:
         return self._scene.dump()
@@ -147,6 +156,8 @@ class RecognizeStage(Stage):
             visit.evidence.add(read, time_ms, box, Imprint.of(pixels, read.box))
         plate = visit.evidence.plate
         agrees = plate is not None and any(same_plate(read.text, plate.text) for read in reads)
+        if agrees:
+            visit.read_px = max(visit.read_px, reads[0].line.width)
         visit.schedule.note(time_ms, box, reads[0].line.width if reads else 0, agrees)
         return bool(reads)
 
@@ -190,6 +201,8 @@ class RecognizeStage(Stage):
             held = visit.evidence.plate is not None and moment.time_ms - visit.last_ms < _HELD_MS
             if moment.is_last or not (visit.live_keys or held):
                 yield from publish.conclude(visit, moment.time_ms, self._clear_confidence)
+                if self._reader and publish.counts(visit, visit.evidence.plate, self._clear_confidence):
+                    self._scene.checkups.count(visit)
             else:
                 yield from publish.progress(visit, moment.time_ms, self._clear_confidence)
                 remaining.append(visit)

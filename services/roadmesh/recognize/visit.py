@@ -22,6 +22,7 @@ _EDGE_PX = 3
 _CROP_SIDE_PX, _CROP_JPEG = 320, [cv2.IMWRITE_JPEG_QUALITY, 80]
 _BETTER_CROP = 1.2
 _SPECK_PX, _GLIMPSE_MS = 20, 2000
+_PLATE_SHARE = 0.28  # About 45 cm of characters, on a car that is 1.6 m high or wide.
 _NEAR_SHARE, _DROVE_PAST_ALLOWANCE = 0.06, 0.75
 
 
@@ -104,6 +105,10 @@ class Visit(State):
     evidence: Evidence = Evidence()
     schedule: Schedule = Schedule()
     trace: Trace | None = None
+    read_px: float = 0
+    """The widest that its plate was read."""
+    likely_plate_px: float = 0
+    """The widest that a plate would be on a vehicle of its size."""
 
     @classmethod
     def starting(cls, view: View) -> Self:
@@ -149,6 +154,7 @@ class Visit(State):
         self.moving_frames += info.view_moving
         self.area_sum += _size_px(found.box) ** 2
         self.confidence_sum += _size_px(found.box) ** 2 * found.confidence
+        self.likely_plate_px = max(self.likely_plate_px, _likely_plate_px(found.box))
         cut = view.is_cut(found.box)
         self._note_box(found.box, is_whole=not cut[1])
         # Near, whole views are the ones that tell a van from a car.
@@ -187,6 +193,8 @@ class Visit(State):
         self.moving_frames += later.moving_frames
         self.confidence_sum += later.confidence_sum
         self.area_sum += later.area_sum
+        self.read_px = max(self.read_px, later.read_px)
+        self.likely_plate_px = max(self.likely_plate_px, later.likely_plate_px)
         self.labels, self.colors = _summed(self.labels, later.labels), _summed(self.colors, later.colors)
         if later.crop_merit > self.crop_merit:
             self.crop, self.crop_merit = later.crop, later.crop_merit
@@ -209,6 +217,11 @@ def _centre(box: Box) -> tuple[float, float]:
 
 def _size_px(box: Box) -> float:
     return math.sqrt((box[2] - box[0]) * (box[3] - box[1]))
+
+
+def _likely_plate_px(box: Box) -> float:
+    """Seen from the side a vehicle is wide, and from above it is tall."""
+    return _PLATE_SHARE * min(box[2] - box[0], box[3] - box[1])
 
 
 def _summed(a: dict[str, float], b: dict[str, float]) -> dict[str, float]:

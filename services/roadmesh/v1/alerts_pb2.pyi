@@ -31,6 +31,7 @@ class Alert(_message.Message):
         KIND_STOPPED: _ClassVar[Alert.Kind]
         KIND_UNUSUAL_TRAFFIC: _ClassVar[Alert.Kind]
         KIND_FAULT: _ClassVar[Alert.Kind]
+        KIND_HEALTH: _ClassVar[Alert.Kind]
     KIND_UNSPECIFIED: Alert.Kind
     KIND_QUERY: Alert.Kind
     KIND_WATCHLIST: Alert.Kind
@@ -39,6 +40,7 @@ class Alert(_message.Message):
     KIND_STOPPED: Alert.Kind
     KIND_UNUSUAL_TRAFFIC: Alert.Kind
     KIND_FAULT: Alert.Kind
+    KIND_HEALTH: Alert.Kind
     class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         VERDICT_UNSPECIFIED: _ClassVar[Alert.Verdict]

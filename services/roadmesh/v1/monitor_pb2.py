@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roadmesh.v1 import query_pb2 as roadmesh_dot_v1_dot_query__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roadmesh/v1/monitor.proto\x12\x0broadmesh.v1\x1a\x17roadmesh/v1/query.proto\"\xdd\x02\n\x0c\x43\x61meraHealth\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12%\n\x08position\x18\x03 \x01(\x0b\x32\x13.roadmesh.v1.Corner\x12.\n\x05state\x18\x04 \x01(\x0e\x32\x1f.roadmesh.v1.CameraHealth.State\x12\x18\n\x0b\x61nalysed_ms\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\x0e\n\x06\x64\x65tail\x18\x06 \x01(\t\x12\x12\n\nregistered\x18\x07 \x01(\x08\"\x89\x01\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0e\n\nSTATE_LIVE\x10\x01\x12\x10\n\x0cSTATE_BEHIND\x10\x02\x12\x0e\n\nSTATE_DOWN\x10\x03\x12\x10\n\x0cSTATE_PAUSED\x10\x04\x12\x12\n\x0eSTATE_RECORDED\x10\x05\x12\x11\n\rSTATE_WAITING\x10\x06\x42\x0e\n\x0c_analysed_ms\"\x19\n\x17ListCameraHealthRequest\"F\n\x18ListCameraHealthResponse\x12*\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x19.roadmesh.v1.CameraHealth\"\'\n\x15GetLatestFrameRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\"7\n\x16GetLatestFrameResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\x12\x0f\n\x07time_ms\x18\x02 \x01(\x03\x32\xce\x01\n\x0eMonitorService\x12\x61\n\x10ListCameraHealth\x12$.roadmesh.v1.ListCameraHealthRequest\x1a%.roadmesh.v1.ListCameraHealthResponse0\x01\x12Y\n\x0eGetLatestFrame\x12\".roadmesh.v1.GetLatestFrameRequest\x1a#.roadmesh.v1.GetLatestFrameResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roadmesh/v1/monitor.proto\x12\x0broadmesh.v1\x1a\x17roadmesh/v1/query.proto\"\xdd\x02\n\x0c\x43\x61meraHealth\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12%\n\x08position\x18\x03 \x01(\x0b\x32\x13.roadmesh.v1.Corner\x12.\n\x05state\x18\x04 \x01(\x0e\x32\x1f.roadmesh.v1.CameraHealth.State\x12\x18\n\x0b\x61nalysed_ms\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\x0e\n\x06\x64\x65tail\x18\x06 \x01(\t\x12\x12\n\nregistered\x18\x07 \x01(\x08\"\x89\x01\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0e\n\nSTATE_LIVE\x10\x01\x12\x10\n\x0cSTATE_BEHIND\x10\x02\x12\x0e\n\nSTATE_DOWN\x10\x03\x12\x10\n\x0cSTATE_PAUSED\x10\x04\x12\x12\n\x0eSTATE_RECORDED\x10\x05\x12\x11\n\rSTATE_WAITING\x10\x06\x42\x0e\n\x0c_analysed_ms\"\x19\n\x17ListCameraHealthRequest\"F\n\x18ListCameraHealthResponse\x12*\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x19.roadmesh.v1.CameraHealth\"\'\n\x15GetLatestFrameRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\"7\n\x16GetLatestFrameResponse\x12\x0c\n\x04jpeg\x18\x01 \x01(\x0c\x12\x0f\n\x07time_ms\x18\x02 \x01(\x03\"\x8d\x02\n\x07Problem\x12\'\n\x04kind\x18\x01 \x01(\x0e\x32\x19.roadmesh.v1.Problem.Kind\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x64vice\x18\x03 \x01(\t\"\xb7\x01\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10KIND_CAMERA_DOWN\x10\x01\x12\x15\n\x11KIND_VIEW_COVERED\x10\x02\x12\x15\n\x11KIND_VIEW_CHANGED\x10\x03\x12\x17\n\x13KIND_FALLING_BEHIND\x10\x04\x12\x15\n\x11KIND_SMALL_PLATES\x10\x05\x12\x12\n\x0eKIND_FEW_READS\x10\x06\x12\x11\n\rKIND_LOW_DISK\x10\x07\"\x90\x02\n\rCameraQuality\x12\x10\n\x08vehicles\x18\x01 \x01(\r\x12\x0c\n\x04read\x18\x02 \x01(\r\x12\x10\n\x08plate_px\x18\x03 \x01(\r\x12-\n\x04view\x18\x04 \x01(\x0e\x32\x1f.roadmesh.v1.CameraQuality.View\x12\x12\n\nchanged_ms\x18\x05 \x01(\x03\x12\x0f\n\x07time_ms\x18\x06 \x01(\x03\x12\x12\n\ncount_only\x18\x07 \x01(\x08\"e\n\x04View\x12\x14\n\x10VIEW_UNSPECIFIED\x10\x00\x12\x12\n\x0eVIEW_UNCHANGED\x10\x01\x12\x10\n\x0cVIEW_CHANGED\x10\x02\x12\x10\n\x0cVIEW_COVERED\x10\x03\x12\x0f\n\x0bVIEW_MOVING\x10\x04\"\x8e\x01\n\x0c\x43\x61meraReport\x12)\n\x06health\x18\x01 \x01(\x0b\x32\x19.roadmesh.v1.CameraHealth\x12+\n\x07quality\x18\x02 \x01(\x0b\x32\x1a.roadmesh.v1.CameraQuality\x12&\n\x08problems\x18\x03 \x03(\x0b\x32\x14.roadmesh.v1.Problem\"o\n\x04Pace\x12\x0f\n\x07\x63\x61meras\x18\x01 \x01(\r\x12\x0e\n\x06\x62\x65hind\x18\x02 \x01(\r\x12\x0e\n\x06lag_ms\x18\x03 \x01(\x03\x12\x0f\n\x07summary\x18\x04 \x01(\t\x12%\n\x07problem\x18\x05 \x01(\x0b\x32\x14.roadmesh.v1.Problem\"\xd7\x01\n\x04\x44isk\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nfree_bytes\x18\x02 \x01(\x03\x12\x13\n\x0btotal_bytes\x18\x03 \x01(\x03\x12!\n\x14growth_bytes_per_day\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x16\n\tdays_left\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x07summary\x18\x06 \x01(\t\x12%\n\x07problem\x18\x07 \x01(\x0b\x32\x14.roadmesh.v1.ProblemB\x17\n\x15_growth_bytes_per_dayB\x0c\n\n_days_left\"e\n\x10GetHealthRequest\x12\x0c\n\x04\x66ind\x18\x01 \x01(\t\x12\x15\n\ronly_problems\x18\x02 \x01(\x08\x12\x0e\n\x06offset\x18\x03 \x01(\r\x12\x12\n\x05limit\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\x08\n\x06_limit\"\xaa\x01\n\nSiteHealth\x12\x1f\n\x04pace\x18\x01 \x01(\x0b\x32\x11.roadmesh.v1.Pace\x12 \n\x05\x64isks\x18\x02 \x03(\x0b\x32\x11.roadmesh.v1.Disk\x12\x0f\n\x07\x63\x61meras\x18\x03 \x01(\r\x12\x1d\n\x15\x63\x61meras_with_problems\x18\x04 \x01(\r\x12\x15\n\rcameras_found\x18\x05 \x01(\r\x12\x12\n\ndisks_note\x18\x06 \x01(\t\"f\n\x11GetHealthResponse\x12%\n\x04site\x18\x01 \x01(\x0b\x32\x17.roadmesh.v1.SiteHealth\x12*\n\x07\x63\x61meras\x18\x02 \x03(\x0b\x32\x19.roadmesh.v1.CameraReport\"#\n\x11\x41\x63\x63\x65ptViewRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\"\x14\n\x12\x41\x63\x63\x65ptViewResponse2\xeb\x02\n\x0eMonitorService\x12\x61\n\x10ListCameraHealth\x12$.roadmesh.v1.ListCameraHealthRequest\x1a%.roadmesh.v1.ListCameraHealthResponse0\x01\x12Y\n\x0eGetLatestFrame\x12\".roadmesh.v1.GetLatestFrameRequest\x1a#.roadmesh.v1.GetLatestFrameResponse\x12L\n\tGetHealth\x12\x1d.roadmesh.v1.GetHealthRequest\x1a\x1e.roadmesh.v1.GetHealthResponse0\x01\x12M\n\nAcceptView\x12\x1e.roadmesh.v1.AcceptViewRequest\x1a\x1f.roadmesh.v1.AcceptViewResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,6 +44,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETLATESTFRAMEREQUEST']._serialized_end=557
   _globals['_GETLATESTFRAMERESPONSE']._serialized_start=559
   _globals['_GETLATESTFRAMERESPONSE']._serialized_end=614
-  _globals['_MONITORSERVICE']._serialized_start=617
-  _globals['_MONITORSERVICE']._serialized_end=823
+  _globals['_PROBLEM']._serialized_start=617
+  _globals['_PROBLEM']._serialized_end=886
+  _globals['_PROBLEM_KIND']._serialized_start=703
+  _globals['_PROBLEM_KIND']._serialized_end=886
+  _globals['_CAMERAQUALITY']._serialized_start=889
+  _globals['_CAMERAQUALITY']._serialized_end=1161
+  _globals['_CAMERAQUALITY_VIEW']._serialized_start=1060
+  _globals['_CAMERAQUALITY_VIEW']._serialized_end=1161
+  _globals['_CAMERAREPORT']._serialized_start=1164
+  _globals['_CAMERAREPORT']._serialized_end=1306
+  _globals['_PACE']._serialized_start=1308
+  _globals['_PACE']._serialized_end=1419
+  _globals['_DISK']._serialized_start=1422
+  _globals['_DISK']._serialized_end=1637
+  _globals['_GETHEALTHREQUEST']._serialized_start=1639
+  _globals['_GETHEALTHREQUEST']._serialized_end=1740
+  _globals['_SITEHEALTH']._serialized_start=1743
+  _globals['_SITEHEALTH']._serialized_end=1913
+  _globals['_GETHEALTHRESPONSE']._serialized_start=1915
+  _globals['_GETHEALTHRESPONSE']._serialized_end=2017
+  _globals['_ACCEPTVIEWREQUEST']._serialized_start=2019
+  _globals['_ACCEPTVIEWREQUEST']._serialized_end=2054
+  _globals['_ACCEPTVIEWRESPONSE']._serialized_start=2056
+  _globals['_ACCEPTVIEWRESPONSE']._serialized_end=2076
+  _globals['_MONITORSERVICE']._serialized_start=2079
+  _globals['_MONITORSERVICE']._serialized_end=2442
 # @@protoc_insertion_point(module_scope)

@@ -44,6 +44,16 @@ class MonitorServiceStub:
                 request_serializer=roadmesh_dot_v1_dot_monitor__pb2.GetLatestFrameRequest.SerializeToString,
                 response_deserializer=roadmesh_dot_v1_dot_monitor__pb2.GetLatestFrameResponse.FromString,
                 _registered_method=True)
+        self.GetHealth = channel.unary_stream(
+                '/roadmesh.v1.MonitorService/GetHealth',
+                request_serializer=roadmesh_dot_v1_dot_monitor__pb2.GetHealthRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_monitor__pb2.GetHealthResponse.FromString,
+                _registered_method=True)
+        self.AcceptView = channel.unary_unary(
+                '/roadmesh.v1.MonitorService/AcceptView',
+                request_serializer=roadmesh_dot_v1_dot_monitor__pb2.AcceptViewRequest.SerializeToString,
+                response_deserializer=roadmesh_dot_v1_dot_monitor__pb2.AcceptViewResponse.FromString,
+                _registered_method=True)
 
 
 class MonitorServiceServicer:
@@ -63,6 +73,20 @@ class MonitorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetHealth(self, request, context):
+        """The site's figures first, and then the cameras that the caller may see, the worst first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AcceptView(self, request, context):
+        """Takes a camera's changed view for the right one. For its owner, or an admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MonitorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -75,6 +99,16 @@ def add_MonitorServiceServicer_to_server(servicer, server):
                     servicer.GetLatestFrame,
                     request_deserializer=roadmesh_dot_v1_dot_monitor__pb2.GetLatestFrameRequest.FromString,
                     response_serializer=roadmesh_dot_v1_dot_monitor__pb2.GetLatestFrameResponse.SerializeToString,
+            ),
+            'GetHealth': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetHealth,
+                    request_deserializer=roadmesh_dot_v1_dot_monitor__pb2.GetHealthRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_monitor__pb2.GetHealthResponse.SerializeToString,
+            ),
+            'AcceptView': grpc.unary_unary_rpc_method_handler(
+                    servicer.AcceptView,
+                    request_deserializer=roadmesh_dot_v1_dot_monitor__pb2.AcceptViewRequest.FromString,
+                    response_serializer=roadmesh_dot_v1_dot_monitor__pb2.AcceptViewResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -131,6 +165,60 @@ class MonitorService:
             '/roadmesh.v1.MonitorService/GetLatestFrame',
             roadmesh_dot_v1_dot_monitor__pb2.GetLatestFrameRequest.SerializeToString,
             roadmesh_dot_v1_dot_monitor__pb2.GetLatestFrameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetHealth(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/roadmesh.v1.MonitorService/GetHealth',
+            roadmesh_dot_v1_dot_monitor__pb2.GetHealthRequest.SerializeToString,
+            roadmesh_dot_v1_dot_monitor__pb2.GetHealthResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AcceptView(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roadmesh.v1.MonitorService/AcceptView',
+            roadmesh_dot_v1_dot_monitor__pb2.AcceptViewRequest.SerializeToString,
+            roadmesh_dot_v1_dot_monitor__pb2.AcceptViewResponse.FromString,
             options,
             channel_credentials,
             insecure,

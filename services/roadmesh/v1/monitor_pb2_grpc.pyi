@@ -35,6 +35,10 @@ class MonitorServiceStub:
     """Of each camera that the caller may see, registered or only recorded, in order of id."""
     GetLatestFrame: _grpc.UnaryUnaryMultiCallable[_monitor_pb2.GetLatestFrameRequest, _monitor_pb2.GetLatestFrameResponse]
     """The camera's latest analysed frame, with its boxes. NOT_FOUND if there is none, or the caller may not see it."""
+    GetHealth: _grpc.UnaryStreamMultiCallable[_monitor_pb2.GetHealthRequest, _monitor_pb2.GetHealthResponse]
+    """The site's figures first, and then the cameras that the caller may see, the worst first."""
+    AcceptView: _grpc.UnaryUnaryMultiCallable[_monitor_pb2.AcceptViewRequest, _monitor_pb2.AcceptViewResponse]
+    """Takes a camera's changed view for the right one. For its owner, or an admin."""
 
 @_typing.type_check_only
 class MonitorServiceAsyncStub(MonitorServiceStub):
@@ -43,6 +47,10 @@ class MonitorServiceAsyncStub(MonitorServiceStub):
     """Of each camera that the caller may see, registered or only recorded, in order of id."""
     GetLatestFrame: _aio.UnaryUnaryMultiCallable[_monitor_pb2.GetLatestFrameRequest, _monitor_pb2.GetLatestFrameResponse]  # type: ignore[assignment]
     """The camera's latest analysed frame, with its boxes. NOT_FOUND if there is none, or the caller may not see it."""
+    GetHealth: _aio.UnaryStreamMultiCallable[_monitor_pb2.GetHealthRequest, _monitor_pb2.GetHealthResponse]  # type: ignore[assignment]
+    """The site's figures first, and then the cameras that the caller may see, the worst first."""
+    AcceptView: _aio.UnaryUnaryMultiCallable[_monitor_pb2.AcceptViewRequest, _monitor_pb2.AcceptViewResponse]  # type: ignore[assignment]
+    """Takes a camera's changed view for the right one. For its owner, or an admin."""
 
 class MonitorServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -60,5 +68,21 @@ class MonitorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_monitor_pb2.GetLatestFrameResponse, _abc.Awaitable[_monitor_pb2.GetLatestFrameResponse]]:
         """The camera's latest analysed frame, with its boxes. NOT_FOUND if there is none, or the caller may not see it."""
+
+    @_abc_1.abstractmethod
+    def GetHealth(
+        self,
+        request: _monitor_pb2.GetHealthRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_monitor_pb2.GetHealthResponse], _abc.AsyncIterator[_monitor_pb2.GetHealthResponse]]:
+        """The site's figures first, and then the cameras that the caller may see, the worst first."""
+
+    @_abc_1.abstractmethod
+    def AcceptView(
+        self,
+        request: _monitor_pb2.AcceptViewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_monitor_pb2.AcceptViewResponse, _abc.Awaitable[_monitor_pb2.AcceptViewResponse]]:
+        """Takes a camera's changed view for the right one. For its owner, or an admin."""
 
 def add_MonitorServiceServicer_to_server(servicer: MonitorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -260,7 +260,7 @@ class SightingRecord(_message.Message):
     def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., state: _Optional[_Union[SightingRecord.State, str]] = ..., track: _Optional[str] = ..., plate: _Optional[str] = ..., confidence: _Optional[float] = ..., first_seen_ms: _Optional[int] = ..., last_seen_ms: _Optional[int] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., type: _Optional[_Union[ObjectType, str]] = ..., color: _Optional[str] = ..., direction: _Optional[str] = ..., heading: _Optional[str] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ..., origin: _Optional[_Union[Origin, _Mapping]] = ..., crop: _Optional[bytes] = ..., track_keys: _Optional[_Iterable[str]] = ..., mobile: _Optional[bool] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
 
 class Progress(_message.Message):
-    __slots__ = ("spans", "jpeg")
+    __slots__ = ("spans", "jpeg", "checkup")
     class Span(_message.Message):
         __slots__ = ("from_ms", "to_ms", "gap", "south", "west", "north", "east", "recording", "name", "start_ms")
         FROM_MS_FIELD_NUMBER: _ClassVar[int]
@@ -286,9 +286,33 @@ class Progress(_message.Message):
         def __init__(self, from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ..., gap: _Optional[bool] = ..., south: _Optional[float] = ..., west: _Optional[float] = ..., north: _Optional[float] = ..., east: _Optional[float] = ..., recording: _Optional[str] = ..., name: _Optional[str] = ..., start_ms: _Optional[int] = ...) -> None: ...
     SPANS_FIELD_NUMBER: _ClassVar[int]
     JPEG_FIELD_NUMBER: _ClassVar[int]
+    CHECKUP_FIELD_NUMBER: _ClassVar[int]
     spans: _containers.RepeatedCompositeFieldContainer[Progress.Span]
     jpeg: bytes
-    def __init__(self, spans: _Optional[_Iterable[_Union[Progress.Span, _Mapping]]] = ..., jpeg: _Optional[bytes] = ...) -> None: ...
+    checkup: Checkup
+    def __init__(self, spans: _Optional[_Iterable[_Union[Progress.Span, _Mapping]]] = ..., jpeg: _Optional[bytes] = ..., checkup: _Optional[_Union[Checkup, _Mapping]] = ...) -> None: ...
+
+class Checkup(_message.Message):
+    __slots__ = ("plates_px", "read", "outline", "moving_ms", "masks", "count_only", "position", "recording", "name")
+    PLATES_PX_FIELD_NUMBER: _ClassVar[int]
+    READ_FIELD_NUMBER: _ClassVar[int]
+    OUTLINE_FIELD_NUMBER: _ClassVar[int]
+    MOVING_MS_FIELD_NUMBER: _ClassVar[int]
+    MASKS_FIELD_NUMBER: _ClassVar[int]
+    COUNT_ONLY_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    RECORDING_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    plates_px: _containers.RepeatedScalarFieldContainer[int]
+    read: int
+    outline: bytes
+    moving_ms: int
+    masks: str
+    count_only: bool
+    position: Position
+    recording: str
+    name: str
+    def __init__(self, plates_px: _Optional[_Iterable[int]] = ..., read: _Optional[int] = ..., outline: _Optional[bytes] = ..., moving_ms: _Optional[int] = ..., masks: _Optional[str] = ..., count_only: _Optional[bool] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., recording: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class ObjectsRecord(_message.Message):
     __slots__ = ("info", "objects", "sightings", "time_ms", "marker")

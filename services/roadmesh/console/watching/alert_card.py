@@ -24,6 +24,7 @@ _VERDICTS = {
     _Alert.VERDICT_DISMISSED: ("Dismissed", ""),
 }
 _ACTIONS = {_Alert.VERDICT_CONFIRMED: "Confirm", _Alert.VERDICT_DISMISSED: "Dismiss"}
+_TONES = {_Alert.KIND_FAULT: "bad", _Alert.KIND_HEALTH: "warn"}
 _CROP_DUE_MS = 600_000
 
 _open: "WeakSet[AlertCard]" = WeakSet()
@@ -55,7 +56,7 @@ class AlertCard(ui.element):
     def _words(self) -> None:
         alert, zone = self.alert, self._zone
         with tag("div", classes="line"):
-            badge(KINDS.get(alert.kind, "Alert"), "bad" if alert.kind == _Alert.KIND_FAULT else "")
+            badge(KINDS.get(alert.kind, "Alert"), _TONES.get(alert.kind, ""))
             tag("h2", alert.name)
             tag("time", times.shown(alert.time_ms, zone))
             if alert.camera:
@@ -63,9 +64,18 @@ class AlertCard(ui.element):
             if alert.historical:
                 badge("Historical").props["title"] = f"Raised {times.shown(alert.raised_ms, zone)}"
         tag("p", alert.summary)
+        if alert.kind == _Alert.KIND_HEALTH:
+            self._advice()
+            return
         objects.describe(alert.objects, zone)
         objects.values(alert.values)
         self._hits()
+
+    def _advice(self) -> None:
+        alert = self.alert
+        if "advice" in alert.values:
+            tag("p", alert.values.fields["advice"].string_value, "soft")
+        link("Open the health page", f"/health?{urlencode({'find': alert.camera})}")
 
     def _hits(self) -> None:
         read = ", ".join(dict.fromkeys(seen.plate for seen in self.alert.objects if seen.plate))

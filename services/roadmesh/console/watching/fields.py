@@ -24,6 +24,7 @@ KINDS = {
     Alert.KIND_STOPPED: "Stopped vehicle",
     Alert.KIND_UNUSUAL_TRAFFIC: "Unusual traffic",
     Alert.KIND_FAULT: "Fault",
+    Alert.KIND_HEALTH: "Health",
 }
 
 
