@@ -99,13 +99,18 @@ def source_identity(name: str) -> str:
     return digest(_FORMAT, name)
 
 
+def cached_detector(name: str) -> PreparedDetector:
+    """Its place in the cache, where it may not be yet."""
+    title = "folder" if Path(name).is_dir() else re.sub(r"[^A-Za-z0-9]+", "-", name)[-60:].strip("-")
+    return PreparedDetector(_cache_root() / f"{title}-{source_identity(name)[:8]}")
+
+
 def prepared_detector(name: str, storage: Storage | None = None) -> PreparedDetector:
     """The detector with this Hugging Face name or in this folder.
 
     On first use it is taken from `storage`, if it is published there, and otherwise prepared.
     """
-    title = "folder" if Path(name).is_dir() else re.sub(r"[^A-Za-z0-9]+", "-", name)[-60:].strip("-")
-    prepared = PreparedDetector(_cache_root() / f"{title}-{source_identity(name)[:8]}")
+    prepared = cached_detector(name)
     if prepared.is_whole():
         return prepared
     if storage:

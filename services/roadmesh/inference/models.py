@@ -90,7 +90,7 @@ class Models:
     def _load(self, name: str) -> NeuralDetector:
         if self._triton:
             return self._triton.detector(name, self._config.precision)
-        if self._use_cuda():
+        if uses_cuda(self._config):
             from roadmesh.inference.pretrained import PretrainedDetector
             from roadmesh.inference.torch_cuda import TorchCudaNetwork
 
@@ -101,18 +101,19 @@ class Models:
         prepared = prepared_detector(name, self._config.storage)
         return NeuralDetector(detector_network(prepared, self._config.precision), *prepared.read_manifest())
 
-    def _use_cuda(self) -> bool:
-        device, precision = self._config.device, self._config.precision
-        if device == "auto":
-            # Importing torch takes seconds and half a gigabyte, so look for the driver's tool first.
-            return precision == "auto" and bool(shutil.which("nvidia-smi")) and _has_cuda()
-        if device == "cuda" and precision != "auto":
-            raise InputError(f"--precision {precision} is for the CPU; a GPU runs in half precision")
-        if device == "cuda" and not has_export_extra():
-            raise InputError(f"--device cuda needs torch. Run: {install_export_extra()}")
-        if device == "cuda" and not _has_cuda():
-            raise InputError("--device cuda: torch finds no CUDA GPU on this machine")
-        return device == "cuda"
+
+def uses_cuda(config: Config) -> bool:
+    device, precision = config.device, config.precision
+    if device == "auto":
+        # Importing torch takes seconds and half a gigabyte, so look for the driver's tool first.
+        return precision == "auto" and bool(shutil.which("nvidia-smi")) and _has_cuda()
+    if device == "cuda" and precision != "auto":
+        raise InputError(f"--precision {precision} is for the CPU; a GPU runs in half precision")
+    if device == "cuda" and not has_export_extra():
+        raise InputError(f"--device cuda needs torch. Run: {install_export_extra()}")
+    if device == "cuda" and not _has_cuda():
+        raise InputError("--device cuda: torch finds no CUDA GPU on this machine")
+    return device == "cuda"
 
 
 def _has_cuda() -> bool:

@@ -86,8 +86,8 @@ class Parts:
         """Each component has answered once, so the settings are right. Any thread may ask."""
         return not self._unreached
 
-    def membership(self, service: str) -> Membership:
-        joined = Membership(self.admin, self.registry, service)
+    def membership(self, service: str, *fused: str) -> Membership:
+        joined = Membership(self.admin, self.registry, service, fused)
         self.start(f"Kafka's group of {service}", joined.run)
         return joined
 

@@ -12,6 +12,7 @@ from grpc_health.v1.health import HealthServicer
 
 from roadmesh.access.caller import caller
 from roadmesh.domain.errors import UnavailableError
+from roadmesh.domain.times import now_ms
 from roadmesh.rpc.access import Callers
 from roadmesh.rpc.probes import LIVENESS
 from roadmesh.runtime.health import Health
@@ -80,4 +81,6 @@ class StatusService(status_pb2_grpc.StatusServiceServicer):
         # A fault may name a private camera.
         faults = self._health.notices() | self._health.faults()
         faults = faults if caller.get().is_admin or not faults else {_SOMETHING: "an admin can see what"}
-        return status_pb2.GetStatusResponse(version=version("roadmesh"), services=self._names, faults=faults)
+        return status_pb2.GetStatusResponse(
+            version=version("roadmesh"), services=self._names, faults=faults, time_ms=now_ms()
+        )

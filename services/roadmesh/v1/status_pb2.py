@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18roadmesh/v1/status.proto\x12\x0broadmesh.v1\"\x12\n\x10GetStatusRequest\"\xa1\x01\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x10\n\x08services\x18\x02 \x03(\t\x12:\n\x06\x66\x61ults\x18\x03 \x03(\x0b\x32*.roadmesh.v1.GetStatusResponse.FaultsEntry\x1a-\n\x0b\x46\x61ultsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32[\n\rStatusService\x12J\n\tGetStatus\x12\x1d.roadmesh.v1.GetStatusRequest\x1a\x1e.roadmesh.v1.GetStatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18roadmesh/v1/status.proto\x12\x0broadmesh.v1\"\x12\n\x10GetStatusRequest\"\xb2\x01\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x10\n\x08services\x18\x02 \x03(\t\x12:\n\x06\x66\x61ults\x18\x03 \x03(\x0b\x32*.roadmesh.v1.GetStatusResponse.FaultsEntry\x12\x0f\n\x07time_ms\x18\x04 \x01(\x03\x1a-\n\x0b\x46\x61ultsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32[\n\rStatusService\x12J\n\tGetStatus\x12\x1d.roadmesh.v1.GetStatusRequest\x1a\x1e.roadmesh.v1.GetStatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,9 +36,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSTATUSREQUEST']._serialized_start=41
   _globals['_GETSTATUSREQUEST']._serialized_end=59
   _globals['_GETSTATUSRESPONSE']._serialized_start=62
-  _globals['_GETSTATUSRESPONSE']._serialized_end=223
-  _globals['_GETSTATUSRESPONSE_FAULTSENTRY']._serialized_start=178
-  _globals['_GETSTATUSRESPONSE_FAULTSENTRY']._serialized_end=223
-  _globals['_STATUSSERVICE']._serialized_start=225
-  _globals['_STATUSSERVICE']._serialized_end=316
+  _globals['_GETSTATUSRESPONSE']._serialized_end=240
+  _globals['_GETSTATUSRESPONSE_FAULTSENTRY']._serialized_start=195
+  _globals['_GETSTATUSRESPONSE_FAULTSENTRY']._serialized_end=240
+  _globals['_STATUSSERVICE']._serialized_start=242
+  _globals['_STATUSSERVICE']._serialized_end=333
 # @@protoc_insertion_point(module_scope)

@@ -11,7 +11,7 @@ class GetStatusRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetStatusResponse(_message.Message):
-    __slots__ = ("version", "services", "faults")
+    __slots__ = ("version", "services", "faults", "time_ms")
     class FaultsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -22,7 +22,9 @@ class GetStatusResponse(_message.Message):
     VERSION_FIELD_NUMBER: _ClassVar[int]
     SERVICES_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
+    TIME_MS_FIELD_NUMBER: _ClassVar[int]
     version: str
     services: _containers.RepeatedScalarFieldContainer[str]
     faults: _containers.ScalarMap[str, str]
-    def __init__(self, version: _Optional[str] = ..., services: _Optional[_Iterable[str]] = ..., faults: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    time_ms: int
+    def __init__(self, version: _Optional[str] = ..., services: _Optional[_Iterable[str]] = ..., faults: _Optional[_Mapping[str, str]] = ..., time_ms: _Optional[int] = ...) -> None: ...

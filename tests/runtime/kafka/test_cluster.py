@@ -55,7 +55,7 @@ def test_group_has_the_configured_retention_and_goes_with_all_its_topics(kafka):
         kept = {}
         for name in admin.topics():
             asked = [ConfigResource(ConfigResourceType.TOPIC, name, {"retention.ms": None})]
-            (answer,) = admin._ask(lambda client, _, asked=asked: client.describe_configs(asked))
+            (answer,) = admin.ask(lambda client, _, asked=asked: client.describe_configs(asked))
             kept[name.split(".")[3]] = int(answer.resources[0][4][0][1]) / 3_600_000
         assert [kept[name] for name in ("segments", "frames", "sightings", "track-state")] == [2, 2, 24, 48]
         admin.delete_group("town")

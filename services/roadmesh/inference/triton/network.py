@@ -17,7 +17,7 @@ from roadmesh.inference.triton.server import AwayError, Server
 # Requests under way at once: enough to hide the round trip, and too few to outstay a deadline in the queue.
 _LANES = 3
 CHECK_S = 2.0
-_MEND = "fill its repository with `roadmesh models --repository DIR` and this configuration, and restart it"
+MEND = "fill its repository with `roadmesh models --repository DIR` and this configuration, and restart it"
 
 
 class TritonNetwork:
@@ -28,11 +28,9 @@ class TritonNetwork:
         try:
             self.label = Label.model_validate_json(config.parameters[PARAMETER].string_value)
         except ValidationError:
-            raise InputError(
-                f"{server.name}: {model} is not from this version of roadmesh; {_MEND}"
-            ) from None
+            raise InputError(f"{server.name}: {model} is not from this version of roadmesh; {MEND}") from None
         if self.label.title != title:
-            raise InputError(f"{server.name} serves {self.label.title} as {model}, not {title}; {_MEND}")
+            raise InputError(f"{server.name} serves {self.label.title} as {model}, not {title}; {MEND}")
         self._requests = _Requests(server, config, str(self.label.version))
         self._batching = Batching(self._requests, _LANES)
         self.description, self.batch_size = self._requests.description, self._requests.batch_size
@@ -77,7 +75,7 @@ def _configuration(server: Server, model: str, title: str) -> ModelConfig:
         index = client.get_model_repository_index(client_timeout=server.timeout_s).models
         if not (versions := [entry for entry in index if entry.name == model]):
             served = ", ".join(sorted({entry.name for entry in index})) or "none"
-            raise InputError(f"{server.name} has no model {model}, for {title}; {_MEND}. It has: {served}")
+            raise InputError(f"{server.name} has no model {model}, for {title}; {MEND}. It has: {served}")
         if all(entry.state != "READY" for entry in versions):
             raise AwayError(
                 f"{server.name}: {model} is not loaded: {versions[-1].reason or 'not yet asked to'}"

@@ -12,6 +12,8 @@ from roadmesh.domain.errors import UnavailableError
 from roadmesh.ingest.live.video import Coded, Video
 from roadmesh.v1 import records_pb2 as pb
 
+REFUSED = "it refuses the user name or password"
+NO_STREAM = "the server has no such stream, or nothing is publishing to it"
 _LEAST_OPEN_S = 10
 _OPTIONS = {
     "rtsp_transport": "tcp",
@@ -24,8 +26,8 @@ _OPTIONS = {
 }
 _REASONS = {
     av.error.ExitError: "it has stopped answering",
-    av.error.HTTPUnauthorizedError: "it refuses the user name or password",
-    av.error.HTTPNotFoundError: "the server has no such stream, or nothing is publishing to it",
+    av.error.HTTPUnauthorizedError: REFUSED,
+    av.error.HTTPNotFoundError: NO_STREAM,
 }
 
 

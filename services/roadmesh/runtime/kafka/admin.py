@@ -55,24 +55,24 @@ class Admin:
 
     def topics(self) -> dict[str, int]:
         """The domain's topics, each with its number of partitions."""
-        found = self._ask(lambda admin, _: admin.describe_topics())
+        found = self.ask(lambda admin, _: admin.describe_topics())
         return {t["topic"]: len(t["partitions"]) for t in found if t["topic"].startswith(f"{self.domain}.")}
 
     def check(self) -> None:
-        self._ask(lambda admin, _: admin.describe_topics([]))
+        self.ask(lambda admin, _: admin.describe_topics([]))
 
     def consumer_group(self, service: str) -> str:
         return f"{self.domain}.{service}"
 
     def replicas(self, service: str) -> int:
         """How many share the service's work, of which some may have died in the last few seconds."""
-        (answer,) = self._ask(lambda admin, _: admin.describe_consumer_groups([self.consumer_group(service)]))
+        (answer,) = self.ask(lambda admin, _: admin.describe_consumer_groups([self.consumer_group(service)]))
         return len(answer.to_object()["groups"][0]["members"])
 
     def end_offsets(self, topics: Sequence[str], partition: int) -> dict[str, int]:
         """Past all that has been written, committed or not."""
         places = [TopicPartition(topic, partition) for topic in topics]
-        ends = self._ask(lambda _, consumer: consumer.end_offsets(places))
+        ends = self.ask(lambda _, consumer: consumer.end_offsets(places))
         return {place.topic: offset for place, offset in ends.items()}
 
     def create_own(self, *names: str) -> None:
@@ -102,7 +102,7 @@ class Admin:
 
     def delete_group(self, group: str) -> None:
         if names := [name for name in self.topics() if name.startswith(self._prefix(group))]:
-            answer = self._ask(lambda admin, _: admin.delete_topics(names))
+            answer = self.ask(lambda admin, _: admin.delete_topics(names))
             self._check(answer.topic_error_codes, errors.UnknownTopicOrPartitionError)
             self._await(lambda topics: not topics.keys() & set(names))
 
@@ -128,17 +128,21 @@ class Admin:
             if _kept_ms(settings) > max(limit_ms, _kept_ms(wanted)):
                 # The request replaces all of a topic's settings, so the others are sent again.
                 changes.append(ConfigResource(ConfigResourceType.TOPIC, name, settings | wanted))
-        for answer in self._ask(lambda admin, _: admin.alter_configs(changes)) if changes else ():
+        for answer in self.ask(lambda admin, _: admin.alter_configs(changes)) if changes else ():
             self._check([(name, code, cause) for code, cause, _, name in answer.resources], errors.NoError)
 
     def _camera_settings(self) -> dict[str, dict[str, str]]:
         names = [
             name for name in self.topics() if name.startswith((f"{self.domain}.cam.", self.alerts_topic))
         ]
+        return self.own_settings(names)
+
+    def own_settings(self, names: Sequence[str]) -> dict[str, dict[str, str]]:
+        """What is set for each topic itself, and is not the brokers' default."""
         asked = [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
         return {
             name: {key: value for key, value, _, source, *_ in entries if source == _SET_FOR_TOPIC}
-            for answer in (self._ask(lambda admin, _: admin.describe_configs(asked)) if asked else ())
+            for answer in (self.ask(lambda admin, _: admin.describe_configs(asked)) if asked else ())
             for code, _, _, name, entries in answer.resources
             if not code
         }
@@ -147,12 +151,12 @@ class Admin:
         """`settings` are by topic. One that exists is left as it is."""
         existing = self.topics()
         if missing := [name for name in settings if name not in existing]:
-            brokers = len(self._ask(lambda admin, _: admin.describe_cluster())["brokers"])
+            brokers = len(self.ask(lambda admin, _: admin.describe_cluster())["brokers"])
             copies = self.cluster.config.replication or min(brokers, 3)
             # With acks=all, one replica of three may be down and another still holds every record.
             safe = {"min.insync.replicas": str(max(copies - 1, 1))}
             new = [NewTopic(n, partitions, copies, topic_configs={**safe, **settings[n]}) for n in missing]
-            answer = self._ask(lambda admin, _: admin.create_topics(new))
+            answer = self.ask(lambda admin, _: admin.create_topics(new))
             self._check(answer.topic_errors, errors.TopicAlreadyExistsError)
             self._await(lambda topics: all(topics.get(name) for name in missing))
 
@@ -173,7 +177,8 @@ class Admin:
                 cause = detail[0] if any(detail) else errors.for_code(code).__name__
                 raise UnavailableError(f"{self.cluster.name}: topic {topic}: {cause}")
 
-    def _ask(self, question: Callable[[Any, Any], Coroutine[Any, Any, T]]) -> T:
+    def ask(self, question: Callable[[Any, Any], Coroutine[Any, Any, T]]) -> T:
+        """`question` is given aiokafka's admin client, and a consumer."""
         with self._lock:
             if self._clients is None:
                 admin = self.cluster.admin()

@@ -32,7 +32,7 @@ class Cluster:
     def __init__(self, config: Kafka) -> None:
         self.config = config
         self.name = f"Kafka at {','.join(config.servers)}"
-        self._options = _options(config)
+        self._options = client_options(config)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="kafka", daemon=True)
         self._thread.start()
@@ -123,7 +123,7 @@ async def _cancel_others() -> None:
         await asyncio.wait(others, timeout=0.1)
 
 
-def _options(config: Kafka) -> dict[str, Any]:
+def client_options(config: Kafka) -> dict[str, Any]:
     options: dict[str, Any] = {"bootstrap_servers": config.servers, "client_id": "roadmesh"}
     if config.tls:
         try:

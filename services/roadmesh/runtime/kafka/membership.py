@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,12 +13,20 @@ from roadmesh.runtime.kafka.directory import Place
 from roadmesh.runtime.registry import Registry
 
 _POLL_S = 0.25
+_CLIENT = "roadmesh"
+
+
+def stages_of(client_id: str) -> list[str]:
+    """Those that a member of a group runs."""
+    return client_id.split(".")[1:]
 
 
 class Membership:
     """Two replicas may for a moment both think a place theirs. Fencing, not this, keeps records right."""
 
-    def __init__(self, admin: Admin, registry: Registry, service: str) -> None:
+    def __init__(self, admin: Admin, registry: Registry, service: str, fused: Sequence[str] = ()) -> None:
+        """`fused` are the stages that follow `service` in this replica."""
+        self._client_id = ".".join([_CLIENT, service, *fused])
         self._admin, self._registry, self._service = admin, registry, service
         self.places: frozenset[Place] = frozenset()
         """They stay while Kafka is down or the group rebalances, so only work that moves is interrupted."""
@@ -35,6 +43,7 @@ class Membership:
         session_ms = round(cluster.config.takeover_s * 1000)
         consumer = cluster.consumer(
             group_id=self._admin.consumer_group(self._service),
+            client_id=self._client_id,
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=min(session_ms // 4, 1000),
         )

@@ -164,10 +164,8 @@ class KafkaRegistry:
             return self._stored
 
     def _parse(self, key: str, value: bytes) -> CameraRecord | None:
-        with suppress(DecodeError, InputError):
-            camera = CameraRecord.FromString(value)
-            if camera.id == key and check_group(camera.group):
-                return camera
+        if (camera := _camera(key, value)) is not None:
+            return camera
         if key not in self._unreadable:
             self._unreadable.add(key)
             logger.warning("%s: the record with the key %r is not a camera, and is ignored", self._topic, key)
@@ -177,3 +175,21 @@ class KafkaRegistry:
         if self._table is not None:
             self._table.close()
             self._table = None
+
+
+def stored_cameras(admin: Admin) -> Cameras:
+    """Reads them once, and makes no topic."""
+    if admin.cameras_topic not in admin.topics():
+        return {}
+    with Table(admin, admin.cameras_topic) as table:
+        table.catch_up()
+    found = ((key, _camera(key, value)) for key, value in table.values.items())
+    return present({key: camera for key, camera in found if camera is not None})
+
+
+def _camera(key: str, value: bytes) -> CameraRecord | None:
+    with suppress(DecodeError, InputError):
+        camera = CameraRecord.FromString(value)
+        if camera.id == key and check_group(camera.group):
+            return camera
+    return None

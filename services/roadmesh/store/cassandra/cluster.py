@@ -71,6 +71,18 @@ class Cluster:
                 raise UnavailableError(f"{self.name}: has not been made, and is open for reading")
             yield session
 
+    def unchecked(self) -> Any:
+        """A new session of the driver's, whatever the keyspace holds. The caller shuts its cluster down."""
+        with self.translated():
+            return self._connect().driver
+
+    @contextmanager
+    def translated(self) -> Iterator[None]:
+        try:
+            yield
+        except _FAULTS as error:
+            raise UnavailableError(self._message(error)) from error
+
     def close(self) -> None:
         with self._lock:
             self._disconnect()

@@ -1,0 +1,1 @@
+"""`roadmesh doctor`: checks a configuration against what it names. Nothing here writes."""
