@@ -104,7 +104,8 @@ class _Combinations(_Form):
         while live and (oldest := next(iter(live.values()))).frame <= frame - self.window:
             del live[oldest.latest.id]
         for detection in detections:
-            one = live[detection.id] = live.pop(detection.id, None) or _Object(detection, frame)
+            known = live.pop(detection.id, None)
+            one = live[detection.id] = known or _Object(detection, frame)
             one.latest, one.frame = detection, frame
             detected.append(one)
         return detected

@@ -86,7 +86,7 @@ def _window(size: _Size) -> Figures:
     short, long = queries.operators("5 s"), queries.operators(f"{_LONG_MINUTES} min")
     rivals = [{name: each[name]} for name in short for each in (short, long)]
     ratios: dict[str, list[float]] = {name: [] for name in short}
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for stream in streams:
         measured, rows = costs(stream, rivals), []
         for name, brief, lasting in zip(short, measured[::2], measured[1::2], strict=True):

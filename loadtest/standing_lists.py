@@ -68,7 +68,7 @@ def _filled(plates: Sequence[str]) -> Iterator[Store]:
         yield store
 
 
-def _loaded(store: Store, alerts: Watchlist.Alerts.ValueType) -> Watchlists:
+def _loaded(store: Store, alerts: Watchlist.Alerts) -> Watchlists:
     Heads(store.shelves).change(_NAME, lambda head: head.watchlist.MergeFrom(Watchlist(alerts=alerts)))
     lists = Watchlists(store)
     lists.refresh(wait=True)

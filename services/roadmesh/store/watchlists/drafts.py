@@ -76,7 +76,7 @@ def remove(heads: Heads, name: str, admit: Admit) -> None:
         head.dead.extend(page.id for page in head.pages)
         head.drafts.update(dict.fromkeys(head.drafts, 0))  # Or an import under way would bring it back.
         for field in ("watchlist", "pages", "pruned_ms"):
-            head.ClearField(field)  # type: ignore[arg-type]
+            head.ClearField(field)
 
     _bury(heads, name, heads.change(name, emptied))
 
