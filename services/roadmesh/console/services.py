@@ -55,7 +55,7 @@ class Services:
         """At any time, so the address and TLS are right."""
         if not self._has_answered:
             with suppress(grpc.RpcError):
-                HealthStub(self.channel).Check(HealthCheckRequest(), timeout=0.5)
+                HealthStub(self.channel).Check(HealthCheckRequest(), timeout=0.5)  # type: ignore[attr-defined]
                 self._has_answered = True
         return self._has_answered
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from cassandra import InvalidRequest
+
 from roadmesh.config.cassandra import Cassandra
 
 MIGRATIONS = [
@@ -43,10 +45,12 @@ def latest_format() -> int:
 
 def stored_format(session: Any, config: Cassandra) -> int:
     """0 where the keyspace is absent, or its first step is unfinished."""
-    tables = "SELECT table_name FROM system_schema.tables WHERE keyspace_name = %s AND table_name = 'formats'"
-    if not session.execute(tables, [config.keyspace]).one():
+    # Not by system_schema, which lists a table that another process is making before it can be read.
+    try:
+        rows = session.execute(f'SELECT format FROM "{config.keyspace}".formats')
+    except InvalidRequest:
         return 0
-    return max((n for (n,) in session.execute(f'SELECT format FROM "{config.keyspace}".formats')), default=0)
+    return max((number for (number,) in rows), default=0)
 
 
 def migrate(session: Any, config: Cassandra, found: int) -> None:
