@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -83,3 +84,10 @@ def test_real_photographs_are_read():
     right = plates.run(quick=True)
     # This is every third, and int8 differs between processors, which moves a photograph or two.
     assert right["key_eu"] >= 0.89 and right["key_br"] >= 0.85 and right["key_us"] >= 0.74
+
+
+def test_table_shows_the_plate_and_its_box(tmp_path):
+    picture(Car("KT482HX", {0: 60})).save(tmp_path / "one.png")
+    result = roadmesh("plates", tmp_path / "one.png", *NO_DETECTOR)
+    assert result.returncode == 0, result.stderr
+    assert re.search(r"KT482HX.* \d+; \d+; \d+; \d+", result.stdout)

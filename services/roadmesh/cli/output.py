@@ -49,5 +49,5 @@ def _cell(value: object) -> str:
     if value is None:
         return "-"
     if isinstance(value, list):
-        value = "; ".join(value)
+        value = "; ".join(map(str, value))
     return printable(str(round(value, 6) if isinstance(value, float) else value))
