@@ -24,6 +24,7 @@ from roadmesh.cli.amend import amend
 from roadmesh.cli.backup import backup, restore
 from roadmesh.cli.counting import congestion, count, coverage
 from roadmesh.cli.demo import demo
+from roadmesh.cli.doctor import doctor
 from roadmesh.cli.gps import gps
 from roadmesh.cli.health import health
 from roadmesh.cli.importing import import_
@@ -55,7 +56,7 @@ for _panel, _commands in {
     "Run as services": (serve, health, migrate),
     "Access and privacy": (amend, disclose, erase),
     "Back up": (backup, restore),
-    "Set up": (models, demo),
+    "Set up": (doctor, models, demo),
 }.items():
     for _command in _commands:
         app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)

@@ -35,7 +35,8 @@ def check(config: Config, only: Collection[str]) -> Check:
 
 
 def _examine(config: Config, only: Collection[str]) -> Iterator[Finding | Check]:
-    assert (settings := config.kafka)
+    settings = config.kafka
+    assert settings
     blocked = network.obstacles(settings.servers, "kafka", settings.tls)
     answering = [server for server in settings.servers if server not in blocked]
     brokers = _first_contact(answering[0], settings) if answering else {}
@@ -60,8 +61,8 @@ def _examine(config: Config, only: Collection[str]) -> Iterator[Finding | Check]
         yield from _broker_settings(admin, list(brokers), described)
         yield from topics.layout(admin, described, len(brokers))
         registered = stored_cameras(admin)
-        yield cameras.check(config, registered, only)
         yield from topics.replicas(admin, registered)
+        yield cameras.check(config, registered, only)
 
 
 def _first_contact(server: str, settings: Kafka) -> dict[int, str] | Obstacle:

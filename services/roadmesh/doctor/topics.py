@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from roadmesh.doctor.checks import Finding, failure, ok, skipped, some, warning
@@ -39,10 +40,11 @@ def replicas(admin: Admin, cameras: Cameras) -> Iterator[Finding]:
     listed = {group for group, *_ in admin.ask(lambda client, _: client.list_consumer_groups())}
     # Asking about a group on a new cluster would make Kafka's topic of offsets.
     groups = sorted(listed & set(map(admin.consumer_group, _STAGES)))
-    answers = admin.ask(lambda client, _: client.describe_consumer_groups(groups)) if groups else []
+    # One at a time: aiokafka misreads an answer about several.
+    answers = [admin.ask(partial(_describe, group)) for group in groups]
     counts = Counter(
         stage
-        for answer in answers
+        for (answer,) in answers
         for group in answer.to_object()["groups"]
         for member in group["members"]
         for stage in stages_of(member["client_id"])
@@ -62,6 +64,10 @@ def replicas(admin: Admin, cameras: Cameras) -> Iterator[Finding]:
         yield warning("stages", found, f"Run `roadmesh serve {','.join(rest)}`.")
     if not missing:
         yield ok("stages", "replicas: " + ", ".join(f"{stage} {counts[stage]}" for stage in _STAGES))
+
+
+def _describe(group: str, client: Any, _: object) -> Any:
+    return client.describe_consumer_groups([group])
 
 
 def _copies(topics: Described, settings: Mapping[str, Mapping[str, str]], wanted: int) -> Iterator[Finding]:

@@ -21,7 +21,8 @@ def check(config: Config) -> Check:
 
 
 def _examine(config: Config) -> Iterator[Finding]:
-    assert (settings := config.triton)
+    settings = config.triton
+    assert settings
     address = settings.address
     if blocked := network.obstacle(address, "triton", settings.tls):
         yield failure("connection", f"{address}: {blocked.found}", blocked.mend)
