@@ -183,7 +183,9 @@ class _Probe:
             for one in self._client.sightings(area=self._area, start=start):
                 self.delays_s.setdefault(one.id, time.time() - one.time.timestamp())
                 self._latest[one.camera] = one.time
-        except UnavailableError:
+        except UnavailableError as error:
+            if not self.failures:
+                note(f"a search failed, and will be repeated: {error}")
             self.failures += 1
 
 
