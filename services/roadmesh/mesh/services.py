@@ -95,7 +95,7 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
     if "ingest" in names or ("index" in names and not parts.config.cassandra):
         from roadmesh.privacy.room import tend_disk
 
-        parts.repeat("measuring the disk", partial(tend_disk, parts.disk, parts.health))
+        parts.repeat("the disk's reserve", partial(tend_disk, parts.disk, parts.health))
     if parts.config.kafka:
         start_stages(parts, names, metrics)
     elif "ingest" in names:
@@ -141,7 +141,7 @@ def start_stages(parts: Parts, names: Sequence[str], metrics: ProcessMetrics | N
     """On Kafka."""
     for role in _roles(parts, names):
         host = Host(parts.admin, role, parts.health)
-        membership = parts.membership(host.name)
+        membership = parts.membership(*role.names)
         parts.start("+".join(role.names), partial(host.run, membership))
         if metrics:
             parts.start(f"{host.name}'s lag", host.measure_lags)
