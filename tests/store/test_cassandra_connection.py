@@ -20,6 +20,7 @@ from roadmesh.query.queries import sightings, trajectory
 from roadmesh.store import open_store
 from roadmesh.store.search import Search
 from stack import certificates
+from tests.doctor.rig import examined
 from tests.stores import HOUR_MS, STORE_FIXTURES, sighting
 
 pytest_plugins = STORE_FIXTURES
@@ -91,6 +92,17 @@ def test_server_must_have_a_trusted_certificate_for_its_name(secure_cassandra, t
     assert "cannot be reached" in refusal(secure_cassandra, tls=None)
     with opened(secure_cassandra, tls_name="localhost") as store:
         assert not store.exists
+
+
+def test_the_doctor_tells_each_refusal_apart(secure_cassandra):
+    def found(**settings):
+        return examined("cassandra", cassandra=secure_cassandra.model_copy(update=settings))
+
+    assert "hunter2" not in str(found(password=SecretStr("hunter2")).fails("refuses the user name"))
+    found(username=None, password=None).fails("demands a password")
+    found(tls=None).fails("speaks only TLS")
+    found(tls_name="elsewhere").fails("not for elsewhere", "cassandra.tls_name")
+    assert not found().has("ok", "1 node").of("failure")
 
 
 def test_killed_server_loses_nothing_and_is_used_again_once_it_is_back(secure_cassandra, private_stack):
