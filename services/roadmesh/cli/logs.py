@@ -21,7 +21,7 @@ from roadmesh.config import Config
 from roadmesh.runtime.context import working_on
 
 _HIDDEN = "***"
-_URL_LOGIN = re.compile(r"(?<=://)[^\s/]+(?=@)")
+_URL_LOGIN = re.compile(r"(?<=://)(?!USER:PASSWORD@)[^\s/]+(?=@)")  # Advice on writing one stays whole.
 _STDERR = 2
 _LONGEST_LINE = 65_536
 _DRAIN_S = 1
