@@ -73,7 +73,7 @@ def run(options: argparse.Namespace) -> dict[str, float]:
             fleet = Fleet(aim, client, count)
             with fleet.registered(options.group_size, rtsp, options.keep_sightings):
                 figures = fleet.play(clip, seconds, options.wait, rtsp)
-    show(f"{count} cameras for {seconds} s", ("", "result"), figures.items())
+    show(f"{counted(count, 'camera')} for {seconds} s", ("", "result"), figures.items())
     if not figures["sightings"]:
         note("no vehicle was seen, so no plate was read; give a clip of your own traffic with --video")
     return figures

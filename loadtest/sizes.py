@@ -48,12 +48,13 @@ def run(quick: bool) -> dict[str, float]:
     show(f"One camera with {len(crops)} sightings", ("topic", "bytes a second"), per_s.items())
     pictures = (frame for n, frame in enumerate(drive_by(vehicles)) if n % 25 == 0)
     state = sum(size for name, size in per_s.items() if name.endswith("-state"))
+    with_crops = per_s["sightings"] + per_s["objects"]
     return {
         "topics_per_group": len(topics),
         "segments_per_video_byte": per_s["segments"] / clip.bytes_per_s,
-        "records_bytes_per_s": sum(per_s.values()) - per_s["segments"] - per_s["sightings"] - state,
+        "records_bytes_per_s": sum(per_s.values()) - per_s["segments"] - with_crops - state,
         "state_bytes_per_s": state,
-        "sightings_topic_bytes": topics["sightings"] / len(crops),
+        "sighting_kafka_bytes": with_crops * clip.length_s / len(crops),
         "crop_bytes": fmean(crops),
         "row_bytes": stored / rows,
         "jpeg_bytes": fmean(
