@@ -28,10 +28,13 @@ from roadmesh.ingest.segments import RecordingSource
 from roadmesh.ingest.spool import Spool
 from roadmesh.push.recordings import send_recordings
 from roadmesh.runtime.disk import Disk, DiskFullError, Space
+from roadmesh.runtime.log import Checkpoint, Entry
 from roadmesh.runtime.runner import run_groups
+from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.worker import Worker
 from tests.disk.rig import PLATES, RESERVE_MB, assert_whole
 from tests.ingest.live.rig import PLENTY, assert_in_order, spooled, story
+from tests.runtime.toys import NUMBERS, RUN
 from tests.scenes import road
 from tests.support import eventually
 
@@ -154,6 +157,15 @@ def test_processing_that_meets_the_reserve_or_a_failed_write_goes_on_when_run_ag
         found = pipeline.store.of_recordings([recordings(clip)[0].id])
         assert [plate_key(one.plate or "") for one in found] == PLATES
     assert_whole(tmp_path)
+
+
+def test_a_long_run_expires_in_less_room_than_it_takes(tmp_path):
+    with SqliteLog(tmp_path) as log:
+        log.commit(RUN, "all", [Entry(NUMBERS, "1", bytes(200))] * 100_000, Checkpoint(finished=True))
+        assert log.empty_wal()
+        log.expire(0)
+        assert not log.fetch(RUN, NUMBERS, 0)
+        assert (tmp_path / "log.sqlite-wal").stat().st_size < (tmp_path / "log.sqlite").stat().st_size / 3
 
 
 def test_a_stage_that_cannot_write_makes_no_dead_letter(clip):

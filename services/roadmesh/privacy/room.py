@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from roadmesh.config import Config
+from roadmesh.domain.errors import UnavailableError
 from roadmesh.privacy.retention import sweep_here
 from roadmesh.runtime.disk import Disk
 from roadmesh.runtime.health import Health
@@ -25,7 +26,8 @@ def tend_disk(disk: Disk, health: Health) -> None:
 def make_room(config: Config) -> None:
     """For a command that is about to take something in. Raises DiskFullError if it must not."""
     if Disk.of(config).refusal():
-        with open_store(config, create=False) as store:
+        # With no byte left the sweep fails too, and the refusal says more.
+        with suppress(UnavailableError), open_store(config, create=False) as store:
             if store.exists:
                 sweep_here(store, config)
         _shrink_files(config.data)
