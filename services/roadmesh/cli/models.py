@@ -1,5 +1,6 @@
 """`roadmesh models`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -7,10 +8,12 @@ import typer
 
 from roadmesh.cli import logs
 from roadmesh.cli import options as shared
-from roadmesh.cli.output import Row, emit, say
+from roadmesh.cli.output import Row, emit
 from roadmesh.config import BACKGROUND_DETECTOR, Config
 from roadmesh.config.storage import Storage, bucket_url
 from roadmesh.domain.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 def models(
@@ -78,7 +81,7 @@ def _publish(config: Config, detectors: list[str]) -> None:
     if config.storage:
         for detector in detectors:
             publish_detector(detector, config.storage)
-            say(f"{detector} is in {config.storage.url}, for other machines to fetch.")
+            logger.info("%s is in %s, for other machines to fetch", detector, config.storage.url)
 
 
 def _loaded(config: Config, detectors: list[str]) -> list[Row]:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _AT_ONCE = 16
 _PARTS_AT_ONCE, _PART_BYTES = 4, 8 << 20  # S3 takes 10,000 parts, so an object may have 80 GB.
 _DELETES = 1000
+_SMALL_BYTES = 1 << 20
+_WAIT_S, _PART_WAIT_S = 10, 300  # For a reply, which does not begin until the whole request is sent.
 
 
 class Blobs:
@@ -36,7 +38,7 @@ class Blobs:
         self.name = f"{config.url} at {config.endpoint}" if config.endpoint else config.url
         self._config = config
         self._folder = None if config.is_bucket else Path(config.url)
-        self._opened: LocalStore | S3Store | None = None
+        self._opened: dict[int, LocalStore | S3Store] = {}
 
     @property
     def exists(self) -> bool:
@@ -45,7 +47,8 @@ class Blobs:
 
     def put(self, name: str, content: bytes | Path) -> None:
         """Durable on return, and never seen in part. A file is sent in parts, and not held in memory."""
-        with self._store(writing=True) as store:
+        wait_s = _PART_WAIT_S if isinstance(content, Path) or len(content) > _SMALL_BYTES else _WAIT_S
+        with self._store(writing=True, wait_s=wait_s) as store:
             store.put(name, content, chunk_size=_PART_BYTES, max_concurrency=_PARTS_AT_ONCE)
             if self._folder:  # The library leaves it in the page cache.
                 for path in (Path(name), *Path(name).parents):
@@ -107,20 +110,21 @@ class Blobs:
             raise UnavailableError(f"storage {self.name}: it does not give back what was just written")
 
     @contextmanager
-    def _store(self, writing: bool = False) -> Iterator[LocalStore | S3Store]:
+    def _store(self, writing: bool = False, wait_s: int = _WAIT_S) -> Iterator[LocalStore | S3Store]:
         try:
             if self._folder and not self.exists:
                 if not writing:
                     raise UnavailableError(f"storage {self.name}: there is no such folder; is it mounted?")
                 self._folder.mkdir(0o700, parents=True, exist_ok=True)
-            if self._opened is None:
-                self._opened = LocalStore(self._folder) if self._folder else _bucket(self._config)
-            yield self._opened
+            if wait_s not in self._opened:
+                opened = LocalStore(self._folder) if self._folder else _bucket(self._config, wait_s)
+                self._opened[wait_s] = opened
+            yield self._opened[wait_s]
         except (BaseError, OSError) as error:
             raise UnavailableError(f"storage {self.name}: {explained(error, self._config)}") from None
 
 
-def _bucket(config: Storage) -> S3Store:
+def _bucket(config: Storage, wait_s: int) -> S3Store:
     """The library reads AWS_* variables too. Nothing there may choose another server or other keys."""
     assert config.access_key and config.secret_key
     keys: S3Credential = {
@@ -136,7 +140,7 @@ def _bucket(config: Storage) -> S3Store:
         "allow_http": endpoint.startswith("http:"),
         "connect_timeout": "3s",
         # A large object may take long, so long as it keeps coming.
-        "read_timeout": "20s",
+        "read_timeout": f"{wait_s}s",
         "timeout": "1h",
     }
     if config.ca:
