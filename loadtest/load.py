@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import count, islice
+from itertools import count, cycle, islice
 from threading import Event
 from typing import NamedTuple
 
@@ -54,14 +54,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> dict[str, object]:
     seconds = options.seconds or (20 if options.quick else 120)
     with target.aimed(options, ["index,query"], {}) as aim, aim.client() as client:
-        asks = _fill(client, 20_000 if options.quick else 200_000) if aim.is_own else []
-        asks += [ask for seen in _sample(aim) for ask in _asks_about(seen)]
+        known = _fill(client, 20_000 if options.quick else 200_000) if aim.is_own else []
+        asks = [ask for seen in _sample(aim) for ask in _asks_about(seen)]
+        asks += islice(cycle(known), len(asks) // 2)
         random.Random(0).shuffle(asks)
         note(f"searching for {seconds} s")
         began_s = time.monotonic()
         results = _ask(aim, asks, options.rate, seconds, options.clients)
         elapsed_s = max(time.monotonic() - began_s, seconds)
-    by_kind = defaultdict(list)
+    by_kind = defaultdict[str, list[float]](list)
     for result in results:
         by_kind[result.kind] += [] if result.fault else [result.seconds * 1000]
     times = {kind: percentiles("{}_ms", own, 50, 95, 99) for kind, own in sorted(by_kind.items()) if own}

@@ -44,7 +44,7 @@ class Clip:
 
     def start_us(self, number: int) -> int:
         lap, index = divmod(number, len(self._segments))
-        return int(self._segments[index].packets[0].time_us) + lap * self._length_us
+        return int(self._segments[index].packets[0].time_us + lap * self._length_us)
 
     def segment(self, number: int, zero_us: int, recording: str) -> pb.SegmentRecord:
         """Numbers run on from lap to lap. It has no position, and so gets its camera's."""

@@ -37,7 +37,7 @@ from tests.privacy.rig import holding, stored
 from tests.privacy.test_watching import MINE, OTHER, add_query, raise_all
 from tests.rpc.servers import add_user
 from tests.stores import STORE_FIXTURES, sighting
-from tests.support import refusal, rows
+from tests.support import refusal
 from tests.watch.lists.filling import fill
 
 pytest_plugins = STORE_FIXTURES
@@ -115,15 +115,30 @@ def answers(config):
         }
 
 
+def write_pair(store, number):
+    store.put([sighting(f"busy{number}", plate=f"BUSY{number}")], {f"busy{number}": b"jpeg"})
+    AuditLog(store).append(ANN, "busy", {})
+
+
+def interleaved(scan, store):
+    """The same scan of a table, with writes between its pages."""
+    numbers = count()
+
+    def busy_scan(*args):
+        for index, row in enumerate(scan(*args)):
+            if index in (1, 3, 6, 10, 15, 21):
+                write_pair(store, next(numbers))
+            yield row
+
+    return busy_scan
+
+
 @contextmanager
 def busy(config):
-    """Writes a sighting and then an audit entry, over and over."""
-
     def write():
         with open_store(config) as store:
             for number in count():
-                store.put([sighting(f"busy{number}", plate=f"BUSY{number}")], {f"busy{number}": b"jpeg"})
-                AuditLog(store).append(ANN, "busy", {})
+                write_pair(store, number)
                 begun.set()
                 if stop.wait(0.002):
                     return
@@ -156,7 +171,7 @@ def new(tmp_path):
 
 
 def test_commands_give_the_same_site_with_its_expiries(old, new, tmp_path):
-    [report] = rows("backup", out := tmp_path / "backup", "--data", old.data)
+    report = command("backup", out := tmp_path / "backup", "--data", old.data)
     assert (report["sightings"], report["cameras"]) == (3, 1)
     subprocess.run(["sha256sum", "--check", "--strict", "--quiet", "SHA256SUMS"], cwd=out, check=True)
     assert {stat.S_IMODE(path.stat().st_mode) & 0o77 for path in (out, *out.iterdir())} == {0}
@@ -329,13 +344,14 @@ def test_cluster_comes_back_on_another_keyspace_domain_and_storage(
             with pytest.raises(InputError, match="is in use"):
                 restore(quiet, new)
 
-            # While it is written to, with a shelf for every two audit entries.
+            # While it is written to, with a shelf for each audit entry.
             restored.empty()
             keyspace.empty()
-            monkeypatch.setattr("roadmesh.access.audit.ENTRIES_PER_SHELF", 2)
+            monkeypatch.setattr("roadmesh.access.audit.ENTRIES_PER_SHELF", 1)
             monkeypatch.setattr(cluster, "_PAGE_ROWS", 2)
             populate(old := old.model_copy(update={"kafka": None}))
-            with busy(old):
+            with open_store(old) as store, monkeypatch.context() as patch:
+                patch.setattr(cluster, "_scan", interleaved(cluster._scan, store))
                 back_up(old, tmp_path / "busy")
             erase(old, "AB123X", "NEVER5EEN", "LATER1")
             back_up(old, tmp_path / "later")

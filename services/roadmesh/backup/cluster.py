@@ -29,7 +29,8 @@ from roadmesh.store.cassandra.shelves import CassandraShelves
 from roadmesh.store.cassandra.versions import Version, parse_version, standing
 from roadmesh.store.cassandra.writer import Writer
 from roadmesh.store.sqlite.shelves import SqliteShelves
-from roadmesh.store.watchlists.heads import Head, Heads
+from roadmesh.store.watchlists.heads import Heads
+from roadmesh.v1.stored_watchlists_pb2 import WatchlistHead
 
 _SHELVES = "SELECT shelf, key, value, writetime(value), ttl(value) FROM {keyspace}.shelves"
 _RUNS = "SELECT recording, run, ttl(run) FROM {keyspace}.runs"
@@ -129,7 +130,7 @@ class _Restorer(Writer):
         self._saved = {version.id: version for version, _ in saved}
         self.apply({one.id: partial(rule, one, crop) for one, crop in saved if one.expires_s > now_s})
 
-    def _version(self, id: str, *rest: Any) -> Version:  # type: ignore[override]
+    def _version(self, id: str, *rest: Any) -> Version:
         saved = self._saved[id]
         return super()._version(id, *rest)._replace(stored_ms=saved.stored_ms, expires_s=saved.expires_s)
 
@@ -170,14 +171,14 @@ def _copy_shelves(session: Session, shelves: SqliteShelves) -> None:
 
 def _torn_watchlists(heads: Heads) -> list[str]:
     """A change deletes the pages that it replaces."""
-    found = map(Head.FromString, heads.stored().values())
+    found = map(WatchlistHead.FromString, heads.stored().values())
     return [head.watchlist.name for head in found if any(heads.page(one.id) is None for one in head.pages)]
 
 
 def _scan(session: Session, cql: str) -> Iterator[Any]:
     statement = session.bind(cql, ())
     statement.fetch_size = _PAGE_ROWS
-    return iter(session.driver.execute(statement))
+    yield from session.driver.execute(statement)
 
 
 def _expiry_s(ttl: int | None) -> float | None:
