@@ -5,6 +5,7 @@ import logging
 import ssl
 import threading
 from collections.abc import Coroutine
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
@@ -54,6 +55,8 @@ class Cluster:
             return future.result(timeout_s)
         except TimeoutError:
             raise UnavailableError(f"{self.name} did not answer in {timeout_s:g} s") from None
+        except CancelledError:  # aiokafka cancels what waits on a connection that it closes.
+            raise UnavailableError(f"{self.name}: the connection was closed") from None
         except (KafkaError, OSError) as error:
             raise UnavailableError(f"{self.name}: {error}") from error
         finally:
