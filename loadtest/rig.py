@@ -46,6 +46,7 @@ def open_mesh(
         settings = settings | {
             "kafka": stack.kafka.settings() | {"domain": kafka.domain} | settings.get("kafka", {}),
             "cassandra": stack.cassandra.settings() | {"keyspace": fresh_name()},
+            "health": {"alerts": False},  # Every alert must be one that the traffic called for.
         }
         (folder := stack.folder / kafka.domain).mkdir()
         (path := folder / "roadmesh.yaml").write_text(yaml.safe_dump(settings))

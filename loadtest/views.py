@@ -1,6 +1,6 @@
 """Which changes to real clips are taken for a changed view.
 
-A clip's first half is processed as it is, and then its second half, altered, as the same camera's next recording.
+A clip's first half is processed as it is. Its second half is altered, and is that camera's next recording.
 """
 
 from collections import Counter
@@ -29,7 +29,7 @@ from roadmesh.v1.monitor_pb2 import CameraQuality
 Alter = Callable[[Image, float], Image]
 """Is given a frame, and how far through the recording it is."""
 
-_FPS, _COLUMNS, _HALF_S = 5, 480, 9
+_FPS, _COLUMNS, _HALF_S = 5, 480, 6
 _MOVING = ("dashcam", "roundabout")
 _ALARMS = ("changed", "covered")
 _chance = np.random.default_rng(0)
@@ -93,10 +93,12 @@ def run(quick: bool) -> dict[str, float]:
         with open_pipeline(config, Models(config)) as pipeline:
             for clip in clips:
                 first, second = halves(clip)
+                is_moving = any(word in clip.name for word in _MOVING)
                 for name, alter in changes.items():
+                    if (is_due := name in HARMFUL) and is_moving:
+                        continue
                     altered = [alter(frame, at / len(second)) for at, frame in enumerate(second)]
                     view = judged(pipeline, Path(folder), f"{clip.stem} {name}", first, altered)
-                    is_due = name in HARMFUL and not any(word in clip.name for word in _MOVING)
                     totals["changes" if is_due else "harmless"] += 1
                     totals["found" if is_due else "false_alarms"] += view in _ALARMS
                     rows.append((clip.stem, name, view))

@@ -64,6 +64,7 @@ def questions(recordings, crops, alerts):
             (name, {})
             for name in ("GetExtent", "ListCameras", "ListCameraHealth", "ListGrants", "ListRecordings")
         ],
+        ("GetHealth", {}),
         *[("Amend", {"recording": id, "remove": True, "dry_run": True}) for id in recordings],
         *[
             (name, {})

@@ -9,6 +9,7 @@ from roadmesh.ingest.plan import PlanOptions, plan_recordings
 from roadmesh.ingest.segments import RecordingSource
 from roadmesh.mesh.parts import Parts
 from roadmesh.mesh.services import start_forwarder
+from roadmesh.store.alerts.log import AlertLog
 from roadmesh.v1 import monitor_pb2 as pb
 from roadmesh.v1.mesh_pb2 import CameraRecord
 from roadmesh.v1.monitor_pb2_grpc import MonitorServiceStub
@@ -31,8 +32,8 @@ def test_backlog_is_unprocessed_until_split_stages_start_and_a_live_camera_is_do
         return next(one.state for page in pages for one in page.cameras if one.camera == "live")
 
     clip = film(tmp_path / "gate.mp4", [passing("KT482HX", 1)], 6)
-    site.configure(kafka=kafka.model_copy(update=SMALL), cassandra=cassandra)
-    (address,) = site.serve("control,index")
+    site.configure(kafka=kafka.model_copy(update=SMALL), cassandra=cassandra, health={"alert_after_s": 1})
+    address, _ = site.serve("control,index", "control")
     with Parts(Config.load(site.config)) as ingest, grpc.insecure_channel(address) as channel:
         monitor = MonitorServiceStub(channel)
         ingest.registry.change(lambda cameras: cameras.update(gate=CameraRecord(), live=CameraRecord()))
@@ -57,4 +58,8 @@ def test_backlog_is_unprocessed_until_split_stages_start_and_a_live_camera_is_do
             assert monitor.GetLatestFrame(pb.GetLatestFrameRequest(camera=camera)).jpeg.startswith(
                 b"\xff\xd8"
             )
-    assert site.stop() == [0] * 3 and "Traceback" not in site.log
+        gate = list(monitor.GetHealth(pb.GetHealthRequest(find="gate")))[1].cameras[0].quality
+        assert (gate.vehicles, gate.read) == (1, 1) and gate.plate_px > 60
+        alerts = eventually(lambda: [one.name for one in AlertLog(ingest.store).oldest_first() if one.camera])
+        assert alerts == ["camera down"]
+    assert site.stop() == [0] * 4 and "Traceback" not in site.log

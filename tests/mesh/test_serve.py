@@ -30,7 +30,7 @@ READ = "SELECT Object FROM Data_stream WHERE Object.plate IS NOT NULL"
 
 
 def alerted(*where):
-    found = sorted(rows("alerts", "list", *where), key=lambda alert: alert["time"])
+    found = sorted(rows("alerts", "list", "--kind", "query", *where), key=lambda alert: alert["time"])
     return [plate_key(alert["objects"][0]["plate"]) for alert in found]
 
 

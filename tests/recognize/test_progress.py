@@ -56,7 +56,7 @@ def run(moments, reader=Blind(), logs_video=True):  # noqa: B008
             stage.restore(snapshot)
         output += [record for batch in worker.feed(records) for record in batch]
         snapshot = worker.snapshot()
-    return output
+    return [record for record in output if record.topic in (SIGHTINGS, DEAD_LETTERS)]
 
 
 def spans(records):

@@ -17,7 +17,7 @@ from roadmesh.runtime.topics import FRAME_INFO, FRAMES
 from roadmesh.v1 import records_pb2 as pb
 
 # They begin close together, for short recordings. A stream's first frame cannot show whether the view moves.
-_FIRST_MS, _FILE_EVERY_MS, _LIVE_EVERY_MS = 1000, 10_000, 30_000
+_FIRST_MS, _FILE_EVERY_MS, _LIVE_EVERY_MS = 200, 10_000, 30_000
 _LONGEST_FRAME_MS = 2000
 
 

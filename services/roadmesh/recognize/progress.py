@@ -61,15 +61,16 @@ class Account(State):
         self.analysed = moment.is_frame and moment.status != pb.FRAME_STATUS_GAP
         every_ms = _FILE_EVERY_MS if self.name else _LIVE_EVERY_MS
         is_due = self.reported_ms is None or moment.time_ms - self.reported_ms >= every_ms
-        if not (is_due or jpeg or checkup or moment.is_last):
-            return []
+        if checkup and self.position:
+            checkup.position.lat, checkup.position.lon = self.position
+            checkup.recording, checkup.name = self.recording, self.name
+        if not (is_due or jpeg or moment.is_last):
+            alone = pb.Progress(checkup=checkup)
+            return [SIGHTINGS.marker(moment.time_ms, PROGRESS, progress=alone)] if checkup else []
         until_ms = (
             moment.time_ms + 1 if moment.is_last else max(unpublished_ms, moment.time_ms - _LONGEST_WAIT_MS)
         )
         progress = pb.Progress(jpeg=jpeg, checkup=checkup)
-        if checkup and self.position:
-            progress.checkup.position.lat, progress.checkup.position.lon = self.position
-            progress.checkup.recording, progress.checkup.name = self.recording, self.name
         for span in self.spans:
             if span.from_ms < until_ms:
                 progress.spans.add(**span.model_dump() | {"to_ms": min(span.to_ms, until_ms)})

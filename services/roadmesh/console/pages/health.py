@@ -87,7 +87,8 @@ class _Health:
         site, cameras = first.site, [camera for page in pages for camera in page.cameras]
         if not cameras and self._page > 1:  # The list has shrunk.
             self._page = 1
-            return await self._load()
+            await self._load()
+            return
         with self._vitals.clear():
             _vitals(site)
         # Drawing again would take the reader's focus away.
@@ -138,7 +139,7 @@ class _Health:
             )
             await self._refresh()
 
-        with self._card, ask().form(f"Accept the new view of {camera}?", "Accept", work):
+        with ask().form(f"Accept the new view of {camera}?", "Accept", work):
             tag(
                 "p",
                 "Later video is compared with it. The camera's masks, zones and lines do not move with it.",

@@ -44,12 +44,7 @@ def follow(notes: ViewNotes, checkup: Checkup, time_ms: int, run: str) -> None:
         if notes.steady_ms >= min(notes.moving_ms * _PARKED_FACTOR, _PARKED_MS):
             _begin(notes)
     elif not notes.outlines:
-        notes.moving_ms = checkup.moving_ms and notes.moving_ms + checkup.moving_ms
-        if notes.moving_ms > _JOLT_MS:
-            _set_moving(notes, notes.moving_ms)
-        elif checkup.outline and not checkup.moving_ms and _is_telling(checkup.outline):
-            _match(notes, checkup.outline, run, 0)
-            notes.outlines.append(checkup.outline)
+        _get_to_know(notes, checkup, run)
     elif checkup.outline:
         _compare(notes, checkup, run, step_ms)
     elif checkup.recording and notes.matched_run != run and notes.astray > 1 and not checkup.moving_ms:
@@ -63,6 +58,17 @@ def accept(notes: ViewNotes) -> None:
     if other and _is_telling(other):
         _match(notes, other, "", 0)
         notes.outlines.append(other)
+
+
+def _get_to_know(notes: ViewNotes, checkup: Checkup, run: str) -> None:
+    # In a plain view, one vehicle can pass for the whole background moving.
+    is_telling = _is_telling(checkup.outline) if checkup.outline else notes.moving_ms > 0
+    notes.moving_ms = notes.moving_ms + checkup.moving_ms if is_telling and checkup.moving_ms else 0
+    if notes.moving_ms > _JOLT_MS:
+        _set_moving(notes, notes.moving_ms)
+    elif checkup.outline and is_telling and not checkup.moving_ms:
+        _match(notes, checkup.outline, run, 0)
+        notes.outlines.append(checkup.outline)
 
 
 def _compare(notes: ViewNotes, checkup: Checkup, run: str, step_ms: int) -> None:
