@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.request import ProxyHandler, build_opener
 
 import grpc
@@ -51,7 +51,7 @@ class Container:
     folder: Path
     writable: Sequence[Path]
 
-    def launch(self) -> None:
+    def launch(self) -> Self:
         confine = [*_NAMESPACES, "sh", "-c", _CONFINE, "sh", *map(str, self.writable), "--"]
         program = Path(sys.executable).with_name(self.command[0])
         with (self.folder / "stdout").open("ab") as output, (self.folder / "stderr").open("ab") as errors:
@@ -63,6 +63,7 @@ class Container:
                 stdout=output,
                 stderr=errors,
             )
+        return self
 
     @property
     def log(self) -> str:
@@ -95,7 +96,8 @@ def passes(address: str, service: str) -> bool:
     """As the kubelet asks: on a new connection, with no TLS and no key."""
     with grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
         try:
-            reply = HealthStub(channel).Check(HealthCheckRequest(service=service), timeout=30)
+            check = HealthStub(channel).Check  # type: ignore[attr-defined]
+            reply = check(HealthCheckRequest(service=service), timeout=30)
         except grpc.RpcError:
             return False
     return bool(reply.status == HealthCheckResponse.SERVING)
