@@ -21,9 +21,9 @@ from roadmesh.inference.models import Models
 from roadmesh.ingest.plan import PlanOptions, plan_recordings
 
 
-def process(video: Path, models: Models) -> tuple[list[Sighting], float]:
+def process(video: Path, models: Models, data: Path | None = None) -> tuple[list[Sighting], float]:
     """The sightings of a first run with the default settings, and its wall seconds from file to store."""
-    with TemporaryDirectory() as data, open_pipeline(Config(data=Path(data)), models) as pipeline:
+    with TemporaryDirectory() as own, open_pipeline(Config(data=data or Path(own)), models) as pipeline:
         began = time.perf_counter()
         (stream,) = plan_recordings([video], PlanOptions(at=(0, 0), start_ms=0)).streams
         pipeline.process(stream)

@@ -1,10 +1,15 @@
 """Real footage through the default models. The expected plates and counts are model-labelled."""
 
+from io import BytesIO
+
 import pytest
+from PIL import Image
 
 from loadtest.clips import drive_by, pick, write_video
 from loadtest.harness import process, times_read
+from roadmesh.config import Config
 from roadmesh.domain.plates import plate_key
+from roadmesh.store import open_store
 from tests.support import shared
 
 
@@ -30,9 +35,12 @@ def test_each_legible_plate_gives_one_sighting_and_none_is_invented(sightings, c
     assert [key for key in keys(sightings(clip)) if key != "DS749ZA"] == plates
 
 
-def test_each_car_that_passes_a_street_camera_is_seen_once(sightings):
-    found = sightings("cctv-suburban-street")
-    left_s = sorted(sighting.last_seen_ms / 1000 for sighting in found if sighting.direction == "towards")
+def test_each_car_that_passes_a_street_camera_is_seen_once(tmp_path, default_models):
+    found, _ = process(shared("video/cctv-suburban-street.mp4"), default_models, tmp_path)
+    # The labels leave out the distant junction, where the tracks differ with the CPU's int8 arithmetic.
+    with open_store(Config(data=tmp_path)) as store:
+        near = [sighting for sighting in found if Image.open(BytesIO(store.crop(sighting.id))).width > 64]
+    left_s = sorted(sighting.last_seen_ms / 1000 for sighting in near if sighting.direction == "towards")
     assert left_s == pytest.approx([frame / 24 for frame in (26, 85, 140, 190, 247, 430, 490, 725)], abs=1)
     assert keys(found) == []
 

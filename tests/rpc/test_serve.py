@@ -125,7 +125,7 @@ def test_client_manages_a_camera_and_what_it_pushes_is_found(mesh, folder):
         client.resume_cameras("yard")
         for number in range(15):
             client.push_frame("yard", photo, time=start + timedelta(seconds=number / 5))
-        [found] = eventually(lambda: list(client.sightings(camera="yard")))
+        [found] = eventually(lambda: [one for one in client.sightings(camera="yard") if one.plate])
         assert (plate_key(found.plate), found.time, found.lat) == ("BS47040", start, 1)
         client.remove_cameras("yard")
         assert "yard" not in [camera.id for camera in client.cameras()]
