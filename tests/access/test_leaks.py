@@ -65,6 +65,7 @@ def questions(recordings, crops, alerts):
             for name in ("GetExtent", "ListCameras", "ListCameraHealth", "ListGrants", "ListRecordings")
         ],
         ("GetHealth", {}),
+        *[("AcceptView", {"camera": name}) for name in names],
         *[("Amend", {"recording": id, "remove": True, "dry_run": True}) for id in recordings],
         *[
             (name, {})

@@ -58,7 +58,8 @@ def test_things_that_pass_in_front_one_after_another_are_no_new_view(gate):
 
 
 def test_cover_is_sudden_and_dusk_is_not(gate):
-    assert gate.sees(RIGHT, BLACK, BLACK, BLACK) == "covered"
+    assert gate.sees(RIGHT) == "unchanged"
+    assert gate.sees(BLACK, BLACK, BLACK, moving_ms=20_000) == "covered"
     dusk = [outline(0, round(0.7**step, 3)) for step in range(14)]
     assert gate.sees(*dusk, *[BLACK] * 20) == "unchanged"
     gate.time_ms += 8 * HOUR_MS

@@ -31,7 +31,7 @@ def outline_of(grey: Image, hidden: Iterable[Floats]) -> bytes:
     known = _by_cell(covered.astype(np.float32)) == 0
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 0.8)
     # Without the broad shading, which a lamp or a hand over the lens gives as well.
-    smooth -= cv2.GaussianBlur(smooth, (0, 0), 4)
+    smooth = cv2.subtract(smooth, cv2.GaussianBlur(smooth, (0, 0), 4))
     across, down = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
     # Angles are doubled, so an edge is the same whichever side is the lighter.
     cells = np.stack([_by_cell(across**2 - down**2), _by_cell(2 * across * down)], axis=-1)

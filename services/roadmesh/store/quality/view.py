@@ -47,8 +47,10 @@ def follow(notes: ViewNotes, checkup: Checkup, time_ms: int, run: str) -> None:
         _get_to_know(notes, checkup, run)
     elif checkup.outline:
         _compare(notes, checkup, run, step_ms)
-    elif checkup.recording and notes.matched_run != run and notes.astray > 1 and not checkup.moving_ms:
-        notes.view = notes.suspected or notes.view  # A short recording, of which nothing was right.
+    elif checkup.recording and notes.matched_run != run and notes.astray > 1:
+        # A short recording has ended, and nothing of it was right.
+        is_sure = notes.suspected == Quality.VIEW_COVERED or (notes.suspected and not checkup.moving_ms)
+        notes.view = notes.suspected if is_sure else notes.view
 
 
 def accept(notes: ViewNotes) -> None:
@@ -81,7 +83,8 @@ def _compare(notes: ViewNotes, checkup: Checkup, run: str, step_ms: int) -> None
             _learn(notes, outline if best < _FAMILIAR else b"", place)
         _match(notes, outline, run, step_ms)
         return
-    notes.moving_ms += checkup.moving_ms
+    if detail(outline) >= _LEAST_DETAIL:  # The noise behind a cover passes for motion.
+        notes.moving_ms += checkup.moving_ms
     if notes.moving_ms >= min(max(notes.steady_ms * _TURN_SHARE, _TURN_MS), _LONGEST_TURN_MS):
         _set_moving(notes, notes.moving_ms)
     elif best is not None:  # Else vehicles hide it.
