@@ -130,7 +130,7 @@ class Rules:
     def erased_ms(self, plate: str) -> int | None:
         """When it was last erased."""
         erased = self._book.erased.get(self._hashed(plate))
-        return erased and erased.until_ms
+        return erased.until_ms if erased else None
 
     def can_adopt(self, other: "Rules") -> bool:
         """Hashes with another salt are another site's."""
