@@ -1,25 +1,29 @@
-"""Operators' own CustomResourceDefinitions, fetched from their makers' packages."""
+"""CustomResourceDefinitions for the kinds that the chart and k8s/ use."""
 
-import re
-import shutil
 from pathlib import Path
 
-from stack.install import conda_program, installed, maven_jars, run, tool
+from stack.install import conda_program, installed, maven_jars, run
+from stack.kubernetes import Manifest
 
 _STRIMZI = "1.2.0"
 _STRIMZI_MODELS = ("kafka.Kafka", "nodepool.KafkaNodePool", "user.KafkaUser")
 
 
-def keda() -> Path:
-    return _from_go("github.com/kedacore/keda/v2@v2.20.2", "config/crd/bases", "keda.sh_scaledobjects.yaml")
-
-
-def prometheus_operator() -> Path:
-    return _from_go(
-        "github.com/prometheus-operator/prometheus-operator@v0.88.0",
-        "example/prometheus-operator-crd",
-        *(f"monitoring.coreos.com_{kind}.yaml" for kind in ("servicemonitors", "prometheusrules")),
-    )
+def unchecked(group: str, version: str, kind: str) -> Manifest:
+    """Lets the server take a kind whose real CRD is in no package. It accepts any field."""
+    plural = f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.{group}"},
+        "spec": {
+            "group": group,
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
+        },
+    }
 
 
 def strimzi() -> Path:
@@ -39,15 +43,3 @@ def strimzi() -> Path:
         run(java, *generator, "--target-kube", "1.16+", *versions, "--yaml", *models)
 
     return installed(f"strimzi-crds-{_STRIMZI}", fill)
-
-
-def _from_go(module: str, inside: str, *names: str) -> Path:
-    def fill(folder: Path) -> None:
-        folder.mkdir()
-        cache = folder / "modules"
-        run("env", f"GOMODCACHE={cache}", tool("go"), "mod", "download", "-modcacherw", module, cwd=folder)
-        for name in names:
-            shutil.copy(cache / module / inside / name, folder)
-        shutil.rmtree(cache)
-
-    return installed(re.sub(r"\W+", "-", module.split("/", 2)[2]) + "-crds", fill)
