@@ -31,8 +31,10 @@ class Budget:
         self._frame = 0
 
     def refill(self, frame: int) -> None:
-        earned = (frame - self._frame) * self.limits.steps_per_frame
-        self.left, self._frame = min(self.left + earned, self.limits.steps_at_once), frame
+        self.left += (frame - self._frame) * self.limits.steps_per_frame
+        self._frame = frame
+        if self.left > self.limits.steps_at_once:
+            self.left = self.limits.steps_at_once
 
     def spend(self, steps: int) -> None:
         self.left -= steps

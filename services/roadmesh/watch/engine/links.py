@@ -49,7 +49,7 @@ class Ranking:
             self.bits,
             self._index,
         )
-        result = []
+        result, last = [], len(values) - 1
         for thing in things:
             if not thing.mask & bits:
                 continue
@@ -60,12 +60,15 @@ class Ranking:
             if old is not None:
                 low, high = (old, new) if old < new else (new, old)
                 first = bisect_left(values, low)
-                if (end := bisect_right(values, high, first)) == first + 1:
+                if first == last or values[first + 1] > high:
                     values[first] = new
                     continue
+                end = bisect_right(values, high, first)
                 place = ranked.index(thing, first)
                 del values[place], ranked[place]
                 result.append((thing, ranked[first : end - 1]))
+            else:
+                last += 1
             place = bisect_left(values, new)
             values.insert(place, new)
             ranked.insert(place, thing)

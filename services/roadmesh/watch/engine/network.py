@@ -35,6 +35,12 @@ class Plan:
     """The steps that trying one object counts as: one for each premise of the relations, and at least one."""
 
     @property
+    def is_related(self) -> bool:
+        """Whether its combinations must be tried one by one."""
+        is_plain_pair = self.query.variables == 2 and not self.tests
+        return self.query.form is Form.TOGETHER or (self.query.form is Form.LIVE and not is_plain_pair)
+
+    @property
     def bits(self) -> int:
         return (1 << self.query.variables) - 1 << self.first_bit
 
@@ -58,6 +64,8 @@ class Network:
             )
             self.plans[key] = plan
             self.inputs += [(plan, variable) for variable in range(query.variables)]
+        self.recurring_inputs_in = lru_cache(_KINDS_OF_OBJECT)(self.inputs_in)
+        """For bits that come again and again, as when a number wavers around a threshold."""
         self._make_sieves(lists)
         self._make_links()
         self.in_frames = self.bits_where(lambda _: True)
@@ -66,6 +74,10 @@ class Network:
         """A misread seldom gives the very plate that is sought, so these need not wait until one is sure."""
         self.counting = self.bits_where(lambda plan: plan.query.form in (Form.RUN, Form.SUMMARY))
         self.need_presence = self.counting | self.bits_where(lambda plan: plan.query.form is Form.TOGETHER)
+        self.related = self.bits_where(lambda plan: plan.is_related)
+        """An object that stops meeting these can make no match, so their rules need not be settled."""
+        self.settled_on_loss = self.counting | self.bits_where(lambda plan: plan.query.form is Form.LIVE)
+        self.settled_on_loss &= ~self.related
         by_window = defaultdict[int, int](int)
         for plan in self.plans_in(self.in_frames & ~self.counting):
             by_window[plan.window] |= plan.bits

@@ -109,7 +109,7 @@ class Scene:
             if thing.id in self.present:
                 continue
             over = thing.held & self._network.forgotten_after(tick - thing.last)
-            for plan, _ in self._network.inputs_in(over & ~self._network.singles):
+            for plan, _ in self._network.recurring_inputs_in(over & ~self._network.singles):
                 if rule := self._rules.get(plan):
                     rule.forget(thing)
             self._set_mask(thing, thing.mask & ~over)
@@ -174,14 +174,18 @@ class Scene:
             self._tell(thing, mask, frame.tick)
 
     def _tell(self, thing: Thing, mask: int, tick: int) -> None:
-        if lost := thing.mask & ~mask:
-            for plan, variable in self._network.inputs_in(lost):
+        network, lost, gained = self._network, thing.mask & ~mask, mask & ~thing.mask
+        if lost:
+            for plan, variable in network.recurring_inputs_in(lost & network.settled_on_loss):
                 self._wake(plan).leave(variable, thing, tick)
-        if gained := mask & ~thing.mask:
-            for plan, variable in self._network.inputs_in(gained):
+            for plan, variable in network.recurring_inputs_in(lost & network.related):
+                self._rules[plan].leave(variable, thing, tick)
+            self._set_mask(thing, mask)
+        if gained:
+            for plan, variable in network.recurring_inputs_in(gained):
                 self._wake(plan).enter(variable, thing)
-        thing.held |= mask
-        self._set_mask(thing, mask)
+            thing.held |= mask
+            thing.mask = mask
 
     def _set_mask(self, thing: Thing, mask: int) -> None:
         thing.mask = mask
@@ -190,7 +194,7 @@ class Scene:
                 link.drop(thing)
 
     def _follow_links(self) -> None:
-        inputs_in, things = self._network.inputs_in, self.present.values()
+        inputs_in, things = self._network.recurring_inputs_in, self.present.values()
         for changes in self._changes:
             for thing in changes.changed(things):
                 for plan, variable in inputs_in(thing.mask & changes.bits):

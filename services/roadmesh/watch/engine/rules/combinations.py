@@ -63,6 +63,7 @@ class Combinations(Rule):
             self._complete({variable: thing}, frame)
             self._members[variable][thing] = None
         self._entering, self._doubtful = [], []
+        self._reported.check(self.budget)
         return False
 
     def dump(self) -> Any:
@@ -108,3 +109,25 @@ class Combinations(Rule):
                     self._reported.combinations.add(serials)
                     budget.spend(budget.limits.steps_per_match)
                     frame.matches.append(as_match((self.plan.key, frame.tick, tuple(objects), None)))
+
+
+class Couples(Combinations):
+    """The usual case of two variables, without the recursion."""
+
+    def _complete(self, given: Mapping[int, Thing], frame: Frame) -> None:
+        firsts = (given[0],) if 0 in given else self._members[0]
+        seconds = (given[1],) if 1 in given else self._members[1]
+        plan, budget, reported = self.plan, self.budget, self._reported
+        budget.spend(len(firsts) * len(seconds) * plan.effort)
+        for first in firsts:
+            for second in seconds:
+                objects = first.seen, second.seen
+                for _, test in plan.tests:
+                    if not test(objects):
+                        break
+                else:
+                    serials = reported.serials[first], reported.serials[second]
+                    if first is not second and serials not in reported.combinations:
+                        reported.combinations.add(serials)
+                        budget.spend(budget.limits.steps_per_match)
+                        frame.matches.append(as_match((plan.key, frame.tick, objects, None)))

@@ -1,13 +1,12 @@
 """Two live objects, with no relation between them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from roadmesh.watch.engine.limits import Limits
 from roadmesh.watch.engine.network import Plan
-from roadmesh.watch.engine.rules.rule import Frame, Reported, Rule
+from roadmesh.watch.engine.rules.rule import Frame, Reported, Rule, paired
 from roadmesh.watch.engine.thing import Thing
-from roadmesh.watch.observation import as_match
 
 
 class Pairs(Rule):
@@ -45,13 +44,10 @@ class Pairs(Rule):
         key, tick, budget = self.plan.key, frame.tick, self.budget
         for variable, thing in self._entering:
             self._reported.admit(thing)
-            partners = [other.seen for other in self._new_partners(variable, thing) if other is not thing]
-            budget.spend(len(partners) * budget.limits.steps_per_match)
-            seen = thing.seen
-            frame.matches += [
-                as_match((key, tick, (other, seen) if variable else (seen, other), None))
-                for other in partners
-            ]
+            if others := self._new_partners(variable, thing):
+                partners = [other.seen for other in others if other is not thing]
+                budget.spend(len(partners) * budget.limits.steps_per_match)
+                frame.matches += paired(key, tick, thing.seen, partners, is_second=bool(variable))
             self._entered[variable][thing] = tick
         budget.spend(self._steps)
         self._entering, self._steps = [], 0
@@ -67,10 +63,10 @@ class Pairs(Rule):
         sides = [{things[id]: tick for id, tick in side.items()} for side in state[1]]
         self._entered, self._left = sides[:2], sides[2:]
 
-    def _new_partners(self, variable: int, thing: Thing) -> list[Thing]:
+    def _new_partners(self, variable: int, thing: Thing) -> Collection[Thing]:
         others = self._entered[1 - variable]
         if (left := self._left[variable].pop(thing, None)) is None:
-            return list(others)
+            return others
         partners = []
         for other, entered in reversed(others.items()):
             if entered < left:

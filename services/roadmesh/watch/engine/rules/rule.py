@@ -1,14 +1,15 @@
 """What the engine tells a rule, and asks of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 from roadmesh.watch.engine.limits import Budget, Limits
 from roadmesh.watch.engine.network import Network, Plan
 from roadmesh.watch.engine.thing import Thing
-from roadmesh.watch.observation import Match, Observation
+from roadmesh.watch.observation import Match, Observation, as_match
 
 
 @dataclass(slots=True)
@@ -19,6 +20,14 @@ class Frame:
     masks: Sequence[int] | None
     """By row, in a frame that has an id twice."""
     matches: list[Match]
+
+
+def paired(
+    key: str, tick: int, seen: Observation, others: Sequence[Observation], is_second: bool
+) -> Iterator[Match]:
+    """One object's matches with each of the others, made without a Python loop."""
+    pairs = zip(others, repeat(seen)) if is_second else zip(repeat(seen), others)
+    return map(as_match, zip(repeat(key), repeat(tick), pairs, repeat(None)))
 
 
 class Rule(ABC):
@@ -72,7 +81,8 @@ class Reported:
 
     def check(self, budget: Budget) -> None:
         # A sweep must free some room, or a query just under its limit would sweep in every frame.
-        if len(self.combinations) > self._sweep_at or self._size() > budget.limits.state * 1.25:
+        count = len(self.combinations)
+        if count > self._sweep_at or count + len(self.serials) > budget.limits.state * 1.25:
             self._sweep()
             budget.check_state(self._size())
 

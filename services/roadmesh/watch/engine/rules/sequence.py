@@ -6,7 +6,7 @@ from typing import Any
 from roadmesh.watch.engine.limits import Limits
 from roadmesh.watch.engine.network import Plan
 from roadmesh.watch.engine.rules.combinations import steps
-from roadmesh.watch.engine.rules.rule import Frame, Rule
+from roadmesh.watch.engine.rules.rule import Frame, Rule, paired
 from roadmesh.watch.engine.thing import Thing
 from roadmesh.watch.observation import as_match
 
@@ -35,7 +35,10 @@ class Succession(Rule):
             self._firsts[variable][thing] = frame.tick
             if variable == self.plan.query.order[-1]:
                 self._objects[variable] = thing.seen
-                self._extend((thing,), frame.tick, frame)
+                if self.plan.query.variables == 2 and not self.plan.tests:
+                    self._pair(variable, thing, frame)
+                else:
+                    self._extend((thing,), frame.tick, frame)
         self._entering = []
         self.budget.check_state(sum(map(len, self._firsts)))
         return False
@@ -45,6 +48,16 @@ class Succession(Rule):
 
     def load(self, state: Any, things: Mapping[str, Thing]) -> None:
         self._firsts = [{things[id]: tick for id, tick in firsts.items()} for firsts in state]
+
+    def _pair(self, variable: int, last: Thing, frame: Frame) -> None:
+        """The usual case, which in a long window gives thousands of matches at once."""
+        key, tick, seen, firsts = self.plan.key, frame.tick, last.seen, self._firsts[1 - variable]
+        after = tick - self.plan.window
+        earlier = [
+            thing.seen for thing, first in firsts.items() if after < first < tick and thing is not last
+        ]
+        self.budget.spend(len(firsts) + len(earlier) * self.budget.limits.steps_per_match)
+        frame.matches += paired(key, tick, seen, earlier, is_second=bool(variable))
 
     def _extend(self, later: tuple[Thing, ...], before: int, frame: Frame) -> None:
         variable, tests = self._steps[len(later) - 1]
