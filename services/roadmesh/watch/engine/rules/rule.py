@@ -1,7 +1,8 @@
 """What the engine tells a rule, and asks of it."""
 
+import gc
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
@@ -10,6 +11,8 @@ from roadmesh.watch.engine.limits import Budget, Limits
 from roadmesh.watch.engine.network import Network, Plan
 from roadmesh.watch.engine.thing import Thing
 from roadmesh.watch.observation import Match, Observation, as_match
+
+_MANY = 300
 
 
 @dataclass(slots=True)
@@ -24,10 +27,18 @@ class Frame:
 
 def paired(
     key: str, tick: int, seen: Observation, others: Sequence[Observation], is_second: bool
-) -> Iterator[Match]:
+) -> Iterable[Match]:
     """One object's matches with each of the others, made without a Python loop."""
     pairs = zip(others, repeat(seen)) if is_second else zip(repeat(seen), others)
-    return map(as_match, zip(repeat(key), repeat(tick), pairs, repeat(None)))
+    matches = map(as_match, zip(repeat(key), repeat(tick), pairs, repeat(None)))
+    if len(others) < _MANY or not gc.isenabled():
+        return matches
+    # Python 3.11 would look for cycles again and again meanwhile, which costs more than making them.
+    gc.disable()
+    try:
+        return list(matches)
+    finally:
+        gc.enable()
 
 
 class Rule(ABC):
