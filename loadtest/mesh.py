@@ -72,7 +72,6 @@ def run(quick: bool) -> dict[str, float]:
         with open_mesh(stack, SPLIT, {}) as mesh:
             _pushed(mesh, [warm_up] * _CAMERAS, "warm-up")
             rounds["split"] = [_pushed(mesh, videos, f"split{n}") for n in range(size.rounds)]
-        stack.cassandra.kill()
         streams = most_streams(stack, size.streams)
 
     wall_s = {name: median(one.wall_s for one in each) for name, each in rounds.items()}
