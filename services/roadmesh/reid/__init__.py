@@ -1,0 +1,1 @@
+"""Finds a vehicle again by how it looks."""
