@@ -25,7 +25,7 @@ def test_keys_of_format_1_are_fixed(tmp_path):
         store.put(
             [sighting(plate="ab-io", lat=0, lon=0, time_ms=-1), sighting("b", plate=None, time_ms=HOUR_MS)]
         )
-    assert sql(tmp_path, "SELECT * FROM pragma_application_id, pragma_user_version") == [(0x524D7374, 1)]
+    assert sql(tmp_path, "SELECT * FROM pragma_application_id, pragma_user_version") == [(0x524D7374, 2)]
     assert sql(tmp_path, "SELECT text FROM vehicles ORDER BY text") == [("#track-b",), ("AB10",)]
     assert sql(tmp_path, "SELECT place, id_hash FROM sightings WHERE id = 'a'") == [(-1 << 28, 0x68B7BE43)]
     assert sql(tmp_path, "SELECT cell FROM buckets WHERE bucket = -1") == [(3 << 23,)]
@@ -50,7 +50,7 @@ def test_blank_file_left_by_a_kill_becomes_a_store(tmp_path):
 
 def test_newer_format_is_refused(tmp_path):
     SqliteStore(tmp_path).close()
-    sql(tmp_path, "PRAGMA user_version = 2")
+    sql(tmp_path, "PRAGMA user_version = 3")
     with pytest.raises(InputError, match="newer roadmesh"):
         SqliteStore(tmp_path)
 

@@ -62,6 +62,7 @@ def sighting(message: query_pb2.Sighting) -> Sighting:
         time=moment_of(found.time_ms),
         last_seen=moment_of(found.last_seen_ms),
         amended=bool(found.amended),
+        corrected=bool(found.corrected),
         offset_s=None if found.offset_ms is None else found.offset_ms / 1000,
     )
 

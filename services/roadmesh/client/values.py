@@ -29,6 +29,7 @@ class Sighting:
     final: bool
     mobile: bool
     amended: bool
+    corrected: bool
     recording: str
     source: str
     offset_s: float | None

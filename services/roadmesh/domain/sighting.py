@@ -36,6 +36,14 @@ class Sighting:
     """From that video's first frame."""
     amended: int = 0
     """The number of the last amendment that moved it in time or place."""
+    corrected: str = ""
+    """What a person has corrected, with commas between: any of plate, color, label and box."""
+    original: str = ""
+    """A JSON object of what the pipeline gave for those. It is not sent to clients."""
+
+    @property
+    def corrections(self) -> list[str]:
+        return self.corrected.split(",") if self.corrected else []
 
 
 def sighting_row(sighting: Sighting) -> dict[str, object]:
@@ -57,6 +65,7 @@ def sighting_row(sighting: Sighting) -> dict[str, object]:
         "final": sighting.final,
         "mobile": sighting.mobile,
         "amended": bool(sighting.amended),
+        "corrected": bool(sighting.corrected),
         "recording": sighting.recording,
         "source": sighting.source,
         "offset_s": None if sighting.offset_ms is None else sighting.offset_ms / 1000,

@@ -13,7 +13,7 @@ from roadmesh.v1 import query_pb2 as pb
 
 _T = TypeVar("_T")
 PAGE = 500  # A message for each row would cost more than reading the row.
-_FIELDS = [field.name for field in fields(Sighting)]
+_FIELDS = [field.name for field in fields(Sighting) if field.name not in ("corrected", "original")]
 _OPTIONAL = {field.name for field in pb.Sighting.DESCRIPTOR.fields if field.has_presence}
 
 
@@ -63,10 +63,10 @@ def from_period(period: pb.Period) -> Period:
 
 
 def to_sighting(sighting: Sighting) -> pb.Sighting:
-    return pb.Sighting(**{name: getattr(sighting, name) for name in _FIELDS})
+    return pb.Sighting(**{name: getattr(sighting, name) for name in _FIELDS}, corrected=sighting.corrections)
 
 
 def from_sighting(message: pb.Sighting) -> Sighting:
     values = {name: getattr(message, name) for name in _FIELDS}
     values.update((name, None) for name in _OPTIONAL if not message.HasField(name))
-    return Sighting(**values)
+    return Sighting(**values, corrected=",".join(message.corrected))

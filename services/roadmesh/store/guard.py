@@ -1,4 +1,4 @@
-"""The one way into a store. It holds every write to the amendments, the erasures and the count-only mode."""
+"""The one way into a store. It holds every write to amendments, corrections, erasures and count-only mode."""
 
 import json
 import logging
@@ -13,6 +13,9 @@ from roadmesh.domain.batches import chunks
 from roadmesh.domain.digest import digest
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
+from roadmesh.store.corrected import Corrected
+from roadmesh.store.feedback import Ledgers
+from roadmesh.store.ledger import Ledger, uncorrected
 from roadmesh.store.protocol import Revision, Store
 from roadmesh.store.rules import Rules
 from roadmesh.store.search import Search
@@ -26,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 
 class Guard:
-    """A Store once it is entered. All but `put` goes straight to the one inside."""
+    """A Store once it is entered. All but `put`, `rewrite` and `remove` go straight to the one inside."""
 
     def __init__(self, opened: AbstractContextManager[Store], config: Config) -> None:
         self._opened, self._config = opened, config
@@ -36,6 +39,7 @@ class Guard:
     def __enter__(self) -> Self:
         self._store = self._opened.__enter__()
         self._rules = Rules(self._store.shelves)
+        self._corrected = Corrected(self._store.shelves)
         return self
 
     def __exit__(self, *error: Any) -> None:
@@ -48,27 +52,64 @@ class Guard:
         size = _IN_MEMORY if isinstance(sightings, Sequence) else _STREAMED
         return sum(self._put(batch, crops) for batch in chunks(sightings, size))
 
+    def rewrite(self, sightings: Iterable[Sighting]) -> None:
+        """Whatever its caller read before a correction or an amendment, neither is lost."""
+        for batch in chunks(sightings, _STREAMED):
+            version = self._version()
+            self._store.rewrite(batch := self._admitted(batch))
+            self._recheck(batch, version)
+
+    def remove(self, sighting_ids: Iterable[str]) -> None:
+        """Their feedback goes too. What a crash leaves of it is given to nobody, and the sweep takes it."""
+        for ids in chunks(sighting_ids, _STREAMED):
+            self._store.remove(ids)
+            self._corrected.refresh()
+            for id in self._corrected.ledgers(ids):
+                Ledgers(self._store.shelves).forget(id)
+
     def _put(self, batch: list[Sighting], crops: Mapping[str, bytes]) -> int:
         if self._strips:
             batch, crops = self._stripped(batch, crops)
-        version = self._rules.refresh().version
-        if version:
+        if any(version := self._version()):
             batch = self._admitted(batch)
         new = self._store.put(batch, crops) if batch else 0
-        # A rule is published before the store is searched for what it covers. So either that search has
-        # found this write, or the rule shows here.
-        while batch and version != (version := self._rules.refresh().version):
-            stored = [one for id in {one.id for one in batch} if (one := self._store.get(id))]
+        self._recheck(batch, version)
+        return new
+
+    def _version(self) -> tuple[int, int]:
+        return self._rules.refresh().version, self._corrected.refresh()
+
+    def _recheck(self, batch: Sequence[Sighting], version: tuple[int, int]) -> None:
+        """A rule or a correction is published before the store is searched for what it covers.
+
+        So either that search has found this write, or the change shows here.
+        """
+        while batch and version != (now := self._version()):
+            ids = {one.id for one in batch}
+            if now[0] == version[0]:
+                ids = set(self._corrected.ledgers(ids))
+            version, stored = now, [one for id in ids if (one := self._store.get(id))]
             unchanged = set(stored)
             self._store.rewrite(one for one in self._admitted(stored) if one not in unchanged)
-        return new
+
+    def _allowed(self, sighting: Sighting, ledger: Ledger | None) -> Sighting | None:
+        """Erasure tests the plate as it was read, and as it was corrected."""
+        plain = self._rules.applied_to(uncorrected(sighting))
+        if not (plain and ledger):
+            return plain
+        corrected = ledger.applied_to(plain, self._config.counts_only(plain.camera))
+        if self._rules.applied_to(corrected) is None:
+            self._rules.bar([sighting.id])
+            return None
+        return corrected
 
     def _admitted(self, batch: Sequence[Sighting]) -> list[Sighting]:
         """The last revision decides. An earlier one may have no plate, and yet its crop shows it."""
         kept: list[Sighting] = []
         barred: dict[str, Sighting] = {}
+        ledgers = self._corrected.ledgers(one.id for one in batch)
         for sighting in batch:
-            if amended := self._rules.applied_to(sighting):
+            if amended := self._allowed(sighting, ledgers.get(sighting.id)):
                 kept.append(amended)
                 if sighting.id in barred and sighting.revision > barred[sighting.id].revision:
                     del barred[sighting.id]
@@ -84,7 +125,7 @@ class Guard:
         sightings = [one for one in sightings if not _outlasts(stored.get(one.id), one)]
         doomed = [stored[one.id] for one in sightings if one.id in stored]
         note_barred(self._store, sightings)
-        self._store.remove(one.id for one in sightings)
+        self.remove(one.id for one in sightings)
         for key in {plate_key(one.plate or "") for one in doomed if one.plate}:
             if next(self._store.of_plate(key, Search()), None) is None:
                 self._store.forget_plate(key)

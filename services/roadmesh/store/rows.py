@@ -9,13 +9,14 @@ from roadmesh.domain.sighting import Sighting
 FIELDS = (
     *("id", "track", "plate", "confidence", "time_ms", "last_seen_ms", "lat", "lon", "camera", "label"),
     *("color", "direction", "heading", "mobile", "revision", "final", "stream", "lineage", "recording"),
-    *("source", "offset_ms", "amended"),
+    *("source", "offset_ms", "amended", "corrected", "original"),
 )
 
 to_row = attrgetter(*FIELDS)
 
 
 def from_row(row: Sequence[Any]) -> Sighting:
-    values = dict(zip(FIELDS, row, strict=True))
+    """The last two may be left out where they are empty."""
+    values = dict(zip(FIELDS, row, strict=len(row) != len(FIELDS) - 2))
     values["mobile"], values["final"] = bool(values["mobile"]), bool(values["final"])
     return Sighting(**values)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import secrets
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from operator import attrgetter
 from typing import Any
@@ -32,9 +32,11 @@ class _Book:
     erased: dict[str, _Erased] = field(default_factory=dict)
     by_camera: dict[str | None, tuple[Amendment, ...]] = field(default_factory=dict)
     by_recording: dict[str | None, tuple[Amendment, ...]] = field(default_factory=dict)
+    barred: frozenset[str] = frozenset()
 
     def copy(self) -> "_Book":
-        return _Book(self.version, self.salt, {**self.erased}, {**self.by_camera}, {**self.by_recording})
+        indexes = {**self.by_camera}, {**self.by_recording}
+        return _Book(self.version, self.salt, {**self.erased}, *indexes, self.barred)
 
     def enter(self, number: int, entry: Mapping[str, Any]) -> None:
         self.version = number
@@ -45,6 +47,8 @@ class _Book:
                 old = self.erased.get(body["plate"], _Erased(body["until_ms"], frozenset()))
                 until_ms = max(old.until_ms, body["until_ms"])
                 self.erased[body["plate"]] = _Erased(until_ms, old.later.union(body["later"]))
+            elif kind == "bar":
+                self.barred = self.barred.union(body)
             elif kind == "amend":
                 values: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in body.items()}
                 new = Amendment(**values | {"number": number})
@@ -98,6 +102,8 @@ class Rules:
 
     def applied_to(self, sighting: Sighting) -> Sighting | None:
         """What may be stored of it: the same object, where no rule holds."""
+        if sighting.id in self._book.barred:
+            return None
         earliest_ms = sighting.time_ms
         for amendment in self.amendments(sighting.camera, sighting.recording):
             if amendment.holds_for(sighting):
@@ -127,6 +133,12 @@ class Rules:
         while not self._append({"erase": body}):
             pass
 
+    def bar(self, sighting_ids: Iterable[str]) -> None:
+        """For those that a person gave an erased plate: a replay would store them under the misreading."""
+        ids = set(sighting_ids)
+        while new := ids - self.refresh()._book.barred:
+            self._append({"bar": sorted(new)})
+
     def erased_ms(self, plate: str) -> int | None:
         """When it was last erased."""
         erased = self._book.erased.get(self._hashed(plate))
@@ -140,6 +152,7 @@ class Rules:
         """Bars what the other bars. Nothing that is stored is deleted."""
         while other._book.salt and not self.refresh()._book.salt:
             self._append({"salt": other._book.salt.hex()})
+        self.bar(other._book.barred)
         for plate, erased in other._book.erased.items():
             body = {"plate": plate, "until_ms": erased.until_ms, "later": sorted(erased.later)}
             while self._book.erased.get(plate) != erased and not self._append({"erase": body}):

@@ -117,7 +117,7 @@ class Period(_message.Message):
     def __init__(self, from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ..., present: _Optional[bool] = ...) -> None: ...
 
 class Sighting(_message.Message):
-    __slots__ = ("id", "track", "plate", "confidence", "time_ms", "last_seen_ms", "lat", "lon", "camera", "label", "color", "direction", "heading", "mobile", "revision", "final", "stream", "lineage", "recording", "source", "offset_ms", "amended")
+    __slots__ = ("id", "track", "plate", "confidence", "time_ms", "last_seen_ms", "lat", "lon", "camera", "label", "color", "direction", "heading", "mobile", "revision", "final", "stream", "lineage", "recording", "source", "offset_ms", "amended", "corrected")
     ID_FIELD_NUMBER: _ClassVar[int]
     TRACK_FIELD_NUMBER: _ClassVar[int]
     PLATE_FIELD_NUMBER: _ClassVar[int]
@@ -140,6 +140,7 @@ class Sighting(_message.Message):
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     OFFSET_MS_FIELD_NUMBER: _ClassVar[int]
     AMENDED_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     id: str
     track: str
     plate: str
@@ -162,7 +163,8 @@ class Sighting(_message.Message):
     source: str
     offset_ms: int
     amended: int
-    def __init__(self, id: _Optional[str] = ..., track: _Optional[str] = ..., plate: _Optional[str] = ..., confidence: _Optional[float] = ..., time_ms: _Optional[int] = ..., last_seen_ms: _Optional[int] = ..., lat: _Optional[float] = ..., lon: _Optional[float] = ..., camera: _Optional[str] = ..., label: _Optional[str] = ..., color: _Optional[str] = ..., direction: _Optional[str] = ..., heading: _Optional[str] = ..., mobile: _Optional[bool] = ..., revision: _Optional[int] = ..., final: _Optional[bool] = ..., stream: _Optional[str] = ..., lineage: _Optional[str] = ..., recording: _Optional[str] = ..., source: _Optional[str] = ..., offset_ms: _Optional[int] = ..., amended: _Optional[int] = ...) -> None: ...
+    corrected: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., track: _Optional[str] = ..., plate: _Optional[str] = ..., confidence: _Optional[float] = ..., time_ms: _Optional[int] = ..., last_seen_ms: _Optional[int] = ..., lat: _Optional[float] = ..., lon: _Optional[float] = ..., camera: _Optional[str] = ..., label: _Optional[str] = ..., color: _Optional[str] = ..., direction: _Optional[str] = ..., heading: _Optional[str] = ..., mobile: _Optional[bool] = ..., revision: _Optional[int] = ..., final: _Optional[bool] = ..., stream: _Optional[str] = ..., lineage: _Optional[str] = ..., recording: _Optional[str] = ..., source: _Optional[str] = ..., offset_ms: _Optional[int] = ..., amended: _Optional[int] = ..., corrected: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SightingsRequest(_message.Message):
     __slots__ = ("area", "period", "camera")

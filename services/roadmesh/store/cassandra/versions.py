@@ -152,7 +152,8 @@ def standing(versions: Iterable[Version]) -> Version | None:
 
 
 def sighting_text(sighting: Sighting) -> str:
-    return _json(to_row(sighting))
+    row = to_row(sighting)
+    return _json(row if sighting.corrected else row[:-2])
 
 
 def parse_sighting(text: str) -> Sighting:

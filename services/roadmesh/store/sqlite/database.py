@@ -1,4 +1,4 @@
-"""One of the store's files: making it, checking its format, and lending out connections."""
+"""One of the store's files: making it, checking and upgrading its format, and lending out connections."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -22,11 +22,17 @@ class Layout(NamedTuple):
     application_id: int
     version: int
     tables: str
+    """Of format 1."""
+    upgrades: tuple[str, ...] = ()
+    """The steps to formats 2, 3 and so on."""
 
     @property
     def script(self) -> str:
+        return self.script_from(0)
+
+    def script_from(self, found: int) -> str:
         return f"""
-            BEGIN IMMEDIATE; {self.tables}
+            BEGIN IMMEDIATE; {"".join((self.tables, *self.upgrades)[found:])}
             PRAGMA application_id = {self.application_id}; PRAGMA user_version = {self.version}; COMMIT;"""
 
 
@@ -43,9 +49,10 @@ class Database:
         if data_dir.exists() and not data_dir.is_dir():
             raise InputError(f"{data_dir}: the data folder must be a folder, and this is a file")
         try:
-            if self._path.exists() and self._is_made():
+            found = self._format() if self._path.exists() else 0
+            if found == layout.version:
                 return
-            if create:
+            if create or found:
                 self._make()
             else:
                 self._close_idle()
@@ -134,15 +141,15 @@ class Database:
             db.executescript(self._layout.script + "PRAGMA query_only = ON;")
         return db
 
-    def _is_made(self) -> bool:
-        """False for a blank file, as when another process is making it, or was killed while it did."""
+    def _format(self) -> int:
+        """0 for a blank file, as when another process is making it, or was killed while it did."""
         with self.connection() as db:
             application, version, tables = db.execute(
                 "SELECT *, (SELECT count(*) FROM sqlite_master) "
                 "FROM pragma_application_id, pragma_user_version"
             ).fetchone()
         if not (application or version or tables):
-            return False
+            return 0
         if application != self._layout.application_id:
             raise self._foreign()
         if version > self._layout.version:
@@ -150,14 +157,17 @@ class Database:
                 f"{self._path}: written by a newer roadmesh (format {version}, and this one reads up to "
                 f"{self._layout.version}); upgrade roadmesh"
             )
-        return True
+        return int(version)
 
     def _make(self) -> None:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             # Of two processes that switch to WAL together, SQLite fails one without waiting.
             with FileLock(self._path.with_suffix(".lock"), timeout=self._wait_s):
-                if not self._is_made():
+                if 0 < (found := self._format()) < self._layout.version:
+                    with self.connection() as db:
+                        db.executescript(self._layout.script_from(found))
+                elif not found:
                     with self.connection() as db:
                         self._path.chmod(0o600)  # It holds plates, or the hashes of passwords.
                         # So that a disk that runs low can be given the free pages.

@@ -3,7 +3,12 @@
 from roadmesh.store.sqlite.database import Layout
 
 APPLICATION_ID = int.from_bytes(b"RMst")
-FORMAT_VERSION = 1
+
+_UPGRADES = (
+    """ALTER TABLE sightings ADD COLUMN corrected TEXT NOT NULL DEFAULT '';
+    ALTER TABLE sightings ADD COLUMN original TEXT NOT NULL DEFAULT '';""",
+)
+FORMAT_VERSION = 1 + len(_UPGRADES)
 
 _TABLES = """
 CREATE TABLE sightings (
@@ -61,4 +66,4 @@ CREATE TABLE runs (
 ) WITHOUT ROWID;
 """
 
-LAYOUT = Layout("store.sqlite", APPLICATION_ID, FORMAT_VERSION, _TABLES)
+LAYOUT = Layout("store.sqlite", APPLICATION_ID, FORMAT_VERSION, _TABLES, _UPGRADES)

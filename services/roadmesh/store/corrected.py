@@ -1,0 +1,34 @@
+"""Applies corrections to sightings on their way into the store, at no cost for those that have none."""
+
+import threading
+from collections.abc import Iterable, Mapping
+
+from roadmesh.domain.digest import digest
+from roadmesh.store.feedback import PULSES, Ledgers
+from roadmesh.store.ledger import Ledger
+from roadmesh.store.shelves import Shelves
+
+
+class Corrected:
+    """Knows which sightings had a ledger at the last `refresh`. Any thread may call it."""
+
+    def __init__(self, shelves: Shelves) -> None:
+        self._shelves = shelves
+        self._pulses: Mapping[str, bytes] = {}
+        self._keys: dict[str, set[str]] = {}
+        self._all: frozenset[str] = frozenset()
+        self._lock = threading.Lock()
+
+    def refresh(self) -> int:
+        """One small read, where nothing has changed. The result rises with every correction, from 0."""
+        pulses = dict(self._shelves.scan(PULSES))
+        with self._lock:
+            if changed := [shelf for shelf, pulse in pulses.items() if pulse != self._pulses.get(shelf)]:
+                self._keys |= {shelf: {key for key, _ in self._shelves.scan(shelf)} for shelf in changed}
+                self._pulses, self._all = pulses, frozenset().union(*self._keys.values())
+        return sum(map(int, pulses.values()))
+
+    def ledgers(self, sighting_ids: Iterable[str]) -> dict[str, Ledger]:
+        keys = self._all
+        ids = {id for id in sighting_ids if digest(id) in keys} if keys else ()
+        return Ledgers(self._shelves).get_many(ids) if ids else {}
