@@ -1,0 +1,1 @@
+"""Users' own pipelines: graphs of stages, run over cameras and recordings."""
