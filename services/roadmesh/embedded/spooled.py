@@ -71,6 +71,10 @@ class SpooledPipeline:
         """As last measured. Any thread may ask."""
         return [self._lags.get(stage, Lag())]
 
+    def live_lag(self) -> Lag:
+        """Measured now."""
+        return backlog.live_lag(self.spool, self.log, self._runs)
+
     def measure_lags(self) -> None:
         with suppress(UnavailableError):  # The streams report it.
             self._lags.update(backlog.measure(self.spool, self.log, self._runs))

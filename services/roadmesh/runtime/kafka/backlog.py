@@ -30,8 +30,9 @@ class Backlog:
         self._consumer: Any = None
 
     def close(self) -> None:
-        if self._consumer is not None:
-            self._admin.cluster.close(self._consumer)
+        consumer, self._consumer = self._consumer, None
+        if consumer is not None:
+            self._admin.cluster.close(consumer)
 
     def measure(self, log: KafkaLog, unfinished: Iterable[tuple[str, Listing]]) -> Lag:
         """`unfinished` are the group's streams in the log's place."""

@@ -37,10 +37,20 @@ class Host:
         self._passed_over: set[str] = set()
         self._logs: dict[Place, KafkaLog] = {}
         self._lags: dict[Place, Lag] = {}
+        self._live = Backlog(admin, self.name, role.inputs)
 
     def lags(self, places: Callable[[], Iterable[Place]]) -> list[Lag]:
         """As last measured. Any thread may ask."""
         return [self._lags.get(place, Lag()) for place in places()]
+
+    def live_lag(self) -> Lag:
+        """Of live streams, measured now, less the role's rest. For one thread."""
+        lags = []
+        for log in list(self._logs.values()):
+            mine = (item for item in list(log.directory.listings.items()) if self._is_mine(item[1]))
+            lags.append(self._live.measure(log, [i for i in mine if not i[1].records[INGEST].recordings]))
+        lag = Lag.total(lags)
+        return Lag(lag.records, max(lag.seconds - self._role.rest_s, 0))
 
     def measure_lags(self, stop: threading.Event, working: Callable[[], None]) -> None:
         """On a thread of its own, which no stage and no store can hold up."""
@@ -55,7 +65,7 @@ class Host:
 
     def run(self, membership: Membership, stop: threading.Event, working: Callable[[], None]) -> None:
         working()
-        with Crew[Place](self._health, stop) as crew:
+        with closing(self._live), Crew[Place](self._health, stop) as crew:
             while not stop.wait(_POLL_S):
                 places, running = membership.used(), crew.running()
                 for place in running - places:
