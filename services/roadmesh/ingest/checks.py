@@ -1,9 +1,12 @@
 """What a pushed segment must be, before it is given room in the spool."""
 
+import re
+
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import check_bearing, check_position
 from roadmesh.runtime.topics import CUT_SHORT, END_OF_STREAM, HEARTBEAT
 from roadmesh.v1 import records_pb2 as pb
+from roadmesh.v1.ingest_pb2 import SourceFile
 
 MAX_SEGMENT_BYTES = 64 * 2**20
 MAX_PIXELS = 50_000_000
@@ -34,6 +37,15 @@ def check_segment(segment: pb.SegmentRecord) -> None:
         check_place(packet.position)
         if not packet.data:
             raise InputError("a packet has no data")
+
+
+def check_file(file: SourceFile) -> None:
+    if not re.fullmatch(r"([0-9a-f]{64})?", file.sha256):
+        raise InputError("file.sha256 should be 64 hex digits, in lower case")
+    if len(file.place) > _MAX_NAME_CHARACTERS or not 0 <= file.duration_ms < _LATEST_MS:
+        raise InputError(
+            f"file.place may have {_MAX_NAME_CHARACTERS} characters, and duration_ms is a length"
+        )
 
 
 def check_place(position: pb.Position) -> None:

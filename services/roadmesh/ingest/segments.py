@@ -1,5 +1,6 @@
 """A camera's consecutive recordings as one stream of segments."""
 
+import hashlib
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -16,6 +17,7 @@ from roadmesh.ingest.probe import open_video, video_stream
 from roadmesh.ingest.recording import Recording
 from roadmesh.runtime.topics import END_OF_STREAM, SEGMENTS, Record
 from roadmesh.v1 import records_pb2 as pb
+from roadmesh.v1.ingest_pb2 import SourceFile
 
 _SEGMENT_US = 500_000
 # An offset is the file's index times this, plus the segment's, so a resumed run opens no earlier file.
@@ -29,7 +31,7 @@ class RecordingSource:
         self.recordings = recordings
         self.camera = recordings[0].camera
         self.stream = digest([recording.id for recording in recordings])
-        self.lineage = digest("ingest", 1, [(r.start_ms, r.place.fingerprint) for r in recordings])
+        self.lineage = lineage_of_files([(r.start_ms, r.place.fingerprint) for r in recordings])
 
     def read(self, offset: int) -> Generator[Record[Any] | None, None, None]:
         """Begins at the start of the file that holds `offset`."""
@@ -41,6 +43,22 @@ class RecordingSource:
                     yield Record(SEGMENTS, str(segment.time_ms), segment, offset=place)
         end = SEGMENTS.marker(end_ms, END_OF_STREAM)
         yield Record(SEGMENTS, end.key, end.value, offset=len(self.recordings) * _OFFSETS_PER_FILE)
+
+
+def lineage_of_files(placed: Sequence[tuple[int, str]]) -> str:
+    """From each one's start and its place's fingerprint."""
+    return digest("ingest", 1, placed)
+
+
+def described(recording: Recording) -> SourceFile:
+    """It reads the whole file."""
+    try:
+        with recording.path.open("rb") as file:
+            sha256, size_bytes = hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
+    except OSError as error:
+        raise UnavailableError(f"{recording.path} can no longer be read ({error.strerror})") from error
+    place = recording.place.fingerprint
+    return SourceFile(sha256=sha256, size_bytes=size_bytes, duration_ms=recording.duration_ms, place=place)
 
 
 def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:

@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class PushVideoRequest(_message.Message):
-    __slots__ = ("header", "sequence", "segment")
+    __slots__ = ("header", "sequence", "segment", "file")
     class Header(_message.Message):
         __slots__ = ("camera", "content", "recordings", "position", "private")
         CAMERA_FIELD_NUMBER: _ClassVar[int]
@@ -28,18 +28,34 @@ class PushVideoRequest(_message.Message):
     HEADER_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     SEGMENT_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
     header: PushVideoRequest.Header
     sequence: int
     segment: _records_pb2.SegmentRecord
-    def __init__(self, header: _Optional[_Union[PushVideoRequest.Header, _Mapping]] = ..., sequence: _Optional[int] = ..., segment: _Optional[_Union[_records_pb2.SegmentRecord, _Mapping]] = ...) -> None: ...
+    file: SourceFile
+    def __init__(self, header: _Optional[_Union[PushVideoRequest.Header, _Mapping]] = ..., sequence: _Optional[int] = ..., segment: _Optional[_Union[_records_pb2.SegmentRecord, _Mapping]] = ..., file: _Optional[_Union[SourceFile, _Mapping]] = ...) -> None: ...
+
+class SourceFile(_message.Message):
+    __slots__ = ("sha256", "size_bytes", "duration_ms", "place")
+    SHA256_FIELD_NUMBER: _ClassVar[int]
+    SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    DURATION_MS_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    sha256: str
+    size_bytes: int
+    duration_ms: int
+    place: str
+    def __init__(self, sha256: _Optional[str] = ..., size_bytes: _Optional[int] = ..., duration_ms: _Optional[int] = ..., place: _Optional[str] = ...) -> None: ...
 
 class PushVideoResponse(_message.Message):
-    __slots__ = ("next_sequence", "stream")
+    __slots__ = ("next_sequence", "stream", "kept")
     NEXT_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     STREAM_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
     next_sequence: int
     stream: str
-    def __init__(self, next_sequence: _Optional[int] = ..., stream: _Optional[str] = ...) -> None: ...
+    kept: bool
+    def __init__(self, next_sequence: _Optional[int] = ..., stream: _Optional[str] = ..., kept: _Optional[bool] = ...) -> None: ...
 
 class PushFrameRequest(_message.Message):
     __slots__ = ("camera", "jpeg", "time", "position")
