@@ -9,14 +9,20 @@ from roadmesh.cli import (
     alerts,
     audit,
     cameras,
+    cases,
+    feedback,
     grants,
     holds,
     keys,
     logs,
+    pipelines,
+    plugins,
     queries,
     road,
+    tasks,
     topics,
     users,
+    video,
     watchlists,
     webhooks,
 )
@@ -37,7 +43,9 @@ from roadmesh.cli.push import push
 from roadmesh.cli.rights import disclose, erase
 from roadmesh.cli.search import crop, search, sightings, trajectory
 from roadmesh.cli.serve import serve
+from roadmesh.cli.similar import similar
 from roadmesh.cli.track import track
+from roadmesh.cli.train import train
 from roadmesh.cli.watch import watch
 from roadmesh.domain.errors import InputError, UnavailableError
 
@@ -49,9 +57,10 @@ app = typer.Typer(
 )
 for _panel, _commands in {
     "Take in": (process, import_, push),
-    "Search": (trajectory, search, sightings, crop, companions, clones),
+    "Search": (trajectory, search, sightings, crop, similar, companions, clones),
     "Count": (count, congestion, journeys, coverage),
     "Watch": (watch,),
+    "Extend and improve": (train,),
     "Try one step": (plates, track, gps),
     "Run as services": (serve, health, migrate),
     "Access and privacy": (amend, disclose, erase),
@@ -60,15 +69,15 @@ for _panel, _commands in {
 }.items():
     for _command in _commands:
         app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
-app.add_typer(queries.app, name="queries", rich_help_panel="Watch")
-app.add_typer(watchlists.app, name="watchlists", rich_help_panel="Watch")
-app.add_typer(road.app, name="road", rich_help_panel="Watch")
-app.add_typer(alerts.app, name="alerts", rich_help_panel="Watch")
-app.add_typer(webhooks.app, name="webhooks", rich_help_panel="Watch")
-app.add_typer(cameras.app, name="cameras", rich_help_panel="Run as services")
-app.add_typer(topics.app, name="topics", rich_help_panel="Run as services")
-for _module in (users, keys, grants, audit, holds):
-    app.add_typer(_module.app, name=_module.__name__.rpartition(".")[2], rich_help_panel="Access and privacy")
+for _panel, _modules in {
+    "Search": (video, cases),
+    "Watch": (queries, watchlists, road, alerts, webhooks),
+    "Extend and improve": (plugins, pipelines, tasks, feedback),
+    "Run as services": (cameras, topics),
+    "Access and privacy": (users, keys, grants, audit, holds),
+}.items():
+    for _module in _modules:
+        app.add_typer(_module.app, name=_module.__name__.rpartition(".")[2], rich_help_panel=_panel)
 
 
 def main() -> None:

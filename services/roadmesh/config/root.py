@@ -16,10 +16,15 @@ from roadmesh.config.kafka import Kafka
 from roadmesh.config.loader import load
 from roadmesh.config.logs import Logs
 from roadmesh.config.masks import Masks
+from roadmesh.config.pipelines import Pipelines
+from roadmesh.config.plugins import Plugins
+from roadmesh.config.reid import Reid
 from roadmesh.config.rpc import Serve, Server
 from roadmesh.config.section import Section, located, parsed
 from roadmesh.config.storage import Storage
+from roadmesh.config.tasks import Tasks
 from roadmesh.config.triton import Triton
+from roadmesh.config.video import Video
 from roadmesh.config.watch import Watch
 from roadmesh.domain.geo import parse_position
 from roadmesh.domain.times import parse_zone
@@ -57,6 +62,7 @@ class Camera(_Detecting):
     detector: str | None = None
     masks: Masks = ()
     count_only: bool = False
+    keep_video_days: float | None = Field(default=None, ge=0)
 
     @field_validator("at", mode="before")
     @classmethod
@@ -90,6 +96,11 @@ class Config(_Detecting):
     access: Access = Access()
     console: Console = Console()
     watch: Watch = Watch()
+    plugins: Plugins = Plugins()
+    pipelines: Pipelines = Pipelines()
+    tasks: Tasks = Tasks()
+    video: Video = Video()
+    reid: Reid = Reid()
     logs: Logs = Logs()
     health: Health = Health()
 
@@ -112,6 +123,16 @@ class Config(_Detecting):
             hours = min(self.kafka.video_retention_hours, self.retention_days * 12)
             capped["kafka"] = self.kafka.model_copy(update={"video_retention_hours": hours})
         vars(self).update(capped)
+        return self
+
+    @model_validator(mode="after")
+    def _nothing_concealed_is_kept(self) -> Self:
+        for name, camera in self.cameras.items():
+            if camera.keep_video_days and (camera.masks or self.counts_only(name)):
+                raise ValueError(
+                    f"cameras.{name}.keep_video_days: raw video cannot be masked or stripped of plates, "
+                    "so a camera with masks or count_only keeps none"
+                )
         return self
 
     def counts_only(self, camera: str | None) -> bool:

@@ -15,6 +15,7 @@ from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.runtime.kafka.cluster import Cluster
 from roadmesh.runtime.kafka.membership import Membership
 from roadmesh.runtime.kafka.registry import KafkaRegistry
+from roadmesh.runtime.lag import Lag
 from roadmesh.runtime.registry import Registry
 from roadmesh.runtime.sqlite_registry import SqliteRegistry
 from roadmesh.store import Store, open_store
@@ -43,6 +44,8 @@ class Parts:
         """What brings video in. It is closed before the tasks stop, so that they send the streams' ends."""
         self.closing = threading.Event()
         """Set as the intake closes."""
+        self.live_lags: list[Callable[[], Lag]] = []
+        """Each measures how far some of this process's live streams are behind."""
         self._spool_in = spool_in
         self._unreached: set[str] = set()
         self._crew = Crew[str](self.health)

@@ -7,7 +7,7 @@ from roadmesh.domain.errors import InputError
 
 VISION = ("decode", "detect", "track", "recognize")
 PIPELINE = ("ingest", *VISION, "index")
-SERVICES = (*PIPELINE, "watch", "query", "control", "console")
+SERVICES = (*PIPELINE, "watch", "worker", "reid", "query", "control", "console")
 
 
 def parse_services(text: str | None, has_kafka: bool) -> list[str]:

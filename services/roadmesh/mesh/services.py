@@ -7,6 +7,7 @@ from functools import cache, partial
 from roadmesh.access.gate import Gate
 from roadmesh.domain.errors import UnavailableError
 from roadmesh.ingest.forwarder import Forwarder
+from roadmesh.mesh import feedback, pipelines, reid, tasks, video
 from roadmesh.mesh.metrics import ProcessMetrics, export
 from roadmesh.mesh.parts import Parts
 from roadmesh.mesh.placement import VISION, fused
@@ -24,6 +25,7 @@ from roadmesh.v1.mesh_pb2 import StreamRecord
 _CAMERAS_EVERY_S = 0.25
 _COVERAGE_EVERY_S = 10
 _SWEEP_EVERY_S = 600
+_PLATFORM = (video, pipelines, tasks, reid, feedback)
 
 
 def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
@@ -62,6 +64,8 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
         yield MonitorService(parts.store, parts.registry, parts.config)
         yield AccessService(parts.store, parts.config, parts.registry)
         yield PrivacyService(parts.store, parts.config)
+    for module in _PLATFORM:
+        yield from module.servicers(parts, names)
 
 
 def load_models(parts: Parts, names: Sequence[str]) -> None:
@@ -124,6 +128,8 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
         registry = parts.registry
         parts.start("the registry", lambda *_: registry.change(lambda _: None))
     _start_health(parts, names)
+    for module in _PLATFORM:
+        module.start(parts, names)
     if {"index", "control"} & set(names):
         from roadmesh.privacy.retention import sweep
 
