@@ -1,0 +1,1 @@
+"""Published pipelines and their subscriptions, as stored."""

@@ -1,0 +1,75 @@
+"""Which streams each subscription has worked on, and where its results for them lie."""
+
+import secrets
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from roadmesh.domain.digest import digest
+from roadmesh.store.shelves import Shelves
+
+_LEGS, _CAMERAS = "pipelines/legs/", "pipelines/cameras/"
+
+
+class Start(NamedTuple):
+    """A place in a stream. The default is its beginning."""
+
+    time_ms: int = 0
+    """In the video."""
+    written_ms: int = 0
+    """By the wall clock. Nothing from that time in the video on was written before this."""
+
+
+class Leg(BaseModel):
+    """One subscription's work on one stream, for as long as it stays on one version."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal[1] = 1
+    pipeline: str
+    camera: str
+    stream: str
+    subscription: str
+    version: int
+    changed_ms: int
+    """When the subscription came to be on that version."""
+    recordings: tuple[str, ...]
+    from_ms: int
+    """In the video."""
+    starts: dict[str, Start]
+    """By lineage. A node that the version before had too goes on, and keeps that one's start."""
+    results: dict[str, str]
+    """The lineages under which the results are stored, each with its node."""
+    finished: bool = False
+    to_ms: int = 0
+    """In the video, once it is finished."""
+
+
+class LegBook:
+    """Any thread or process may call it."""
+
+    def __init__(self, shelves: Shelves) -> None:
+        self._shelves = shelves
+
+    def cameras(self, pipeline: str) -> dict[str, bytes]:
+        """Those that have legs, each with a value that changes when they do."""
+        return dict(self._shelves.scan(_CAMERAS + pipeline))
+
+    def of_camera(self, pipeline: str, camera: str) -> Iterator[Leg]:
+        return (Leg.model_validate_json(leg) for _, leg in self._shelves.scan(_shelf(pipeline, camera)))
+
+    def of_stream(self, pipeline: str, camera: str, stream: str, subscription: str) -> list[Leg]:
+        """Oldest first."""
+        prefix = f"{stream}/{subscription}/"
+        found = self._shelves.scan(_shelf(pipeline, camera), prefix, f"{prefix}~")
+        return [Leg.model_validate_json(leg) for _, leg in found]
+
+    def put(self, leg: Leg, keep_s: float) -> None:
+        key = f"{leg.stream}/{leg.subscription}/{leg.changed_ms:015}"
+        self._shelves.put(_shelf(leg.pipeline, leg.camera), {key: leg.model_dump_json().encode()}, keep_s)
+        self._shelves.put(_CAMERAS + leg.pipeline, {leg.camera: secrets.token_bytes(8)}, keep_s)
+
+
+def _shelf(pipeline: str, camera: str) -> str:
+    return _LEGS + digest(pipeline, camera)
