@@ -13,6 +13,7 @@ from roadmesh.domain.batches import chunks
 from roadmesh.domain.digest import digest
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
+from roadmesh.store import blanks
 from roadmesh.store.corrected import Corrected
 from roadmesh.store.feedback import Ledgers
 from roadmesh.store.ledger import Ledger, uncorrected
@@ -125,6 +126,7 @@ class Guard:
         sightings = [one for one in sightings if not _outlasts(stored.get(one.id), one)]
         doomed = [stored[one.id] for one in sightings if one.id in stored]
         note_barred(self._store, sightings)
+        blanks.note_erased(self._store, filter(self._rules.is_erased, map(uncorrected, sightings)))
         self.remove(one.id for one in sightings)
         for key in {plate_key(one.plate or "") for one in doomed if one.plate}:
             if next(self._store.of_plate(key, Search()), None) is None:

@@ -139,6 +139,10 @@ class Rules:
         while new := ids - self.refresh()._book.barred:
             self._append({"bar": sorted(new)})
 
+    def is_erased(self, sighting: Sighting) -> bool:
+        """Of one that may not be stored: whether an erasure could be the cause."""
+        return sighting.id in self._book.barred or bool(sighting.plate and self.erased_ms(sighting.plate))
+
     def erased_ms(self, plate: str) -> int | None:
         """When it was last erased."""
         erased = self._book.erased.get(self._hashed(plate))
