@@ -24,6 +24,7 @@ from roadmesh.runtime.topics import TRACKS, Record
 from roadmesh.store import Store, open_store
 from roadmesh.store.alerts.log import AlertLog
 from roadmesh.store.rules import Rules
+from roadmesh.video.policy import keep_ms
 
 if TYPE_CHECKING:
     from roadmesh.query.remote import RemoteQueries
@@ -121,7 +122,22 @@ def process_paths(
         outcome.recordings, outcome.elapsed_s = [r for s in plan.streams for r in s], time.monotonic() - began
     elif plan.streams:
         _process(plan, config, annotated, again, outcome)
+    if not config.server:  # A server's ingest keeps what it is sent.
+        _keep_video(plan.streams, config)
     return outcome
+
+
+def _keep_video(streams: Sequence[Sequence[Recording]], config: Config) -> None:
+    """After the analysis, which finds what an erasure bars."""
+    if kept := [stream for stream in streams if keep_ms(config, stream[0].camera)]:
+        from roadmesh.video.uploads import Upload, header_of, segments_of
+        from roadmesh.video.vault import Vault
+
+        with open_store(config) as store:
+            for stream in kept:
+                vault, days_ms = Vault(store.shelves, config), keep_ms(config, stream[0].camera)
+                upload = Upload(vault, header_of(stream), days_ms)
+                upload.take(segments_of(stream, list(upload.missing)))
 
 
 def _claim(recordings: Sequence[Recording], config: Config, purpose: str) -> None:

@@ -17,7 +17,7 @@ from roadmesh.domain.errors import DeniedError, InputError, NotFoundError, Unava
 from roadmesh.domain.geo import distance_m
 from roadmesh.runtime.placement import groups
 from roadmesh.runtime.registry import Cameras, Edit, Registry
-from roadmesh.store import Store, coverage
+from roadmesh.store import Store, blanks, coverage
 from roadmesh.v1 import control_pb2 as pb
 from roadmesh.v1.control_pb2_grpc import ControlServiceServicer
 from roadmesh.v1.mesh_pb2 import CameraRecord
@@ -108,6 +108,7 @@ class ControlServicer(ControlServiceServicer):
         for name in removed:
             self._gate.claims.reserve(name)
         self._change(remove)
+        blanks.note_removed(self._store, removed)
         return pb.RemoveCamerasResponse(cameras=map(shown, removed.values()))
 
     def ImportCameras(

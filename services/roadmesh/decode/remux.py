@@ -16,7 +16,7 @@ def remux(first: pb.SegmentRecord, packets: Sequence[pb.Packet]) -> bytes:
     turns = {time_us: turn for turn, time_us in enumerate(sorted(packet.time_us for packet in packets))}
     file = io.BytesIO()
     with av.open(file, "w", "matroska") as container:
-        stream = _stream(container, first)
+        stream = copying_stream(container, first)
         for index, packet in enumerate(packets):
             data: av.Packet[Any] = av.Packet(len(packet.data))
             data.update(packet.data)
@@ -26,7 +26,8 @@ def remux(first: pb.SegmentRecord, packets: Sequence[pb.Packet]) -> bytes:
     return file.getvalue()
 
 
-def _stream(container: OutputContainer, first: pb.SegmentRecord) -> Any:
+def copying_stream(container: OutputContainer, first: pb.SegmentRecord) -> Any:
+    """One that takes the segment's packets as they are."""
     if not first.extradata:  # PyAV then takes it from the first packet.
         return container.add_mux_stream(first.codec, 25, width=first.columns, height=first.rows)
     # Only a stream with a codec context takes extradata, and only a copy's encoder is not opened over it.

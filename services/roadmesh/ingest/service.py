@@ -9,7 +9,7 @@ from roadmesh.access.gate import Gate
 from roadmesh.domain.cameras import check_id
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.ingest.admission import Admission
-from roadmesh.ingest.checks import check_name, check_place, check_segment
+from roadmesh.ingest.checks import check_file, check_name, check_place, check_segment
 from roadmesh.ingest.frames import Frames, segment_of
 from roadmesh.ingest.spool import Feed, Spool, SpoolFullError
 from roadmesh.runtime.registry import Registry
@@ -44,7 +44,7 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
         admission = Admission(self._gate, header.camera, is_registered, header.recordings, header.private)
         camera = self._admit(header.camera, header.position if header.HasField("position") else None)
         feed = self._open(header)
-        yield _receipt(feed)
+        yield _receipt(feed, self._spool.unkept.wanted(header.camera))
         # A stream that begins in the middle of a sender's video needs the key frame before it.
         lead_in_below = 0 if feed.reached_ms else feed.next_sequence
         for request in request_iterator:
@@ -54,6 +54,7 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
                     packet.position.CopyFrom(_fixed(header, camera))
                 packet.hidden |= request.sequence < lead_in_below
             check_segment(segment)
+            check_file(request.file)
             admission.take(segment)
             if request.sequence < 0:
                 raise InputError("sequence should not be negative")
@@ -63,7 +64,7 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
                     raise UnavailableError("the server is shutting down")
                 _refuse_if_paused(self._registry.cameras().get(camera.id), camera.id)
                 try:
-                    feed = self._add(header, feed, segment, sequence)
+                    feed = self._add(header, feed, request, sequence)
                     break
                 except SpoolFullError:
                     self._stop.wait(_ROOM_POLL_S)
@@ -101,14 +102,14 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
             return self._spool.recordings(header.camera, header.recordings, header.content)
         return self._spool.sender(header.camera, header.content)
 
-    def _add(self, header: _Header, feed: Feed, segment: pb.SegmentRecord, sequence: int | None) -> Feed:
+    def _add(self, header: _Header, feed: Feed, request: api.PushVideoRequest, sequence: int | None) -> Feed:
         if feed.reached_ms:
-            feed.add(segment, sequence)
+            feed.add(request.segment, sequence, request.file)
             return feed
         # A call that its sender has given up may race the next, and only one of them must make the stream.
         with self._beginning:
             feed = self._open(header)
-            feed.add(segment, sequence)
+            feed.add(request.segment, sequence, request.file)
             return feed
 
 
@@ -140,7 +141,7 @@ def _refuse_if_paused(camera: CameraRecord | None, name: str) -> None:
         raise InputError(f"camera {name!r} is paused; resume it with `roadmesh cameras resume`")
 
 
-def _receipt(feed: Feed) -> api.PushVideoResponse:
+def _receipt(feed: Feed, kept: bool = False) -> api.PushVideoResponse:
     return api.PushVideoResponse(
-        next_sequence=feed.next_sequence, stream=feed.stream if feed.reached_ms else ""
+        next_sequence=feed.next_sequence, stream=feed.stream if feed.reached_ms else "", kept=kept
     )

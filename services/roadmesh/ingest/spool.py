@@ -16,11 +16,13 @@ from prometheus_client import Counter
 
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.ingest.unkept import Copy, Unkept
 from roadmesh.runtime.disk import Disk
 from roadmesh.runtime.lag import Lag
 from roadmesh.runtime.sqlite_guard import guarded
 from roadmesh.runtime.topics import CUT_SHORT, END_OF_STREAM, HEARTBEAT, SEGMENTS
 from roadmesh.v1 import records_pb2 as pb
+from roadmesh.v1.ingest_pb2 import SourceFile
 from roadmesh.v1.mesh_pb2 import StreamRecord
 
 FORMAT_VERSION = 1
@@ -104,8 +106,10 @@ class Spool:
             db.executescript("" if version else _SCHEMA)
             db.execute("DELETE FROM senders WHERE opened_ms < ?", (_now_us() // 1000 - _SENDER_MEMORY_MS,))
             self.id: str = db.execute("SELECT id FROM spool").fetchone()[0]
+            self.unkept = Unkept(db, lambda: guarded(self._path, self._lock), limit_bytes)
             query = "SELECT coalesce(max(number), 0), coalesce(sum(length(value)), 0) FROM segments"
             self._number, self.used_bytes = db.execute(query).fetchone()
+            self._number = max([self._number, *(one.last_number for one in self.unkept.waiting())])
             self._streams: dict[str, _Stream] = {}
             for stream, saved, sequence, reached_ms in db.execute("SELECT * FROM streams ORDER BY rowid"):
                 self._streams[stream] = _Stream(StreamRecord.FromString(saved), sequence, time.monotonic())
@@ -225,7 +229,9 @@ class Spool:
                 stream.record = record
                 self._streams[record.stream] = self._streams.pop(old)
 
-    def append(self, stream: _Stream, segment: pb.SegmentRecord, sequence: int | None) -> None:
+    def append(
+        self, stream: _Stream, segment: pb.SegmentRecord, sequence: int | None, file: SourceFile | None
+    ) -> None:
         """For `Feed`. A marker is taken even when the spool is full, or the disk at its reserve."""
         value = segment.SerializeToString()
         latest_ms = max([segment.time_ms, *(packet.time_us // 1000 for packet in segment.packets)])
@@ -238,6 +244,9 @@ class Spool:
                 self.check_room()
             if segment.packets and self.used_bytes and self.used_bytes + len(value) > self._limit_bytes:
                 raise SpoolFullError(f"{self._path} is full ({self._limit_bytes / 1e6:g} MB)")
+            is_kept = self.unkept.wanted(stream.record.camera)
+            if is_kept and segment.packets and stream.record.recordings and self.unkept.is_full(len(value)):
+                raise SpoolFullError(f"{self._path} is full of video that waits to be kept")
             record = StreamRecord.FromString(stream.record.SerializeToString())
             if is_first := bool(segment.packets and not record.began_ms):
                 record.began_ms = segment.time_ms
@@ -253,11 +262,14 @@ class Spool:
             row = (number, record.stream, segment.time_ms, is_last, record.reached_ms, value)
             is_durable = sequence is not None or is_last
             # A live camera's usual segment is one statement: each waits for the GIL, behind every camera.
-            is_usual = not (is_durable or is_first) and record.stream in self._streams
+            is_usual = not (is_durable or is_first or is_kept) and record.stream in self._streams
             with guarded(self._path, self._lock) if is_usual else self._transaction(is_durable):
                 self._db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", row)
                 if not is_usual:
                     self._save(record, next_sequence)
+                if is_kept:
+                    copy = Copy(number, stream.record.reached_ms, file or SourceFile(), segment)
+                    self.unkept.add(record, copy, value)
             self._number, self.used_bytes = number, self.used_bytes + len(value)
             stream.record, stream.next_sequence = record, next_sequence
             self._streams[record.stream] = stream
@@ -269,9 +281,10 @@ class Spool:
     def _expire(self) -> None:
         """It also cuts off the free pages, which hold video. Zeroing each would double what is written."""
         self._expire_at = time.monotonic() + _EXPIRE_EVERY_S
+        self.unkept.expire(oldest_us := int(max(_now_us() - self._keep_s * 1e6, 0)))
         with self._transaction(durable=False) as db:
             query = "DELETE FROM segments WHERE number < ? AND NOT is_last RETURNING length(value)"
-            gone = db.execute(query, (int(max(_now_us() - self._keep_s * 1e6, 0)),)).fetchall()
+            gone = db.execute(query, (oldest_us,)).fetchall()
         self.used_bytes -= sum(size for (size,) in gone)
         with guarded(self._path, self._lock):
             self._db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
@@ -326,9 +339,11 @@ class Feed:
     def next_sequence(self) -> int:
         return self._stream.next_sequence
 
-    def add(self, segment: pb.SegmentRecord, sequence: int | None = None) -> None:
+    def add(
+        self, segment: pb.SegmentRecord, sequence: int | None = None, file: SourceFile | None = None
+    ) -> None:
         """With the sender's rising `sequence`, a repeat is ignored, and the segment is on disk on return."""
-        self._spool.append(self._stream, segment, sequence)
+        self._spool.append(self._stream, segment, sequence, file)
 
     def heartbeat(self, time_ms: int) -> None:
         """Says that there is no video up to this time, which is a gap. Go on with a key frame."""

@@ -8,7 +8,7 @@ from typing import Any
 from roadmesh import rpc
 from roadmesh.config.rpc import Server
 from roadmesh.v1 import records_pb2 as pb
-from roadmesh.v1.ingest_pb2 import PushVideoRequest, PushVideoResponse
+from roadmesh.v1.ingest_pb2 import PushVideoRequest, PushVideoResponse, SourceFile
 from roadmesh.v1.ingest_pb2_grpc import IngestServiceStub
 
 Header = PushVideoRequest.Header
@@ -23,11 +23,12 @@ def push_video(
     server: Server | Connect,
     header: Header,
     segments: Callable[[PushVideoResponse, threading.Event], Numbered],
+    file_of: Callable[[str], SourceFile | None] = lambda _: None,
 ) -> Generator[PushVideoResponse, None, None]:
     """The answer to the header, and then to each segment.
 
     `segments` is given that first answer, and an event that is set when the call is over. It is read on
-    another thread.
+    another thread. `file_of` describes a recording, by its id, to a server that keeps the video.
     """
     answered, over = threading.Event(), threading.Event()
     first: PushVideoResponse | None = None
@@ -41,7 +42,8 @@ def push_video(
             if first is not None:
                 with closing(segments(first, over)) as numbered:
                     for sequence, segment in numbered:
-                        yield PushVideoRequest(sequence=sequence, segment=segment)
+                        file = file_of(segment.origin.recording) if first.kept else None
+                        yield PushVideoRequest(sequence=sequence, segment=segment, file=file)
         except Exception as error:
             failure = error  # gRPC would log it, and report only UNKNOWN.
 

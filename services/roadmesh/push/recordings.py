@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 
 from roadmesh.config.rpc import Server
 from roadmesh.domain.digest import digest
@@ -13,10 +13,10 @@ from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.ingest.checks import check_segment
 from roadmesh.ingest.places import FixedPlace
 from roadmesh.ingest.recording import Recording
-from roadmesh.ingest.segments import RecordingSource
+from roadmesh.ingest.segments import RecordingSource, described
 from roadmesh.push.call import Connect, Header, Numbered, push_video
 from roadmesh.runtime.health import Health
-from roadmesh.v1.ingest_pb2 import PushVideoResponse
+from roadmesh.v1.ingest_pb2 import PushVideoResponse, SourceFile
 
 _RETRY_S = 1
 
@@ -56,11 +56,18 @@ def send_recordings(
         except UnavailableError as error:
             raise InputError(str(error)) from error
 
+    @cache
+    def file_of(id: str) -> SourceFile | None:
+        try:
+            return next((described(one) for one in recordings if one.id == id), None)
+        except UnavailableError as error:
+            raise InputError(str(error)) from error
+
     health, stream, is_reached = Health(), "", False
     while True:
         try:
             sent_ms: deque[int] = deque()
-            with closing(push_video(server, header, partial(segments, sent_ms=sent_ms))) as answers:
+            with closing(push_video(server, header, partial(segments, sent_ms=sent_ms), file_of)) as answers:
                 for answer in answers:
                     stream, is_reached = answer.stream, True
                     if sent_ms:

@@ -100,7 +100,7 @@ class GetClipRequest(_message.Message):
     def __init__(self, sighting_id: _Optional[str] = ..., alert_id: _Optional[str] = ..., camera: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., before_s: _Optional[float] = ..., after_s: _Optional[float] = ..., playable: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Clip(_message.Message):
-    __slots__ = ("camera", "from_ms", "to_ms", "moment_offset_ms", "moment_ms", "codec", "suffix", "media_type", "re_encoded", "notes")
+    __slots__ = ("camera", "from_ms", "to_ms", "moment_offset_ms", "moment_ms", "codec", "suffix", "media_type", "re_encoded")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     FROM_MS_FIELD_NUMBER: _ClassVar[int]
     TO_MS_FIELD_NUMBER: _ClassVar[int]
@@ -110,7 +110,6 @@ class Clip(_message.Message):
     SUFFIX_FIELD_NUMBER: _ClassVar[int]
     MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
     RE_ENCODED_FIELD_NUMBER: _ClassVar[int]
-    NOTES_FIELD_NUMBER: _ClassVar[int]
     camera: str
     from_ms: int
     to_ms: int
@@ -120,16 +119,17 @@ class Clip(_message.Message):
     suffix: str
     media_type: str
     re_encoded: bool
-    notes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, camera: _Optional[str] = ..., from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ..., moment_offset_ms: _Optional[int] = ..., moment_ms: _Optional[int] = ..., codec: _Optional[str] = ..., suffix: _Optional[str] = ..., media_type: _Optional[str] = ..., re_encoded: _Optional[bool] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, camera: _Optional[str] = ..., from_ms: _Optional[int] = ..., to_ms: _Optional[int] = ..., moment_offset_ms: _Optional[int] = ..., moment_ms: _Optional[int] = ..., codec: _Optional[str] = ..., suffix: _Optional[str] = ..., media_type: _Optional[str] = ..., re_encoded: _Optional[bool] = ...) -> None: ...
 
 class GetClipResponse(_message.Message):
-    __slots__ = ("clip", "data")
+    __slots__ = ("clip", "data", "notes")
     CLIP_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
     clip: Clip
     data: bytes
-    def __init__(self, clip: _Optional[_Union[Clip, _Mapping]] = ..., data: _Optional[bytes] = ...) -> None: ...
+    notes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, clip: _Optional[_Union[Clip, _Mapping]] = ..., data: _Optional[bytes] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class RemoveVideoRequest(_message.Message):
     __slots__ = ("recording", "camera", "period", "dry_run")

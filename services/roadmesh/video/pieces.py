@@ -53,23 +53,21 @@ class Gathered:
             vault.put(tape, piece, self._content.SerializeToString())
 
 
-def conclude(vault: Vault, tape: Tape, after_ms: int, reached_ms: int) -> None:
+def conclude(vault: Vault, tape: Tape, reached_ms: int) -> None:
     """All of a file has come, so this tape takes the place of its others.
 
-    Its stream had come to `after_ms` before it, and to `reached_ms` with it.
+    Its stream had come to `reached_ms` at its end.
     """
-    pieces = vault.pieces(tape)
-    is_unbroken = [after_ms, *(one.reached_ms for one in pieces)] == [
-        *(one.after_ms for one in pieces),
-        reached_ms,
-    ]
+    if not (pieces := vault.pieces(tape)):
+        return
+    joints = [one.reached_ms for one in pieces] == [*(one.after_ms for one in pieces[1:]), reached_ms]
+    has_start = pieces[0].position == 0 or pieces[0].from_ms <= tape.start_ms
 
     def complete(stored: Tape) -> None:
-        stored.complete, stored.pieces = True, len(pieces) if is_unbroken else 0
+        stored.complete, stored.pieces = True, len(pieces) if joints and has_start else 0
         stored.due_ms = stored.expires_ms
 
-    if pieces:
-        vault.edit(tape, complete)
-        for other in vault.tapes(tape.camera, tape.recording):
-            if other.take != tape.take:
-                vault.remove(other)
+    vault.edit(tape, complete)
+    for other in vault.tapes(tape.camera, tape.recording):
+        if other.take != tape.take:
+            vault.remove(other)

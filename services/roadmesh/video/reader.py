@@ -76,7 +76,7 @@ def is_file(tape: Tape) -> bool:
 
 
 def is_whole(tape: Tape, pieces: list[Piece]) -> bool:
-    return tape.complete and len(pieces) == tape.pieces
+    return tape.complete and 0 < len(pieces) == tape.pieces
 
 
 def has_expired(tape: Tape, piece: Piece) -> bool:

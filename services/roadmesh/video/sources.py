@@ -86,7 +86,7 @@ class KeptSource:
 def of_recordings(
     store: Store, config: Config, ids: Sequence[str], hidden: Hidden = _NOTHING_HIDDEN
 ) -> list[KeptSource]:
-    """Files that were kept as one stream are one again. A whole one has the ids that it was analysed under."""
+    """Files that were kept as one stream are one again. Whole, it has the ids that it was analysed under."""
     reader, wanted = Reader(Vault(store.shelves, config), hidden), set(ids)
     tapes = [
         t for c in reader.vault.cameras() for t in reader.tapes(c) if t.recording in wanted and is_file(t)

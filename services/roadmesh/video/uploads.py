@@ -56,7 +56,7 @@ def header_of(recordings: Sequence[Recording], private: bool = False) -> Header:
 
 
 def segments_of(
-    recordings: Sequence[Recording], ids: Iterable[str], progress: Progress
+    recordings: Sequence[Recording], ids: Iterable[str], progress: Progress = lambda _: None
 ) -> Iterator[SegmentRecord]:
     wanted = set(ids)
     for recording in (one for one in recordings if one.id in wanted):
@@ -116,7 +116,7 @@ class Upload:
             check_segment(segment)
             if segment.marker == END_OF_STREAM:
                 gathered.write(vault, tape, self._keep_ms)
-                conclude(vault, tape, 0, gathered.piece.reached_ms)
+                conclude(vault, tape, gathered.piece.reached_ms)
                 if vault.pieces(tape):
                     vault.edit(tape, partial(self._renew, tape))
                 del self.missing[tape.recording]

@@ -88,6 +88,7 @@ class Vault:
 
     def put(self, tape: Tape, piece: Piece, content: bytes) -> None:
         def widen(stored: Tape) -> None:
+            stored.begun_ms = min(stored.begun_ms, piece.stored_ms)
             stored.shared = bool(self.config.storage)
             stored.from_ms = min(stored.from_ms or piece.from_ms, piece.from_ms)
             stored.to_ms = max(stored.to_ms, piece.to_ms)
