@@ -35,7 +35,16 @@ from tests.support import refusal
 
 SEARCHES = ["/trajectory", "/search", "/area", "/journeys", "/companions", "/clones"]
 EVERYONES = [*SEARCHES, "/cameras", "/upload", "/sharing", "/account"]
-EVERYONES += ["/alerts", "/queries", "/watchlists", "/layout", "/health"]
+EVERYONES += [
+    "/alerts",
+    "/queries",
+    "/watchlists",
+    "/layout",
+    "/health",
+    "/candidates",
+    "/pipelines",
+    "/tasks",
+]
 ADMINS = ["/users", "/audit", "/webhooks"]
 FILES = ["/crop?id=town-0", *(f"/export{path}?format=csv&plate=AB12CDE&{town.MORNING}" for path in SEARCHES)]
 LINK = f"/trajectory?plate=AB12CDE&{town.MORNING}"

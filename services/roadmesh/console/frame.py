@@ -20,6 +20,7 @@ from roadmesh.v1.access_pb2 import ROLE_CONSUMER, Role
 STATIC = Path(__file__).with_name("static")
 STYLE = '<link rel="stylesheet" href="/static/console.css">'
 MAX_PURPOSE_CHARS = 200
+_TOGGLE = "({currentTarget: menu}) => (menu.ariaExpanded = menu.ariaExpanded !== 'true')"
 
 Build = Callable[[Visit], Awaitable[None] | None]
 Respond = Callable[[Visit], Awaitable[Response]]
@@ -136,6 +137,10 @@ def _frame(visit: Visit, current: _Entry) -> ui.element:
         skip.on("click", js_handler="() => document.querySelector('.page').focus()")
         with tag("div", classes="rail"):
             brand()
+            with tag("button", classes="menu", aria_expanded="false") as menu:
+                icon("menu")
+                tag("span", "Menu")
+            menu.on("click", js_handler=_TOGGLE)
             _navigation(visit, current)
         with tag("div", classes="bar"):
             tag("h1", current.title)

@@ -21,6 +21,7 @@ class Guard:
             "content-security-policy": (
                 "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval'; "
                 f"style-src 'self' 'unsafe-inline'; img-src 'self' data: blob: {settings.tile_origin}; "
+                "media-src 'self' blob:; "
                 "frame-ancestors 'none'; form-action 'self'; base-uri 'none'; object-src 'none'"
             ),
             # With no-referrer a form's Origin is null, and public tile servers refuse the request.

@@ -13,11 +13,16 @@ from roadmesh.v1.access_pb2 import GetCallerRequest
 from roadmesh.v1.access_pb2_grpc import AccessServiceStub
 from roadmesh.v1.alerts_pb2_grpc import AlertServiceStub
 from roadmesh.v1.control_pb2_grpc import ControlServiceStub
+from roadmesh.v1.feedback_pb2_grpc import FeedbackServiceStub
 from roadmesh.v1.ingest_pb2_grpc import IngestServiceStub
 from roadmesh.v1.monitor_pb2_grpc import MonitorServiceStub
+from roadmesh.v1.pipelines_pb2_grpc import PipelineServiceStub
 from roadmesh.v1.privacy_pb2_grpc import PrivacyServiceStub
 from roadmesh.v1.query_pb2_grpc import QueryServiceStub
+from roadmesh.v1.reid_pb2_grpc import ReidServiceStub
 from roadmesh.v1.road_pb2_grpc import RoadServiceStub
+from roadmesh.v1.tasks_pb2_grpc import TaskServiceStub
+from roadmesh.v1.video_pb2_grpc import CaseServiceStub, VideoServiceStub
 from roadmesh.v1.watch_pb2_grpc import WatchServiceStub
 from roadmesh.v1.watchlists_pb2_grpc import WatchlistServiceStub
 
@@ -39,12 +44,18 @@ class Services:
         self._has_answered = False
         self.access = AccessServiceStub(self.channel)
         self.alerts = AlertServiceStub(self.channel)
+        self.cases = CaseServiceStub(self.channel)
         self.control = ControlServiceStub(self.channel)
+        self.feedback = FeedbackServiceStub(self.channel)
         self.ingest = IngestServiceStub(self.channel)
         self.monitor = MonitorServiceStub(self.channel)
+        self.pipelines = PipelineServiceStub(self.channel)
         self.privacy = PrivacyServiceStub(self.channel)
         self.query = QueryServiceStub(self.channel)
+        self.reid = ReidServiceStub(self.channel)
         self.road = RoadServiceStub(self.channel)
+        self.tasks = TaskServiceStub(self.channel)
+        self.video = VideoServiceStub(self.channel)
         self.watch = WatchServiceStub(self.channel)
         self.watchlists = WatchlistServiceStub(self.channel)
 

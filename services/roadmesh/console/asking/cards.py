@@ -9,6 +9,7 @@ from roadmesh.console import times
 from roadmesh.console.asking.desk import Desk
 from roadmesh.console.asking.files import crop_address
 from roadmesh.console.atlas import Pin
+from roadmesh.console.reviewing.actions import sighting_actions
 from roadmesh.console.widgets import icon, link, picture, sentence, tag
 from roadmesh.v1.query_pb2 import Doubt, Sighting
 
@@ -26,7 +27,7 @@ class Cards:
 
     def pin(self, sighting: Sighting, kind: str = "", glyph: str = "", label: str = "") -> Pin:
         whose = "Camera at" if sighting.camera else "At"
-        lines = [self.when(sighting), sighting.camera, looks(sighting), f"{whose} {_position(sighting)}"]
+        lines = [self.when(sighting), sighting.camera, looks(sighting), f"{whose} {position(sighting)}"]
         return Pin(
             at=(sighting.lat, sighting.lon),
             title=sighting.plate or "No plate read",
@@ -58,6 +59,7 @@ class Cards:
                     tag("div", self.when(sighting))
                 tag("div", where(sighting))
                 tag("small", looks(sighting))
+                sighting_actions(self.desk.visit, sighting)
             self.locator(sighting)
         return first
 
@@ -83,7 +85,7 @@ def flag(doubts: Sequence[Doubt]) -> None:
 
 
 def where(sighting: Sighting) -> str:
-    return sighting.camera or _position(sighting)
+    return sighting.camera or position(sighting)
 
 
 def looks(sighting: Sighting) -> str:
@@ -96,6 +98,7 @@ def looks(sighting: Sighting) -> str:
         sighting.mobile and "moving camera",
         not sighting.final and "still in view",
         sighting.amended and "amended",
+        bool(sighting.corrected) and "corrected",
     )
     return " · ".join(fact for fact in facts if isinstance(fact, str) and fact)
 
@@ -115,5 +118,5 @@ def legend(title: str, *keys: tuple[str, str]) -> None:
                 tag("span", meaning)
 
 
-def _position(sighting: Sighting) -> str:
+def position(sighting: Sighting) -> str:
     return f"{sighting.lat:.5f}, {sighting.lon:.5f}"

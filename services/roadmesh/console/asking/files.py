@@ -1,8 +1,9 @@
 """Exports and crops, which the browser fetches by their addresses."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from datetime import UTC, datetime
+from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import Response
@@ -44,31 +45,38 @@ def offer_exports(path: str, question: Callable[[Terms], pb.ExportRequest]) -> N
             raise InputError(f"the formats are {', '.join(_FORMATS)}")
         request = question(terms)
         _, request.format, media_type = _FORMATS[suffix]
-        parts = visit.stream(visit.services.query.Export, request)
-        # Before the status is sent. A later failure breaks the connection, so no short file passes for whole.
-        first = await anext(parts)
-
-        async def body() -> AsyncIterator[bytes]:
-            async with aclosing(parts):
-                yield first.data
-                async for part in parts:
-                    yield part.data
-
         # With no plate, which would stay in the browser's list of downloads.
         name = f"roadmesh-{request.WhichOneof('question')}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.{suffix}"
-        return StreamingResponse(
-            body(), 200, {"content-disposition": f'attachment; filename="{name}"'}, media_type
-        )
+        return await download(visit.stream(visit.services.query.Export, request), name, media_type)
+
+
+async def download(parts: AsyncGenerator[Any, None], name: str, media_type: str) -> Response:
+    """Each part has `data`. The route's path must begin with /export/."""
+    # Before the status is sent. A later failure breaks the connection, so no short file passes for whole.
+    first = await anext(parts, None)
+
+    async def body() -> AsyncIterator[bytes]:
+        async with aclosing(parts):
+            yield first.data if first else b""
+            async for part in parts:
+                yield part.data
+
+    return StreamingResponse(
+        body(), 200, {"content-disposition": f'attachment; filename="{name}"'}, media_type
+    )
+
+
+def export_link(name: str, href: str) -> None:
+    # A tab of its own, which closes if a file comes, and otherwise says why none did.
+    export = link(name, href, target="_blank", aria_label=f"Export as {name}")
+    export.on("click", js_handler=_WITH_PURPOSE)
 
 
 def sharing(path: str, terms: Terms, has_points: bool) -> None:
     with tag("div", classes="sharing", role="group", aria_label="Export and share"):
         for suffix, (name, *_) in _FORMATS.items():
             if has_points or suffix != "gpx":
-                # A tab of its own, which closes if a file comes, and otherwise says why none did.
-                href = terms.changed(format=suffix).link(f"/export{path}")
-                export = link(name, href, target="_blank", aria_label=f"Export as {name}")
-                export.on("click", js_handler=_WITH_PURPOSE)
+                export_link(name, terms.changed(format=suffix).link(f"/export{path}"))
         copy = ui.button(icon="link").props('flat dense size=sm aria-label="Copy link" title="Copy link"')
         copy.on("click", js_handler=_COPY)
 

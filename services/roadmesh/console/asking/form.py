@@ -73,15 +73,15 @@ class Form:
             ui.button("Search").props("type=submit")
 
     def period(self) -> None:
-        self._moment("from")
-        self._moment("to")
+        self.moment("from", "From")
+        self.moment("to", "To")
         with ui.button(icon="history").props('flat dense aria-label="Recent periods"'), ui.menu():
             for label, hours in _RECENT_HOURS.items():
                 ui.menu_item(label, partial(self._recent, hours))
         self.choice("tz", "Time zone", {zone: zone for zone in _zones()}, typed=True)
 
-    def _moment(self, name: str) -> None:
-        field = self.text(name, name.capitalize(), classes="moment")
+    def moment(self, name: str, label: str) -> None:
+        field = self.text(name, label, classes="moment")
         # A link's time may have an offset, or no hour. The browser's picker would show that as empty.
         try:
             zone = self._given.zone

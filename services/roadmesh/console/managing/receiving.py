@@ -26,7 +26,8 @@ _open: "WeakValueDictionary[str, Tray]" = WeakValueDictionary()
 class Tray:
     """Its files go when it is emptied, or when neither a page nor an upload holds it any more."""
 
-    def __init__(self, visit: Visit) -> None:
+    def __init__(self, visit: Visit, max_file_bytes: int = MAX_BYTES) -> None:
+        self.max_file_bytes = max_file_bytes
         self._folder = tempfile.TemporaryDirectory(prefix="roadmesh-upload-")
         self.folder = Path(self._folder.name)
         self.session = visit.session
@@ -58,6 +59,8 @@ async def receive(visit: Visit) -> Response:
     tray.files, tray.bytes = tray.files + 1, tray.bytes + int(length)
     if tray.files > MAX_FILES or tray.bytes > MAX_BYTES:
         return PlainTextResponse(f"An upload may have {MAX_FILES} files and {MAX_BYTES // 10**9} GB.", 413)
+    if int(length) > tray.max_file_bytes:
+        return PlainTextResponse(f"This file may have at most {tray.max_file_bytes // 2**20} MiB.", 413)
     path = tray.folder / name
     try:
         if shutil.disk_usage(tray.folder).free < int(length) + _SPARE_BYTES:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -18,6 +19,7 @@ from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.ingest.recording import Recording
 from roadmesh.push import send_recordings
 from roadmesh.v1.query_pb2 import RunsRequest
+from roadmesh.video.uploads import send as keep_recordings
 
 _KEPT = 20
 
@@ -31,6 +33,8 @@ class Upload:
     """One stream."""
 
     recordings: Sequence[Recording]
+    analyse: bool = True
+    keep: bool = False
     sent: float = 0
     analysed: float = 0
     """Both are shares, from 0 to 1."""
@@ -51,8 +55,15 @@ class Upload:
         def progress(seconds: float) -> None:
             self.sent = min(seconds * 1000 / self._length_ms, 1)
 
-        self.stream = send_recordings(connect, self.recordings, progress, private)
-        self.sent = 1
+        if self.keep:
+            service = SimpleNamespace(
+                KeepVideo=partial(visit.services.video.KeepVideo, metadata=visit.metadata)
+            )
+            with rpc.translated(visit.services.address):
+                keep_recordings(service, self.recordings, private, progress)
+        if self.analyse:
+            self.stream = send_recordings(connect, self.recordings, progress, private)
+        self.sent, self.is_done = 1, not self.analyse
 
     async def follow(self, visit: Visit) -> None:
         if self.is_done or self.fault or not self.stream:
@@ -71,8 +82,8 @@ def uploads_of(visit: Visit) -> list[Upload]:
     return _uploads.setdefault(visit.session, [])
 
 
-def start(visit: Visit, tray: Tray, streams: Sequence[Sequence[Recording]], private: bool) -> None:
-    new, all_of_them = list(map(Upload, streams)), uploads_of(visit)
+def start(visit: Visit, tray: Tray, new: Sequence[Upload], private: bool) -> None:
+    all_of_them = uploads_of(visit)
     all_of_them[:] = [*new, *all_of_them[:_KEPT]]
 
     def send() -> None:

@@ -83,6 +83,9 @@ class _Page:
             field.props("debounce=400 autocomplete=off").on_value_change(self._check)
         is_shared = not self._visit.caller.open
         self._private = ui.checkbox("A case's: keep it from other users, and out of counts", value=is_shared)
+        self._keep = ui.checkbox("Keep the video too, to play it and to run tasks on it")
+        for choice in (self._private, self._keep):
+            choice.props("dense")
 
     def _invite(self) -> None:
         advice = "With a dashcam's or drone's video, choose its GPX, NMEA or SRT file too."
@@ -137,7 +140,11 @@ class _Page:
                     tag("p", sentence(note.replace(f"{tray.folder}/", "")), "note warn")
         if recordings:
             label = "Find its vehicles" if not plan.unreadable else "Go on with the others"
-            ui.button(label, on_click=lambda: self._send(tray, plan.streams))
+            ui.button(label, on_click=lambda: self._send(tray, plan.streams, analyse=True))
+            only = ui.button(
+                "Only keep it, for a task", on_click=lambda: self._send(tray, plan.streams, False)
+            )
+            only.props("outline")
 
     async def _options(self, file_name: str) -> PlanOptions:
         zone, camera = (
@@ -152,9 +159,10 @@ class _Page:
             cameras={camera: Camera(at=(await self._registered()).get(camera))},
         )
 
-    def _send(self, tray: Tray, streams: Sequence[Sequence[Recording]]) -> None:
+    def _send(self, tray: Tray, streams: Sequence[Sequence[Recording]], analyse: bool) -> None:
         if tray is self._tray:
-            uploads.start(self._visit, tray, streams, bool(self._private.value))
+            new = [uploads.Upload(one, analyse, bool(self._keep.value) or not analyse) for one in streams]
+            uploads.start(self._visit, tray, new, bool(self._private.value))
             self._tray, self._is_received = None, False
             self._chooser.run_method("clear")
             self._start.value = ""
@@ -165,7 +173,7 @@ class _Page:
         with suppress(InputError, UnavailableError):
             for upload in list(known):
                 await upload.follow(self._visit)
-        if (drawn := [(u.stream, u.sent, u.analysed, u.fault) for u in known]) != self._drawn:
+        if (drawn := [(u.stream, u.sent, u.analysed, u.is_done, u.fault) for u in known]) != self._drawn:
             self._drawn = drawn
             with self._progress.clear():
                 for upload in known:
@@ -183,7 +191,14 @@ def _item(upload: uploads.Upload, zone: str) -> None:
             tag("p", f"{sentence(upload.fault)} Then choose it again.", "note bad", role="alert")
         elif upload.is_done:
             period = {"from": times.typed(first.start_ms, zone), "to": times.typed(last.end_ms + 1000, zone)}
-            link("See its vehicles", f"/search?{urlencode({'camera': first.camera, **period, 'tz': zone})}")
+            if upload.analyse:
+                asked = {"camera": first.camera, **period, "tz": zone}
+                link("See its vehicles", f"/search?{urlencode(asked)}")
+            if upload.keep:
+                link(
+                    "Start a task on it",
+                    f"/tasks?{urlencode([('upload', one.id) for one in upload.recordings])}",
+                )
         else:
             step, share = (
                 ("Finding vehicles", upload.analysed) if upload.stream else ("Handing it over", upload.sent)

@@ -16,7 +16,7 @@ from roadmesh.v1 import alerts_pb2 as pb
 from roadmesh.v1.access_pb2 import ROLE_ADMIN
 
 
-@frame.page("/webhooks", "Webhooks", "send", order=68, role=ROLE_ADMIN, group="Watch", service="watch")
+@frame.page("/webhooks", "Webhooks", "send", order=67, role=ROLE_ADMIN, group="Watch", service="watch")
 def build(visit: Visit) -> None:
     _Webhooks(visit)
 

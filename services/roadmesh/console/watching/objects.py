@@ -8,9 +8,11 @@ from google.protobuf.struct_pb2 import Struct
 
 from roadmesh.console import times
 from roadmesh.console.asking.terms import Terms
+from roadmesh.console.reviewing.actions import candidates_address
 from roadmesh.console.widgets import link, row, table, tag
 from roadmesh.domain.plurals import counted
 from roadmesh.v1.alerts_pb2 import AlertObject
+from roadmesh.v1.query_pb2 import Sighting
 from roadmesh.v1.watch_pb2 import Match
 
 MOST_SHOWN = 4
@@ -38,9 +40,10 @@ def _line(seen: AlertObject, zone: str, with_place: bool) -> None:
         tag("small", " · ".join(filter(None, (looks(seen), *place))))
         if seen.sighting:
             link("Sighting", _sighting_address(seen, zone))
+            link("Candidates", candidates_address(seen.sighting))
 
 
-def looks(seen: AlertObject) -> str:
+def looks(seen: AlertObject | Sighting) -> str:
     return f"{seen.color} {seen.label}".strip() or "object"
 
 
@@ -55,12 +58,14 @@ def values(struct: Struct) -> None:
 
 def _pairs(struct: Struct) -> Iterator[tuple[str, str]]:
     for name, value in sorted(MessageToDict(struct).items()):
-        yield name, _text(value)
+        yield name, readable(value)
 
 
-def _text(value: Any) -> str:
+def readable(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_text, value)) or "none"
+        return ", ".join(map(readable, value)) or "none"
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {readable(item)}" for name, item in value.items())
     if isinstance(value, float):
         return f"{value:,.3f}".rstrip("0").rstrip(".")
     return "unknown" if value is None else str(value)

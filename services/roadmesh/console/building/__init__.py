@@ -1,0 +1,1 @@
+"""Pipelines: their graphs, their editor and their subscriptions."""

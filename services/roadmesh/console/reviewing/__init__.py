@@ -1,0 +1,1 @@
+"""A sighting's corrections, and the candidates for its vehicle."""

@@ -1,0 +1,1 @@
+"""Tasks: starting and watching them."""
