@@ -12,7 +12,7 @@ from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.patterns import Pattern
 from roadmesh.domain.plates import plate_key
-from roadmesh.privacy import rights
+from roadmesh.privacy import corrections, rights
 from roadmesh.store import Store
 from roadmesh.store.alerts.log import AlertLog
 from roadmesh.store.alerts.plates import plates_of
@@ -51,6 +51,7 @@ def _rules_in(folder: Path) -> Rules:
 
 def _plates(store: Store) -> Iterator[str]:
     yield from store.plates_like(Pattern("*"))
+    yield from corrections.plates(store)
     for alert in AlertLog(store).newest_first():
         yield from plates_of(alert)
     for entry in AuditLog(store).newest_first():

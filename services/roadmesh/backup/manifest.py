@@ -16,9 +16,10 @@ Kind = Literal["sqlite", "cassandra", "cameras"]
 FORMAT = 1
 MANIFEST, SUMS, CAMERAS, CROPS = "backup.json", "SHA256SUMS", "cameras.jsonl", "crops.sqlite"
 STORE, SITE, VERSIONS = schema.LAYOUT.file_name, shelves.LAYOUT.file_name, "cassandra.sqlite"
+HELD_VIDEO = "held-video.sqlite"
 _FILES: dict[Kind, tuple[str, ...]] = {
-    "sqlite": (CAMERAS, SITE, STORE, CROPS),
-    "cassandra": (CAMERAS, SITE, VERSIONS, CROPS),
+    "sqlite": (CAMERAS, SITE, STORE, CROPS, HELD_VIDEO),
+    "cassandra": (CAMERAS, SITE, VERSIONS, CROPS, HELD_VIDEO),
     "cameras": (CAMERAS,),
 }
 _MOST_TEXT_BYTES = 100_000

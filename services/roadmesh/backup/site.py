@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from roadmesh.access.audit import AuditLog
 from roadmesh.access.caller import caller
-from roadmesh.backup import cameras, cluster, crops, embedded
+from roadmesh.backup import cameras, cluster, crops, embedded, evidence
 from roadmesh.backup.erasures import Erasures
 from roadmesh.backup.manifest import FORMAT, Kind, Manifest, seal, sync
 from roadmesh.config import Config
@@ -75,6 +75,7 @@ def restore(
     registry.cameras()  # An outage of Kafka should stop this before it has begun.
     with ExitStack() as restoring:
         restoring.enter_context(crops.restoring(folder, manifest, config.storage))
+        evidence.restore(folder, config)
         if config.cassandra:
             restoring.enter_context(cluster.restoring(folder, config.cassandra))
         else:
@@ -92,6 +93,7 @@ def _save_store(config: Config, folder: Path) -> dict[str, int]:
         sightings, marked = cluster.save(config.cassandra, folder), cluster.marked(folder)
     else:
         sightings, marked = embedded.save(config.data, folder), embedded.marked(folder)
+    evidence.save(config, folder)
     return {"sightings": sightings, "stored_crops": crops.save(marked, config.storage, folder)}
 
 

@@ -31,6 +31,7 @@ from roadmesh.cli.backup import backup, restore
 from roadmesh.cli.counting import congestion, count, coverage
 from roadmesh.cli.demo import demo
 from roadmesh.cli.doctor import doctor
+from roadmesh.cli.evaluate import evaluate
 from roadmesh.cli.gps import gps
 from roadmesh.cli.health import health
 from roadmesh.cli.importing import import_
@@ -60,7 +61,7 @@ for _panel, _commands in {
     "Search": (trajectory, search, sightings, crop, similar, companions, clones),
     "Count": (count, congestion, journeys, coverage),
     "Watch": (watch,),
-    "Extend and improve": (train,),
+    "Extend and improve": (evaluate, train),
     "Try one step": (plates, track, gps),
     "Run as services": (serve, health, migrate),
     "Access and privacy": (amend, disclose, erase),

@@ -1,6 +1,6 @@
 """Starts the services of one process. Each imports only what it needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 
@@ -25,7 +25,6 @@ from roadmesh.v1.mesh_pb2 import StreamRecord
 _CAMERAS_EVERY_S = 0.25
 _COVERAGE_EVERY_S = 10
 _SWEEP_EVERY_S = 600
-_PLATFORM = (video, pipelines, tasks, reid, feedback)
 
 
 def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
@@ -64,7 +63,7 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
         yield MonitorService(parts.store, parts.registry, parts.config)
         yield AccessService(parts.store, parts.config, parts.registry)
         yield PrivacyService(parts.store, parts.config)
-    for module in _PLATFORM:
+    for module in (video, pipelines, tasks, reid, feedback):
         yield from module.servicers(parts, names)
 
 
@@ -111,6 +110,7 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
             parts.config, parts.models, parts.spool, log, parts.store, parts.health, parts.watcher
         )
         parts.start("the pipeline", pipeline.run)
+        parts.live_lags.append(pipeline.live_lag)
         if metrics:
             parts.repeat("the pipeline's lag", pipeline.measure_lags, MEASURE_EVERY_S)
             metrics.lags = {stage: partial(pipeline.lags, stage) for stage in FIRST_STAGES}
@@ -128,7 +128,7 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
         registry = parts.registry
         parts.start("the registry", lambda *_: registry.change(lambda _: None))
     _start_health(parts, names)
-    for module in _PLATFORM:
+    for module in (video, pipelines, tasks, reid):
         module.start(parts, names)
     if {"index", "control"} & set(names):
         from roadmesh.privacy.retention import sweep
@@ -147,6 +147,7 @@ def start_stages(parts: Parts, names: Sequence[str], metrics: ProcessMetrics | N
     """On Kafka."""
     for role in _roles(parts, names):
         host = Host(parts.admin, role, parts.health)
+        parts.live_lags.append(host.live_lag)
         membership = parts.membership(*role.names)
         parts.start("+".join(role.names), partial(host.run, membership))
         if metrics:
@@ -209,8 +210,12 @@ def _roles(parts: Parts, names: Sequence[str]) -> Iterator[Role]:
 
     models = parts.models
 
-    def vision(kinds: Sequence[type[Stage]], stream: StreamRecord, _: object) -> list[Stage]:
-        return stages.vision_stages(parts.config, models, stream.camera, kinds)
+    def vision(
+        kinds: Sequence[type[Stage]], stream: StreamRecord, lineages: Mapping[str, str]
+    ) -> list[Stage]:
+        built = stages.vision_stages(parts.config, models, stream.camera, kinds)
+        video.note_stages(parts, stream, lineages, built)
+        return built
 
     for run in fused(names):
         kinds = [kind for kind in stages.VISION if kind.name in run]

@@ -50,7 +50,7 @@ class Holds:
         held = {one.id: one.final for one in self.sightings(name)}
         if len(held.keys() | {one.id for one in found}) > MAX_SIGHTINGS:
             raise InputError(f"a hold takes at most {MAX_SIGHTINGS:,} sightings; narrow it, or make several")
-        held_alerts = {row["id"]: row["reviewed"] for row in self._alerts(name)}
+        held_alerts = {row["id"]: row["reviewed"] for row in self.alerts(name)}
         alerts = list(islice(self._alerts_of(found), MAX_ALERTS + 1))
         if len(held_alerts.keys() | {row["id"] for row, _, _ in alerts}) > MAX_ALERTS:
             raise InputError(f"a hold takes at most {MAX_ALERTS:,} alerts; narrow it, or make several")
@@ -92,16 +92,16 @@ class Holds:
                 yield hold, own
 
     def files(self, hold: Hold, sightings: list[Sighting], folder: str = "") -> Iterator[File]:
-        ids, crop = {one.id for one in sightings}, partial(self._crop, hold.name)
+        ids, crop = {one.id for one in sightings}, partial(self.crop, hold.name)
         alerts = sorted(
-            (row for row in self._alerts(hold.name) if row["sighting"] in ids), key=itemgetter("time", "id")
+            (row for row in self.alerts(hold.name) if row["sighting"] in ids), key=itemgetter("time", "id")
         )
         counts = {"sightings": len(sightings), "alerts": len(alerts)}
         yield json_file(f"{folder}hold.json", hold_row(hold) | counts)
         yield from sighting_files(sightings, crop, folder)
         yield from alert_files(((row, crop(str(row["id"]))) for row in alerts), folder)
 
-    def _alerts(self, name: str) -> list[Row]:
+    def alerts(self, name: str) -> list[Row]:
         return [json.loads(value) for _, value in self._shelves.scan(_alerts_shelf(name))]
 
     def _alerts_of(self, sightings: list[Sighting]) -> Iterator[tuple[Row, Alert, int]]:
@@ -119,7 +119,7 @@ class Holds:
                     row = alert_row(alert, index, plate_key(seen.plate))
                     yield row | {"sighting": own.id}, alert, index
 
-    def _crop(self, name: str, row_id: str) -> bytes | None:
+    def crop(self, name: str, row_id: str) -> bytes | None:
         return self._shelves.get(_crop_shelf(name, row_id), row_id)
 
     def _put(self, name: str, shelf: str, rows: dict[str, Row], crops: dict[str, bytes | None]) -> None:

@@ -5,7 +5,7 @@ import logging
 
 from roadmesh.config import Config
 from roadmesh.domain.errors import UnavailableError
-from roadmesh.store import Store
+from roadmesh.store import Store, blanks
 from roadmesh.store.guard import BARRED
 
 _SWEPT = ("retention", "swept")
@@ -27,21 +27,26 @@ def sweep(store: Store, config: Config) -> None:
 def sweep_if_due(store: Store, config: Config) -> None:
     """For a command that has done its work. At most hourly, unless a write has just been refused."""
     try:
-        if store.exists and (not store.shelves.get(*_SWEPT) or list(store.shelves.scan(BARRED, limit=1))):
+        if store.exists and (not store.shelves.get(*_SWEPT) or _is_pending(store)):
             sweep_here(store, config)
     except UnavailableError as error:
         logger.warning("What has expired could not be deleted this time: %s", error)
 
 
+def _is_pending(store: Store) -> bool:
+    return bool(list(store.shelves.scan(BARRED, limit=1))) or blanks.is_pending(store.shelves)
+
+
 def sweep_here(store: Store, config: Config) -> None:
     # Imported here, because most commands find no sweep due.
     from roadmesh.access import terms
-    from roadmesh.privacy import amending, watching
+    from roadmesh.privacy import amending, corrections, watching
     from roadmesh.privacy.embedded_log import existing_log
     from roadmesh.runtime.topics import DEAD_LETTERS, OBJECTS, SIGHTINGS
     from roadmesh.store.rules import Rules
 
     amending.finish(store, Rules(store.shelves).refresh())
+    corrections.sweep(store, config)
     clear_barred(store, config)
     terms.expire(store, config)
     watching.expire(store)
@@ -55,11 +60,13 @@ def sweep_here(store: Store, config: Config) -> None:
 
 
 def clear_barred(store: Store, config: Config) -> None:
-    """Takes what the store has refused or removed out of the log, the notes and the latest frames."""
+    """Takes what the store has refused or removed out of the log, the notes, the frames and kept video."""
     from roadmesh.privacy.embedded_log import existing_log, forget
     from roadmesh.store.coverage import drop_frames
     from roadmesh.store.notes import Notes
+    from roadmesh.video import upkeep
 
+    upkeep.sweep(store, config)
     if not (notes := {key: json.loads(note) for key, note in store.shelves.scan(BARRED)}):
         return
     gone = [id for *_, ids in notes.values() for id in ids if store.get(id) is None]

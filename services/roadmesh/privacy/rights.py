@@ -6,17 +6,19 @@ from roadmesh.access import terms
 from roadmesh.config import Config
 from roadmesh.domain.sheets import csv_lines
 from roadmesh.domain.times import format_time, now_ms
+from roadmesh.privacy import corrections
 from roadmesh.privacy.archive import File, json_file, sighting_files
 from roadmesh.privacy.embedded_log import existing_log, forget
 from roadmesh.privacy.holds import Holds
 from roadmesh.privacy.retention import clear_barred
 from roadmesh.privacy.watching import Watched
-from roadmesh.store import Store
+from roadmesh.store import Store, blanks
 from roadmesh.store.guard import note_barred
 from roadmesh.store.notes import Notes
 from roadmesh.store.rules import Rules
 from roadmesh.store.search import Search
 from roadmesh.v1 import privacy_pb2 as pb
+from roadmesh.video import upkeep
 
 _SEARCH_COLUMNS = ("time", "user", "action", "purpose")
 
@@ -41,6 +43,7 @@ def disclosure(store: Store, key: str) -> Iterator[File]:
     yield from sighting_files(sightings, store.crop)
     yield "searches.csv", map(str.encode, csv_lines(reversed(searches), _SEARCH_COLUMNS))
     yield from watched.files()
+    yield corrections.disclosed(store, key, {one.id for one in sightings})
     for number, (hold, own) in enumerate(held, 1):
         yield from holds.files(hold, own, f"holds/{number}/")
 
@@ -56,12 +59,14 @@ def erase(
     if not dry_run:
         Rules(store.shelves).erase(key, until_ms, [one.id for one in found if one.time_ms > until_ms])
         found = list(store.of_plate(key, Search()))  # With those that were written before the rule showed.
+    found = list({one.id: one for one in [*found, *corrections.erase(store, key, dry_run)]}.values())
     ids = {one.id for one in found}
     watched = Watched(store, key, ids)
     if not dry_run:
         watched.erase()  # Before the sightings, by which some alerts are found.
         Notes(store.shelves).erase(key)
         note_barred(store, found)
+        blanks.note_erased(store, found)
         store.remove(ids)
         store.forget_plate(key)
     entries = terms.erase_plate(store, key, dry_run)
@@ -73,6 +78,7 @@ def erase(
         clear_barred(store, config)
         store.scrub()
     remains = [*watched.remains(), *_remains(store, config, key, until_ms)]
+    remains += upkeep.remains(store, config, found, dry_run)
     return pb.ErasePlateResponse(
         sightings=len(found), alerts=len(watched.alerts), audit_terms=entries, remains=remains
     )

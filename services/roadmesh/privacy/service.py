@@ -25,6 +25,7 @@ from roadmesh.store.rules import Rules
 from roadmesh.store.search import Search
 from roadmesh.v1 import privacy_pb2 as pb
 from roadmesh.v1.privacy_pb2_grpc import PrivacyServiceServicer
+from roadmesh.video import upkeep
 
 _MAX_SHIFT_YEARS = 200
 _MAX_SOURCE_CHARS = 256
@@ -73,7 +74,9 @@ class PrivacyService(PrivacyServiceServicer):
         search = self._gate.narrow(Search(area, from_period(request.period), request.camera or None))
         self._gate.audit("hold", request, [request.plate] if key else [])
         found = matching(self._store, search, key, request.recording or None)
-        return pb.CreateHoldResponse(hold=self._holds.add(hold, found))
+        hold = self._holds.add(hold, found)
+        upkeep.hold(self._store, self._config, hold.name, self._holds.sightings(hold.name))
+        return pb.CreateHoldResponse(hold=hold)
 
     def ListHolds(self, request: pb.ListHoldsRequest, context: ServicerContext) -> pb.ListHoldsResponse:
         return pb.ListHoldsResponse(holds=self._holds.all())
@@ -89,6 +92,7 @@ class PrivacyService(PrivacyServiceServicer):
     def ReleaseHold(self, request: pb.ReleaseHoldRequest, context: ServicerContext) -> pb.ReleaseHoldResponse:
         self._holds.get(request.name)
         self._gate.audit("release hold", request)
+        upkeep.release(self._store, self._config, request.name)
         return pb.ReleaseHoldResponse(hold=self._holds.release(request.name))
 
     def ExportPlate(

@@ -1,0 +1,1 @@
+"""Scores a grid of pipelines and settings on labelled data."""
