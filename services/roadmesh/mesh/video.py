@@ -21,9 +21,11 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
     if "ingest" in names and policy.keeps_any(config):  # Here, since video may come as soon as it listens.
         parts.spool.unkept.wanted = cache(lambda camera: bool(policy.keep_ms(config, camera)))
     if "control" in names:
+        from roadmesh.cases.service import CaseService
         from roadmesh.video.service import VideoService
 
         yield VideoService(parts.store, parts.registry, config)
+        yield CaseService(parts.store, config)
 
 
 def start(parts: Parts, names: Sequence[str]) -> None:

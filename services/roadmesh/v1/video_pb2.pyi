@@ -82,7 +82,7 @@ class KeepVideoResponse(_message.Message):
     def __init__(self, missing: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetClipRequest(_message.Message):
-    __slots__ = ("sighting_id", "alert_id", "camera", "period", "before_s", "after_s", "playable")
+    __slots__ = ("sighting_id", "alert_id", "camera", "period", "before_s", "after_s", "playable", "only_moment")
     SIGHTING_ID_FIELD_NUMBER: _ClassVar[int]
     ALERT_ID_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
@@ -90,6 +90,7 @@ class GetClipRequest(_message.Message):
     BEFORE_S_FIELD_NUMBER: _ClassVar[int]
     AFTER_S_FIELD_NUMBER: _ClassVar[int]
     PLAYABLE_FIELD_NUMBER: _ClassVar[int]
+    ONLY_MOMENT_FIELD_NUMBER: _ClassVar[int]
     sighting_id: str
     alert_id: str
     camera: str
@@ -97,7 +98,8 @@ class GetClipRequest(_message.Message):
     before_s: float
     after_s: float
     playable: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, sighting_id: _Optional[str] = ..., alert_id: _Optional[str] = ..., camera: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., before_s: _Optional[float] = ..., after_s: _Optional[float] = ..., playable: _Optional[_Iterable[str]] = ...) -> None: ...
+    only_moment: bool
+    def __init__(self, sighting_id: _Optional[str] = ..., alert_id: _Optional[str] = ..., camera: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., before_s: _Optional[float] = ..., after_s: _Optional[float] = ..., playable: _Optional[_Iterable[str]] = ..., only_moment: _Optional[bool] = ...) -> None: ...
 
 class Clip(_message.Message):
     __slots__ = ("camera", "from_ms", "to_ms", "moment_offset_ms", "moment_ms", "codec", "suffix", "media_type", "re_encoded")

@@ -35,6 +35,10 @@ class Clip:
     def to_ms(self) -> int:
         return self.last_us // 1000 + 1
 
+    def offset_ms(self, time_ms: int) -> int:
+        """How far into it that time is, or the nearest that it has."""
+        return min(max(time_ms, self.from_ms), self.to_ms) - self.from_ms
+
     def add(self, packet: Packet, tape: Tape) -> None:
         self.packets.append(packet)
         self.size_bytes += len(packet.data)

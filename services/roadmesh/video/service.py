@@ -84,9 +84,10 @@ class VideoService(VideoServiceServicer):
         footage = locate(reader, moment, Around(0, 0) if request.camera else around, self._gate.earliest_ms())
         cutter, description = Cutter(self._vault, footage), None
         clips: Iterator[Clip] = iter(cutter)
-        if request.playable:
-            if footage.period.to_ms - footage.period.from_ms > _LONGEST_PLAYED_MS:
-                raise InputError(f"a player is given at most {_LONGEST_PLAYED_MS // 60_000} minutes at once")
+        is_long = footage.period.to_ms - footage.period.from_ms > _LONGEST_PLAYED_MS
+        if is_long and (request.playable or request.only_moment):
+            raise InputError(f"a player is given at most {_LONGEST_PLAYED_MS // 60_000} minutes at once")
+        if request.only_moment:
             nearest = sorted(cutter, key=lambda clip: max(footage.moment_ms - clip.to_ms + 1, 0))
             clips = iter(nearest[:1])
         for clip in clips:
@@ -148,7 +149,7 @@ def _file(clip: Clip, footage: Footage, playable: list[str]) -> tuple["VideoFile
         camera=footage.moment.camera,
         from_ms=clip.from_ms + ahead_ms,
         to_ms=clip.to_ms + ahead_ms,
-        moment_offset_ms=min(max(footage.moment_ms, clip.from_ms), clip.to_ms) - clip.from_ms,
+        moment_offset_ms=clip.offset_ms(footage.moment_ms),
         moment_ms=footage.moment.time_ms,
         codec=files.codec_of(clip),
         suffix=file.container.suffix,

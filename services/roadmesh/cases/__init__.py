@@ -1,0 +1,1 @@
+"""Cases: sightings and alerts with their evidence, as bundles that can be verified."""
