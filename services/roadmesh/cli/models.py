@@ -20,7 +20,8 @@ def models(
     name: Annotated[
         str | None,
         typer.Argument(
-            metavar="[NAME_OR_FOLDER]", help="A Hugging Face detector; the configured one by default."
+            metavar="[NAME_OR_FOLDER]",
+            help="A Hugging Face or registered detector; the configured one by default.",
         ),
     ] = None,
     repository: Annotated[
@@ -38,7 +39,7 @@ def models(
     config: shared.ConfigFile = None,
 ) -> None:
     """Fetches, exports and quantises a detector, and says how each model runs on this machine."""
-    chosen = shared.settings(config, detector=name, device=device, precision=precision)
+    chosen = shared.settings(config, data=data, detector=name, device=device, precision=precision)
     logs.configure(chosen, "models")
     names = [
         chosen.detector,
@@ -54,9 +55,13 @@ def models(
         raise InputError("--repository takes no --device or --precision: Triton's configuration sets those")
     target = _target(repository, chosen)
     _publish(chosen, neural)
+    from roadmesh.inference.registry import Detectors
     from roadmesh.inference.triton.repository import fill, fill_bucket
 
-    written = fill(target, neural) if isinstance(target, Path) else fill_bucket(target, neural)
+    prepare = Detectors(chosen).prepared
+    written = (
+        fill(target, neural, prepare) if isinstance(target, Path) else fill_bucket(target, neural, prepare)
+    )
     rows: list[Row] = [{"role": role, "model": model, "folder": str(path)} for role, model, path in written]
     emit(rows, as_json, ("role", "model", "folder"))
 
@@ -77,16 +82,18 @@ def _target(repository: str, config: Config) -> Path | Storage:
 
 def _publish(config: Config, detectors: list[str]) -> None:
     from roadmesh.inference.cache import publish_detector
+    from roadmesh.inference.registry import Detectors
 
     if config.storage:
         for detector in detectors:
-            publish_detector(detector, config.storage)
+            if not Detectors(config).find(detector):
+                publish_detector(detector, config.storage)
             logger.info("%s is in %s, for other machines to fetch", detector, config.storage.url)
 
 
 def _loaded(config: Config, detectors: list[str]) -> list[Row]:
-    from roadmesh.inference.cache import prepared_detector
     from roadmesh.inference.models import TEXT_FINDER, TEXT_READER, Models
+    from roadmesh.inference.registry import Detectors
 
     loaded = Models(config)
     rows: list[Row] = []
@@ -95,7 +102,7 @@ def _loaded(config: Config, detectors: list[str]) -> list[Row]:
             rows.append(_row("detector", detector, "OpenCV on the CPU, with no weights"))
         else:
             runs_on = loaded.detector(detector).network.description
-            folder = None if config.triton else str(prepared_detector(detector).folder)
+            folder = None if config.triton else str(Detectors(config).prepared(detector).folder)
             rows.append(_row("detector", detector, runs_on, folder))
     rows.append(_row("text finder", TEXT_FINDER, loaded.text_finder.network.description))
     rows.append(_row("text reader", TEXT_READER, loaded.text_reader.network.description))

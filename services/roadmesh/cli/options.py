@@ -22,7 +22,9 @@ Timezone = Annotated[
 ]
 DetectorName = Annotated[
     str | None,
-    typer.Option("--detector", metavar="NAME", help="A Hugging Face name, a folder, or 'background'."),
+    typer.Option(
+        "--detector", metavar="NAME", help="A registered or Hugging Face name, a folder, or 'background'."
+    ),
 ]
 DeviceName = Annotated[Device | None, typer.Option("--device", help="Where the detector runs.")]
 PrecisionName = Annotated[Precision | None, typer.Option("--precision", help="The detector's, on a CPU.")]

@@ -6,6 +6,7 @@ from roadmesh.config import BACKGROUND_DETECTOR, Config
 from roadmesh.doctor.checks import Check, Finding, failure, ok, warning
 from roadmesh.domain.errors import InputError
 from roadmesh.inference import cache
+from roadmesh.inference.registry import Detectors
 
 
 def detectors(config: Config) -> list[str]:
@@ -29,6 +30,8 @@ def _examine(config: Config) -> Iterator[Finding]:
 
 def _detector(name: str, config: Config) -> Finding:
     try:
+        if entry := Detectors(config).find(name):
+            return ok(name, f"registered, as version {entry.version}")
         cached = cache.cached_detector(name)
     except InputError as error:
         return failure(name, str(error), "Correct `detector`.")

@@ -15,6 +15,7 @@ from importlib.metadata import distribution, requires
 from importlib.util import find_spec
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import platformdirs
@@ -25,6 +26,9 @@ from roadmesh.config.storage import Storage
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.detector import DetectorSpec
+
+if TYPE_CHECKING:
+    from roadmesh.storage import Blobs
 
 TEXT_FINDER = "PP-OCRv6_det_small"
 TEXT_READER = "PP-OCRv6_rec_small"
@@ -58,12 +62,23 @@ class PreparedDetector:
         return all(map(Path.is_file, (self.onnx, self.int8, self.int8.with_suffix(".bin"), self.manifest)))
 
     def write_manifest(self, spec: DetectorSpec) -> None:
-        self.manifest.write_text(json.dumps({"sha256": checksum(self.onnx)} | asdict(spec)))
+        fields = asdict(spec)
+        if not spec.letterbox:  # An older roadmesh may share the cache.
+            del fields["letterbox"]
+        self.manifest.write_text(json.dumps({"sha256": checksum(self.onnx)} | fields))
+
+    def entitle(self, title: str) -> None:
+        """Makes a registered name and version part of the weights' identity."""
+        manifest = json.loads(self.manifest.read_bytes())
+        self.manifest.unlink()  # It may be a link into the cache.
+        self.manifest.write_text(json.dumps(manifest | {"title": title}))
 
     def read_manifest(self) -> tuple[DetectorSpec, str]:
-        """The spec, and the checksum of the weights."""
+        """The spec, and the identity of the weights."""
         manifest = json.loads(self.manifest.read_bytes())
         weights, size = manifest.pop("sha256"), manifest.pop("size")
+        if title := manifest.pop("title", None):
+            weights = f"{title} {digest(weights, size, manifest)}"
         return DetectorSpec(size=size and tuple(size), **manifest), weights
 
 
@@ -114,8 +129,11 @@ def prepared_detector(name: str, storage: Storage | None = None) -> PreparedDete
     if prepared.is_whole():
         return prepared
     if storage:
+        from roadmesh.storage import Blobs
+
         with _cache_lock():
-            if prepared.is_whole() or _fetch(storage, prepared.folder):
+            prefix = f"{_PUBLISHED}/{prepared.folder.name}"
+            if prepared.is_whole() or _fetch(Blobs(storage), prefix, prepared.folder):
                 return prepared
     if not has_export_extra():
         places = f"{_cache_root()} or {storage.url}" if storage else _cache_root()
@@ -134,6 +152,16 @@ def publish_detector(name: str, storage: Storage) -> None:
 
     folder = prepared_detector(name, storage).folder
     folders.publish(Blobs(storage), f"{_PUBLISHED}/{folder.name}", folder)
+
+
+def fetched(blobs: "Blobs", prefix: str, title: str) -> Path | None:
+    """The cache's copy of a published folder that never changes, or None if there is no such folder."""
+    folder = _cache_root() / title
+    if not folder.is_dir():
+        with _cache_lock():
+            if not (folder.is_dir() or _fetch(blobs, prefix, folder)):
+                return None
+    return folder
 
 
 def text_model(name: str) -> Path:
@@ -167,13 +195,13 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _fetch(storage: Storage, folder: Path) -> bool:
-    from roadmesh.storage import Blobs, folders
+def _fetch(blobs: "Blobs", prefix: str, folder: Path) -> bool:
+    from roadmesh.storage import folders
 
     with _partial(folder) as partial:
-        if found := folders.fetch(Blobs(storage), f"{_PUBLISHED}/{folder.name}", partial):
+        if found := folders.fetch(blobs, prefix, partial):
             partial.rename(folder)
-            logger.info("Fetched %s from %s", folder.name, storage.url)
+            logger.info("Fetched %s from %s", folder.name, blobs.name)
     return found
 
 

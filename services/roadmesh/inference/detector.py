@@ -10,10 +10,14 @@ import numpy as np
 
 from roadmesh.domain.arrays import DeviceFrame, gpu_faults, namespace, on_host
 from roadmesh.domain.boxes import Detection, Floats, Image, areas, intersections, iou
+from roadmesh.domain.errors import InputError
+from roadmesh.domain.labels import is_vehicle
 from roadmesh.inference import meters
 from roadmesh.inference.network import Network
 
 MIN_CONFIDENCE = 0.3
+CLEAR_SIGMOID = 0.5
+_LETTERBOX_GREY = 114  # What the YOLOs are trained with.
 _INPUT_PIXELS = 640 * 384
 _STRIDE = 32
 _SAME_OBJECT_IOU = 0.7
@@ -21,7 +25,7 @@ _SAME_OBJECT_IOU = 0.7
 _PART_INSIDE, _PART_SIZE = 0.9, 0.45
 
 # Types that a detector takes for one another. Their scores add up, and their boxes suppress each other.
-_FAMILIES = (("car", "truck", "bus"), ("motorcycle", "bicycle"), ("person",))
+_FAMILIES = (("car", "truck", "bus", "vehicle"), ("motorcycle", "bicycle"), ("person",))
 _OTHER_NAMES = {"motorbike": "motorcycle", "van": "truck", "lorry": "truck", "pedestrian": "person"}
 
 
@@ -41,6 +45,8 @@ class DetectorSpec:
     """(width, height), if the model takes only one size."""
     clear_confidence: float = 0.9
     """What it gives a vehicle in plain view: about 0.9 from DETR's softmax, and 0.5 from a sigmoid."""
+    letterbox: bool = False
+    """A picture keeps its shape, in the top left corner of the input, and is not stretched."""
 
     def input_size(self, columns: int, rows: int) -> tuple[int, int]:
         """(width, height) with a fixed number of pixels, in about the picture's shape."""
@@ -49,6 +55,21 @@ class DetectorSpec:
         aspect = min(max(columns / rows, 0.25), 4.0)
         height = round(math.sqrt(_INPUT_PIXELS / aspect) / _STRIDE) * _STRIDE
         return round(_INPUT_PIXELS / height / _STRIDE) * _STRIDE, height
+
+    def filled_size(self, columns: int, rows: int) -> tuple[int, int]:
+        """The part of the input that the picture takes."""
+        width, height = self.input_size(columns, rows)
+        if not self.letterbox:
+            return width, height
+        scale = min(width / columns, height / rows)
+        return max(round(columns * scale), 1), max(round(rows * scale), 1)
+
+    def check_classes(self, model: str) -> None:
+        if not any(map(is_vehicle, self.labels())):
+            raise InputError(
+                f"{model} has no class named car, truck, bus or motorcycle; "
+                f"its classes begin {', '.join(self.classes[:5])}"
+            )
 
     def columns_of(self, label: str) -> list[int]:
         names = (name.lower() for name in self.classes)
@@ -78,13 +99,14 @@ class NeuralDetector:
         ]
 
     def prepare(self, image: Image) -> Image:
-        size = self.spec.input_size(image.shape[1], image.shape[0])
-        if isinstance(image, DeviceFrame):
-            return image.resized(size)
-        # Halving and then interpolating is as smooth as INTER_AREA at an uneven ratio, and much quicker.
-        while image.shape[1] >= 2 * size[0] and image.shape[0] >= 1.8 * size[1]:
-            image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+        rows, columns = image.shape[:2]
+        (width, height), filled = self.spec.input_size(columns, rows), self.spec.filled_size(columns, rows)
+        resized = _resized(image, filled)
+        if filled == (width, height):
+            return resized
+        canvas = np.full((height, width, 3), _LETTERBOX_GREY, np.uint8)
+        canvas[: filled[1], : filled[0]] = on_host(resized)
+        return canvas
 
     @gpu_faults()
     def _detections(self, scores: Floats, centred: Floats, columns: int, rows: int) -> list[Detection]:
@@ -95,6 +117,10 @@ class NeuralDetector:
         family = family_of[label].argmax(axis=1)
         confidence = xp.minimum((by_label @ family_of)[xp.arange(len(label)), family], 1)
         corners = xp.hstack([centred[:, :2] - centred[:, 2:] / 2, centred[:, :2] + centred[:, 2:] / 2])
+        if self.spec.letterbox:
+            corners *= np.tile(
+                np.divide(self.spec.input_size(columns, rows), self.spec.filled_size(columns, rows)), 2
+            )
         boxes = corners.clip(0, 1) * xp.asarray([columns, rows, columns, rows])
         likely = xp.flatnonzero((confidence >= MIN_CONFIDENCE) & (areas(boxes) >= 4))
         repeats = on_host(_repeats(boxes[likely], family[likely]))
@@ -106,6 +132,15 @@ class NeuralDetector:
         return [
             Detection(self._labels[label[i]], float(confidence[i]), tuple(boxes[i].tolist())) for i in kept
         ]
+
+
+def _resized(image: Image, size: tuple[int, int]) -> Image:
+    if isinstance(image, DeviceFrame):
+        return image.resized(size)
+    # Halving and then interpolating is as smooth as INTER_AREA at an uneven ratio, and much quicker.
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 1.8 * size[1]:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
 
 
 def _repeats(boxes: Floats, family: Floats) -> Floats:

@@ -15,12 +15,12 @@ from roadmesh.inference.cache import (
     TEXT_READER,
     has_export_extra,
     install_export_extra,
-    prepared_detector,
     source_identity,
     text_model,
 )
 from roadmesh.inference.detector import NeuralDetector
 from roadmesh.inference.network import Network
+from roadmesh.inference.registry import Detectors
 from roadmesh.inference.text import TextFinder, TextReader
 
 if TYPE_CHECKING:
@@ -90,15 +90,21 @@ class Models:
     def _load(self, name: str) -> NeuralDetector:
         if self._triton:
             return self._triton.detector(name, self._config.precision)
-        if uses_cuda(self._config):
+        registry = Detectors(self._config)
+        entry = registry.find(name)
+        if entry and not entry.has_original:
+            if self._config.device == "cuda":
+                raise InputError(f"--device cuda: {name} is an ONNX model, which needs Triton to use a GPU")
+        elif uses_cuda(self._config):
             from roadmesh.inference.pretrained import PretrainedDetector
             from roadmesh.inference.torch_cuda import TorchCudaNetwork
 
-            module = PretrainedDetector(name)
-            return NeuralDetector(Batching(TorchCudaNetwork(module)), module.spec, source_identity(name))
+            module = PretrainedDetector(str(registry.fetched(entry, "original")) if entry else name)
+            weights = f"{entry.title} {entry.content}" if entry else source_identity(name)
+            return NeuralDetector(Batching(TorchCudaNetwork(module)), module.spec, weights)
         from roadmesh.inference.openvino_cpu import detector_network
 
-        prepared = prepared_detector(name, self._config.storage)
+        prepared = registry.prepared(name)
         return NeuralDetector(detector_network(prepared, self._config.precision), *prepared.read_manifest())
 
 

@@ -67,6 +67,11 @@ class OpenVinoNetwork:
 def detector_network(prepared: PreparedDetector, precision: Precision) -> OpenVinoNetwork:
     offered = [name.lower() for name in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")]
     usable = [name for name in ("int8", "bf16") if name in offered] + ["f32"]
+    if not prepared.int8.is_file():
+        # A user's ONNX file. In bf16, the boxes that it works out in pixels would be several out.
+        if precision not in ("auto", "f32"):
+            raise InputError(f"--precision {precision}: a registered ONNX model runs only as it was exported")
+        usable = ["f32"]
     chosen = usable[0] if precision == "auto" else precision
     if chosen not in usable:
         raise InputError(f"--precision: this processor has no {chosen}; it offers {', '.join(usable)}")

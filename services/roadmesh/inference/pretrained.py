@@ -7,12 +7,10 @@ import torch
 import transformers
 
 from roadmesh.domain.errors import InputError
-from roadmesh.domain.labels import is_vehicle
-from roadmesh.inference.detector import DetectorSpec
+from roadmesh.inference.detector import CLEAR_SIGMOID, DetectorSpec
 
 # These have a last column for "no object", and a softmax. Their successors score each class alone.
 _WITH_SOFTMAX = ("detr", "table-transformer", "yolos")
-_CLEAR_SIGMOID = 0.5
 
 
 class PretrainedDetector(torch.nn.Module):  # type: ignore[misc]
@@ -26,13 +24,9 @@ class PretrainedDetector(torch.nn.Module):  # type: ignore[misc]
         self.spec = DetectorSpec(
             classes=[config.id2label.get(column, "") for column in range(config.num_labels)],
             size=(size["width"], size["height"]) if size.get("width") else None,
-            clear_confidence=DetectorSpec.clear_confidence if self._softmax else _CLEAR_SIGMOID,
+            clear_confidence=DetectorSpec.clear_confidence if self._softmax else CLEAR_SIGMOID,
         )
-        if not any(map(is_vehicle, self.spec.labels())):
-            raise InputError(
-                f"{name} has no class named car, truck, bus or motorcycle; "
-                f"its classes begin {', '.join(self.spec.classes[:5])}"
-            )
+        self.spec.check_classes(name)
         white = 1 / processor.rescale_factor if processor.do_rescale else 1.0
         mean, std = (processor.image_mean, processor.image_std) if processor.do_normalize else (0.0, 1.0)
         self.register_buffer("mean", white * torch.tensor(mean).view(1, -1, 1, 1))

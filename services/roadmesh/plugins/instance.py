@@ -63,6 +63,9 @@ class Instance:
         self._restored(saved)  # Or else the fault would show only after a restart, and for ever.
         return saved
 
+    def restore(self, saved: str) -> None:
+        self._stage.state = self._restored(saved)
+
     def _restored(self, saved: str) -> BaseModel:
         try:
             return self._signature.state.model_validate_json(saved, by_name=True)

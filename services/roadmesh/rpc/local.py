@@ -14,10 +14,10 @@ from roadmesh.v1.access_pb2 import ROLE_ADMIN
 
 def act_as_local_user(purpose: str = "") -> None:
     """As an admin: whoever can open the store itself could read all of it anyway."""
-    caller.set(Caller(f"local:{_login_name()}", ROLE_ADMIN, check_purpose(purpose)))
+    caller.set(Caller(f"local:{login_name()}", ROLE_ADMIN, check_purpose(purpose)))
 
 
-def _login_name() -> str:
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # A container may run under a number that has no name.

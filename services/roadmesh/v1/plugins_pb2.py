@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roadmesh.v1 import records_pb2 as roadmesh_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roadmesh/v1/plugins.proto\x12\x0broadmesh.v1\x1a\x19roadmesh/v1/records.proto\"_\n\x0bValueRecord\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0c\n\x04json\x18\x02 \x01(\t\x12\x0f\n\x07time_ms\x18\x0e \x01(\x03\x12#\n\x06marker\x18\x0f \x01(\x0b\x32\x13.roadmesh.v1.Marker\"Z\n\x08Registry\x12*\n\nalgorithms\x18\x01 \x03(\x0b\x32\x16.roadmesh.v1.Algorithm\x12\"\n\x06models\x18\x02 \x03(\x0b\x32\x12.roadmesh.v1.Model\"\xe7\x01\n\tAlgorithm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0f\n\x07summary\x18\x04 \x01(\t\x12\x0f\n\x07package\x18\x05 \x01(\t\x12+\n\x06inputs\x18\x06 \x03(\x0b\x32\x1b.roadmesh.v1.Algorithm.Port\x12\x0f\n\x07outputs\x18\x07 \x03(\t\x12\x19\n\x11parameters_schema\x18\x08 \x01(\t\x12\r\n\x05\x66\x61ult\x18\t \x01(\t\x1a\"\n\x04Port\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\"e\n\x05Model\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0c\n\x04kind\x18\x04 \x01(\t\x12\x0f\n\x07summary\x18\x05 \x01(\t\x12\x0f\n\x07\x63urrent\x18\x06 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roadmesh/v1/plugins.proto\x12\x0broadmesh.v1\x1a\x19roadmesh/v1/records.proto\"_\n\x0bValueRecord\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0c\n\x04json\x18\x02 \x01(\t\x12\x0f\n\x07time_ms\x18\x0e \x01(\x03\x12#\n\x06marker\x18\x0f \x01(\x0b\x32\x13.roadmesh.v1.Markerb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,12 +34,4 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_VALUERECORD']._serialized_start=69
   _globals['_VALUERECORD']._serialized_end=164
-  _globals['_REGISTRY']._serialized_start=166
-  _globals['_REGISTRY']._serialized_end=256
-  _globals['_ALGORITHM']._serialized_start=259
-  _globals['_ALGORITHM']._serialized_end=490
-  _globals['_ALGORITHM_PORT']._serialized_start=456
-  _globals['_ALGORITHM_PORT']._serialized_end=490
-  _globals['_MODEL']._serialized_start=492
-  _globals['_MODEL']._serialized_end=593
 # @@protoc_insertion_point(module_scope)

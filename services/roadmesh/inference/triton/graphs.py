@@ -17,12 +17,13 @@ _OTHER = "\N{REPLACEMENT CHARACTER}"
 _END_OF_LATIN = "\u0250"
 
 
-def detector_graph(path: Path, queries: int, classes: int) -> onnx.ModelProto:
+def detector_graph(path: Path, queries: int, classes: int) -> tuple[onnx.ModelProto, bool]:
+    """The model, and whether it can take several pictures at once."""
     model = onnx.load(path)
-    _, rows, columns, _ = dimensions(model.graph.input[0])
+    batch, rows, columns, _ = dimensions(model.graph.input[0])
     _take_pictures(model, rows, columns, [])
     _give(model, {"scores": (queries, classes), "boxes": (queries, 4)})
-    return model
+    return model, batch != 1
 
 
 def finder_graph(path: Path) -> onnx.ModelProto:

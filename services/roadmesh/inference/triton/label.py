@@ -17,14 +17,15 @@ class Label(BaseModel, frozen=True):
     format: Literal[1] = 1
     title: str
     weights: str
-    """The checksum of the ONNX file that it was made from."""
+    """The checksum of the ONNX file that it was made from, after the name and version of a registered one."""
     spec: DetectorSpec | None = None
     characters: list[str] = []
 
     @property
     def version(self) -> int:
         """Requests name it, so a server that comes back with other weights cannot answer them."""
-        return int(digest(self.model_dump(mode="json"))[:7], 16) + 1
+        # `weights` covers the letterbox, and repositories that were filled without it keep their versions.
+        return int(digest(self.model_dump(mode="json", exclude={"spec": {"letterbox"}}))[:7], 16) + 1
 
 
 def detector_title(name: str) -> str:

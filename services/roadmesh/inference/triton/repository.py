@@ -1,6 +1,6 @@
 """Fills a Triton model repository: the configurations in models/, with weights."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +11,14 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from roadmesh.config.storage import Storage
 from roadmesh.domain.errors import InputError
-from roadmesh.inference.cache import TEXT_FINDER, TEXT_READER, checksum, prepared_detector, text_model
+from roadmesh.inference.cache import (
+    TEXT_FINDER,
+    TEXT_READER,
+    PreparedDetector,
+    checksum,
+    prepared_detector,
+    text_model,
+)
 from roadmesh.inference.openvino_cpu import detector_network
 from roadmesh.inference.triton import graphs
 from roadmesh.inference.triton.label import (
@@ -29,8 +36,12 @@ _PACKED = Path(__file__).with_name("models")
 TEMPLATES = _PACKED if _PACKED.is_dir() else Path(__file__).parents[4] / "models"
 _CONFIG = "config.pbtxt"
 
+_Prepare = Callable[[str], PreparedDetector]
 
-def fill(repository: Path, detectors: Sequence[str]) -> Iterator[tuple[str, str, Path]]:
+
+def fill(
+    repository: Path, detectors: Sequence[str], prepare: _Prepare = prepared_detector
+) -> Iterator[tuple[str, str, Path]]:
     """Gives the role, the name and the folder of each model, once it is written."""
     folders = {name: repository / detector_model(name) for name in detectors}
     for name, folder in folders.items():
@@ -41,7 +52,7 @@ def fill(repository: Path, detectors: Sequence[str]) -> Iterator[tuple[str, str,
             _check_own(folder / _CONFIG, (folder / _CONFIG).read_bytes())
     repository.mkdir(parents=True, exist_ok=True)
     for name, folder in folders.items():
-        _write(folder, DETECTOR, *_detector(name))
+        _write(folder, DETECTOR, *_detector(name, prepare(name)))
         yield "detector", name, folder
     finder, reader = text_model(TEXT_FINDER), text_model(TEXT_READER)
     label = Label(title=TEXT_FINDER, weights=checksum(finder))
@@ -53,7 +64,9 @@ def fill(repository: Path, detectors: Sequence[str]) -> Iterator[tuple[str, str,
     yield "text reader", TEXT_READER, repository / READER
 
 
-def fill_bucket(bucket: Storage, detectors: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+def fill_bucket(
+    bucket: Storage, detectors: Sequence[str], prepare: _Prepare = prepared_detector
+) -> Iterator[tuple[str, str, str]]:
     """As `fill`, by way of a temporary folder."""
     from roadmesh.storage import Blobs
 
@@ -61,7 +74,7 @@ def fill_bucket(bucket: Storage, detectors: Sequence[str]) -> Iterator[tuple[str
     for model in (*map(detector_model, detectors), FINDER, READER):
         _check_own(f"{bucket.url}/{model}/{_CONFIG}", blobs.get(f"{model}/{_CONFIG}"))
     with TemporaryDirectory() as scratch:
-        for role, name, folder in fill(Path(scratch), detectors):
+        for role, name, folder in fill(Path(scratch), detectors, prepare):
             for pattern in ("*.onnx", "*.pbtxt"):
                 blobs.put_many({path.relative_to(scratch).as_posix(): path for path in folder.rglob(pattern)})
             yield role, name, f"{bucket.url}/{folder.name}"
@@ -72,22 +85,26 @@ def _check_own(place: object, config: bytes | None) -> None:
         raise InputError(f"{place} was not written by this command, and would be lost; name another folder")
 
 
-def _detector(name: str) -> tuple[onnx.ModelProto, Label]:
-    prepared = prepared_detector(name)
+def _detector(name: str, prepared: PreparedDetector) -> tuple[onnx.ModelProto, Label, bool]:
     spec, weights = prepared.read_manifest()
     width, height = spec.input_size(1280, 720)
     # The export leaves the number of queries open.
     ((scores, _),) = detector_network(prepared, "f32").run([np.zeros((height, width, 3), np.uint8)])
     label = Label(title=detector_title(name), weights=weights, spec=spec)
-    return graphs.detector_graph(prepared.onnx, *scores.shape), label
+    model, batches = graphs.detector_graph(prepared.onnx, *scores.shape)
+    return model, label, batches
 
 
-def _write(folder: Path, template: str, model: onnx.ModelProto, label: Label) -> None:
+def _write(folder: Path, template: str, model: onnx.ModelProto, label: Label, batches: bool = True) -> None:
     """Weights first, so that a configuration never names a version that is not there."""
     _replace(folder / str(label.version) / "model.onnx", model.SerializeToString())
     for path in (TEMPLATES / template).rglob("*.pbtxt"):
         config = text_format.Parse(path.read_text(), ModelConfig())
         _complete(config, model, label)
+        if not batches:
+            config.max_batch_size = 1
+            for sample in config.model_warmup:
+                sample.batch_size = 1
         text = text_format.MessageToString(config, use_short_repeated_primitives=True, as_utf8=True)
         _replace(folder / path.relative_to(TEMPLATES / template), text.encode())
 

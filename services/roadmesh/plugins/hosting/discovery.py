@@ -15,7 +15,9 @@ from roadmesh.plugins.hosting.process import Child
 
 GROUP = "roadmesh.stages"
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
-_RESERVED = frozenset({"ingest", "decode", "detect", "track", "recognize", "index", "watch", "road"})
+RESERVED = frozenset(
+    {"ingest", "decode", "detect", "filter", "merge", "track", "recognize", "index", "watch", "road"}
+)
 
 _described: dict[tuple[str, str], tuple[int | None, dict[str, Any]]] = {}
 """By target and package version, with the time at which its file was last changed."""
@@ -37,7 +39,7 @@ def find(name: str, limits: Plugins) -> Plugin:
     if not entries:
         raise NotFoundError(f"no plug-in named {name} is installed")
     packages = ", ".join(sorted({entry.dist.name for entry in entries if entry.dist}))
-    if name in _RESERVED:
+    if name in RESERVED:
         raise BrokenError(name, packages, "a built-in stage has that name")
     if len(entries) > 1:
         raise BrokenError(name, packages, "they share the name; uninstall all but one")
