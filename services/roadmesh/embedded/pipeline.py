@@ -26,6 +26,7 @@ from roadmesh.runtime.topics import SEGMENTS, SIGHTINGS
 from roadmesh.store import Store, open_store, protocol
 from roadmesh.store.coverage import Recorder
 from roadmesh.v1.records_pb2 import Progress
+from roadmesh.video import provenance
 from roadmesh.watch.standing.watcher import Watcher
 
 _VISION, _INDEX = "vision", "index"
@@ -91,6 +92,7 @@ class Pipeline:
             groups = [Group(_VISION, stages, source, on_commit=self._check_room), Group(_INDEX, [index])]
             groups.append(watch_group(watch_stages(self._watcher, source.camera, run.stream, ids)))
             counted = None if is_logged else self._road_group(run)
+            provenance.note(self.store, run, stages)
             run_groups(self.log, run, groups, observe=observe)
             if counted:
                 self.log.commit(run, counted, [], Checkpoint(finished=True))

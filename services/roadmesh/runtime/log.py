@@ -9,6 +9,11 @@ from roadmesh.runtime.stage import Stage
 from roadmesh.runtime.topics import Topic
 
 
+def lineage_of(stage: Stage, inputs: Sequence[str]) -> str:
+    """That of its outputs, from those of its inputs."""
+    return digest(stage.name, stage.version, dict(stage.parameters()), list(inputs))
+
+
 @dataclass(frozen=True)
 class Run:
     """One stream, processed in one way. Order, state and offsets are all per run."""
@@ -30,7 +35,7 @@ class Run:
         lineages = {topic.data_name: lineage for topic, lineage in sources.items()}
         for stage in stages:
             inputs = [lineages[topic.data_name] for topic in stage.inputs]
-            lineage = digest(stage.name, stage.version, dict(stage.parameters()), inputs)
+            lineage = lineage_of(stage, inputs)
             lineages |= {topic.data_name: lineage for topic in stage.outputs}
         return cls(camera, stream, lineages)
 

@@ -86,9 +86,9 @@ def run_groups(
 def _usable(saved: Checkpoint, group: Group, run: Run) -> Checkpoint:
     """Without the snapshots that their stages can no longer read."""
     for stage in group.stages:
-        if saved.formats.get(stage.name) not in (None, stage.snapshot_format()):
+        if saved.formats.get(stage.key) not in (None, stage.snapshot_format()):
             logger.warning("Camera %s: %s has changed, and goes on without its state", run.camera, stage.name)
-            snapshots = {name: state for name, state in saved.snapshots.items() if name != stage.name}
+            snapshots = {name: state for name, state in saved.snapshots.items() if name != stage.key}
             replay = {} if stage is group.stages[0] else saved.replay
             saved = replace(saved, snapshots=snapshots, replay=replay)
     return saved
@@ -158,9 +158,9 @@ class _Chain:
 
     def _feed(self, index: int, source: Channel[_Item], out: Channel[_Item]) -> None:
         stage = self.group.stages[index]
-        if stage.name in self.start.snapshots:
-            stage.restore(self.start.snapshots[stage.name])
-        worker, formats = Worker(stage), {stage.name: stage.snapshot_format()}
+        if stage.key in self.start.snapshots:
+            stage.restore(self.start.snapshots[stage.key])
+        worker, formats = Worker(stage), {stage.key: stage.snapshot_format()}
         wanted = {*self.published, *(t for later in self.group.stages[index + 1 :] for t in later.inputs)}
 
         def send(records: Sequence[Record[Any]]) -> None:
@@ -179,7 +179,7 @@ class _Chain:
                 return out.put(item)
             if (offset := stage.replay_from()) is not None:
                 item = replace(item, replay={stage.inputs[0].data_name: offset})
-            snapshots = item.snapshots | {stage.name: worker.snapshot()}
+            snapshots = item.snapshots | {stage.key: worker.snapshot()}
             out.put(replace(item, snapshots=snapshots, formats=item.formats | formats))
 
     def _write(self, source: Channel[_Item], observe: Observer) -> None:
@@ -200,11 +200,11 @@ class _Chain:
 
     def _count_dead_letters(self, entries: Sequence[Entry]) -> None:
         """A record that could not be parsed counts against the first stage."""
-        names = [stage.name for stage in self.group.stages]
+        names = {stage.key: stage.name for stage in self.group.stages}
         for entry in entries:
             if entry.topic is DEAD_LETTERS and names:
                 stage = wire.decode(entry).value.stage
-                meter_of(stage if stage in names else names[0]).dead_letters.inc()
+                meter_of(names.get(stage, self.group.stages[0].name)).dead_letters.inc()
 
     def _is_replayed(self, record: Record[Any]) -> bool:
         name, offset = _place(record)

@@ -129,6 +129,16 @@ class SqliteLog:
             found = self._db.execute(query, (run.id, group)).fetchall()
         return int(json.loads(found[0][0]).get(topic.data_name, 0)) if found else 0
 
+    def offset_at(self, run: Run, topic: Topic[Any], written_s: int) -> int:
+        """That of the first record written at or after this time. It reads back from the end."""
+        with guarded(self._path, self._lock):
+            found = self._db.execute(
+                "SELECT position + 1 FROM records WHERE written_s < ? AND part ="
+                " (SELECT id FROM partitions WHERE run = ? AND topic = ?) ORDER BY position DESC LIMIT 1",
+                (written_s, run.id, _name(run, topic)),
+            ).fetchall()
+        return int(found[0][0]) if found else 0
+
     def unread(self, run: Run, topic: Topic[Any], offset: int) -> Lag:
         with guarded(self._path, self._lock):
             found = self._db.execute(
@@ -143,6 +153,13 @@ class SqliteLog:
         with guarded(self._path, self._lock):
             rows = self._db.execute("SELECT run, camera, topic, length FROM partitions JOIN runs USING (run)")
             return {RunName(*row[:2]): row[3] for row in rows if row[2] == topic.name(_DOMAIN, row[1])}
+
+    def find(self, stream: str, topic: Topic[Any], lineage: str) -> RunName | None:
+        """A run that has records of this lineage on the topic."""
+        with guarded(self._path, self._lock):
+            query = "SELECT run, camera, topic FROM partitions JOIN runs USING (run)"
+            rows = self._db.execute(f"{query} WHERE stream = ? AND lineage = ?", (stream, lineage)).fetchall()
+        return next((RunName(*row[:2]) for row in rows if row[2] == topic.name(_DOMAIN, row[1])), None)
 
     def fetch_at(self, run: RunName, topic: Topic[Any], offset: int) -> list[Entry]:
         with guarded(self._path, self._lock):

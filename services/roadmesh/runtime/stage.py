@@ -64,6 +64,11 @@ class Stage(ABC):
     logs_video = True
     """Whether a dead letter may hold the segment or the frame that failed."""
 
+    @property
+    def key(self) -> str:
+        """Names its snapshots and dead letters. Two stages of one name in a group need different keys."""
+        return self.name
+
     @abstractmethod
     def process(self, moments: Sequence[Moment]) -> Iterable[Record[Any]]:
         """Called with 1 to `batch_size` moments, in order. Results must not depend on the batching.

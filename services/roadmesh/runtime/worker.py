@@ -12,6 +12,7 @@ from roadmesh.runtime.join import Join
 from roadmesh.runtime.log import Entry
 from roadmesh.runtime.meters import meter_of
 from roadmesh.runtime.stage import Moment, Stage
+from roadmesh.runtime.threads import StoppedError
 from roadmesh.runtime.topics import Record
 from roadmesh.v1 import records_pb2 as pb
 
@@ -59,7 +60,7 @@ class Worker:
     def _process(self, batch: Sequence[Moment]) -> list[Record[Any]]:
         try:
             return list(self.stage.process(batch))
-        except (UnavailableError, MemoryError):
+        except (UnavailableError, MemoryError, StoppedError):
             raise
         except Exception as error:
             if is_no_room(error):
@@ -74,7 +75,7 @@ class Worker:
         """Dead letters, and a gap in place of the frame, so that later joins do not wait for it."""
         logger.debug("%s failed at %d", self.stage.name, moment.time_ms, exc_info=True)
         output: list[Record[Any]] = [
-            wire.dead_letter(self._kept(record), self.stage.name, reason, moment.time_ms)
+            wire.dead_letter(self._kept(record), self.stage.key, reason, moment.time_ms)
             for record in moment.records
         ]
         if moment.is_frame:

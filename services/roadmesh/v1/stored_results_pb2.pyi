@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class StoredOutput(_message.Message):
-    __slots__ = ("format", "camera", "recordings", "edition", "basis", "turns", "chunks", "state", "finished", "whole_until_ms", "expires_ms", "first_ms", "last_ms", "dead_letters", "first_dead_letter", "changes")
+    __slots__ = ("camera", "recordings", "types", "edition", "basis", "logged", "turns", "chunks", "commits", "finished", "whole_until_ms", "expires_ms", "first_ms", "last_ms", "dead_letters", "first_dead_letter", "offsets", "replay", "state")
     class Turn(_message.Message):
         __slots__ = ("first_chunk", "writer")
         FIRST_CHUNK_FIELD_NUMBER: _ClassVar[int]
@@ -15,14 +15,29 @@ class StoredOutput(_message.Message):
         first_chunk: int
         writer: str
         def __init__(self, first_chunk: _Optional[int] = ..., writer: _Optional[str] = ...) -> None: ...
-    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    class OffsetsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class ReplayEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     RECORDINGS_FIELD_NUMBER: _ClassVar[int]
+    TYPES_FIELD_NUMBER: _ClassVar[int]
     EDITION_FIELD_NUMBER: _ClassVar[int]
     BASIS_FIELD_NUMBER: _ClassVar[int]
+    LOGGED_FIELD_NUMBER: _ClassVar[int]
     TURNS_FIELD_NUMBER: _ClassVar[int]
     CHUNKS_FIELD_NUMBER: _ClassVar[int]
-    STATE_FIELD_NUMBER: _ClassVar[int]
+    COMMITS_FIELD_NUMBER: _ClassVar[int]
     FINISHED_FIELD_NUMBER: _ClassVar[int]
     WHOLE_UNTIL_MS_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_MS_FIELD_NUMBER: _ClassVar[int]
@@ -30,15 +45,18 @@ class StoredOutput(_message.Message):
     LAST_MS_FIELD_NUMBER: _ClassVar[int]
     DEAD_LETTERS_FIELD_NUMBER: _ClassVar[int]
     FIRST_DEAD_LETTER_FIELD_NUMBER: _ClassVar[int]
-    CHANGES_FIELD_NUMBER: _ClassVar[int]
-    format: int
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    REPLAY_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
     camera: str
     recordings: _containers.RepeatedScalarFieldContainer[str]
+    types: _containers.RepeatedScalarFieldContainer[str]
     edition: str
     basis: _containers.RepeatedScalarFieldContainer[str]
+    logged: bool
     turns: _containers.RepeatedCompositeFieldContainer[StoredOutput.Turn]
     chunks: int
-    state: str
+    commits: int
     finished: bool
     whole_until_ms: int
     expires_ms: int
@@ -46,8 +64,10 @@ class StoredOutput(_message.Message):
     last_ms: int
     dead_letters: int
     first_dead_letter: str
-    changes: int
-    def __init__(self, format: _Optional[int] = ..., camera: _Optional[str] = ..., recordings: _Optional[_Iterable[str]] = ..., edition: _Optional[str] = ..., basis: _Optional[_Iterable[str]] = ..., turns: _Optional[_Iterable[_Union[StoredOutput.Turn, _Mapping]]] = ..., chunks: _Optional[int] = ..., state: _Optional[str] = ..., finished: _Optional[bool] = ..., whole_until_ms: _Optional[int] = ..., expires_ms: _Optional[int] = ..., first_ms: _Optional[int] = ..., last_ms: _Optional[int] = ..., dead_letters: _Optional[int] = ..., first_dead_letter: _Optional[str] = ..., changes: _Optional[int] = ...) -> None: ...
+    offsets: _containers.ScalarMap[str, int]
+    replay: _containers.ScalarMap[str, int]
+    state: str
+    def __init__(self, camera: _Optional[str] = ..., recordings: _Optional[_Iterable[str]] = ..., types: _Optional[_Iterable[str]] = ..., edition: _Optional[str] = ..., basis: _Optional[_Iterable[str]] = ..., logged: _Optional[bool] = ..., turns: _Optional[_Iterable[_Union[StoredOutput.Turn, _Mapping]]] = ..., chunks: _Optional[int] = ..., commits: _Optional[int] = ..., finished: _Optional[bool] = ..., whole_until_ms: _Optional[int] = ..., expires_ms: _Optional[int] = ..., first_ms: _Optional[int] = ..., last_ms: _Optional[int] = ..., dead_letters: _Optional[int] = ..., first_dead_letter: _Optional[str] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., state: _Optional[str] = ...) -> None: ...
 
 class StoredChunk(_message.Message):
     __slots__ = ("items", "expires_ms")
@@ -68,22 +88,8 @@ class StoredChunk(_message.Message):
     expires_ms: int
     def __init__(self, items: _Optional[_Iterable[_Union[StoredChunk.Item, _Mapping]]] = ..., expires_ms: _Optional[int] = ...) -> None: ...
 
-class StoredProgress(_message.Message):
-    __slots__ = ("offsets", "replay", "snapshots", "formats")
-    class OffsetsEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: str
-        value: int
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
-    class ReplayEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: str
-        value: int
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+class StoredState(_message.Message):
+    __slots__ = ("snapshots",)
     class SnapshotsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -91,19 +97,6 @@ class StoredProgress(_message.Message):
         key: str
         value: bytes
         def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
-    class FormatsEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: str
-        value: str
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
-    OFFSETS_FIELD_NUMBER: _ClassVar[int]
-    REPLAY_FIELD_NUMBER: _ClassVar[int]
     SNAPSHOTS_FIELD_NUMBER: _ClassVar[int]
-    FORMATS_FIELD_NUMBER: _ClassVar[int]
-    offsets: _containers.ScalarMap[str, int]
-    replay: _containers.ScalarMap[str, int]
     snapshots: _containers.ScalarMap[str, bytes]
-    formats: _containers.ScalarMap[str, str]
-    def __init__(self, offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., snapshots: _Optional[_Mapping[str, bytes]] = ..., formats: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    def __init__(self, snapshots: _Optional[_Mapping[str, bytes]] = ...) -> None: ...

@@ -1,12 +1,17 @@
 """The stages that a site's pipelines can name."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import ValidationError
+
 from roadmesh.config import BACKGROUND_DETECTOR, Config
+from roadmesh.config.section import faults
+from roadmesh.domain.errors import InputError
+from roadmesh.inference.registry import Detectors
 from roadmesh.pipelines.graph import parameters
 from roadmesh.pipelines.graph.values import (
     DECODE,
@@ -18,6 +23,7 @@ from roadmesh.pipelines.graph.values import (
     TRACKS,
     Kind,
 )
+from roadmesh.plugins import hosting
 
 
 class _BuiltIn(NamedTuple):
@@ -58,40 +64,51 @@ BUILT_IN = {
 
 
 class Catalogue:
-    """Plug-ins and registered detectors are looked for once, and only if a pipeline names one."""
+    """Plug-ins and registered detectors are looked for only if a pipeline names one."""
 
     def __init__(self, config: Config) -> None:
         self._config = config
 
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*BUILT_IN, *hosting.names()]))
+
     def kinds(self) -> list[Kind]:
-        """The built-in ones first. Their schemas list the site's detectors."""
-        kinds = [*map(self._built_in, BUILT_IN), *self._plugins.values()]
-        model = next(kind for kind in kinds if kind.name == "detect").schema["properties"]["model"]
-        model["anyOf"][0]["enum"] = self.detectors
-        return kinds
+        """The built-in ones first, and no broken plug-in. The schema of detect lists the site's detectors."""
+        kinds = {name: kind for name in self.names() if (kind := self.kind(name))}
+        kinds["detect"].schema["properties"]["model"]["anyOf"][0]["enum"] = self.detectors()
+        return list(kinds.values())
 
     def kind(self, name: str) -> Kind | None:
-        return self._built_in(name) if name in BUILT_IN else self._plugins.get(name)
+        with suppress(InputError):
+            return self.find(name)
+        return None
 
-    @cached_property
+    def find(self, name: str) -> Kind:
+        """Raises NotFoundError, or InputError for a plug-in that is broken."""
+        if name in BUILT_IN:
+            return self._built_in(name)
+        plugin = hosting.find(name, self._config.plugins)
+        about = plugin.name, plugin.version, plugin.owner, plugin.summary
+        return Kind(
+            *about, tuple(plugin.inputs.values()), (plugin.output,), plugin.schema, plugin.checked, plugin
+        )
+
     def detectors(self) -> list[str]:
         """One that is configured by its folder has no name here, and is reached as its camera's default."""
         configured = [self._config.detector, *(camera.detector for camera in self._config.cameras.values())]
         named = [name for name in configured if name and not Path(name).is_absolute()]
-        return sorted({BACKGROUND_DETECTOR, *named})
+        return sorted({BACKGROUND_DETECTOR, *named, *Detectors(self._config).names()})
 
     def _built_in(self, name: str) -> Kind:
         description, inputs, outputs, model = BUILT_IN[name]
 
         def validate(given: Mapping[str, Any]) -> dict[str, Any]:
-            return model.model_validate(given, context=lambda: self.detectors).model_dump(mode="json")
+            try:
+                return model.model_validate(given, context=self.detectors).model_dump(mode="json")
+            except ValidationError as error:
+                lines = faults(error, lambda key: f"{key}\t").split("\n")
+                raise hosting.ParameterError([line.partition("\t")[::2] for line in lines]) from None
 
         schema = model.model_json_schema()
         schema.pop("description", None)
-        return Kind(
-            name, version("roadmesh"), "roadmesh", description, inputs, outputs, schema, validate, True
-        )
-
-    @cached_property
-    def _plugins(self) -> dict[str, Kind]:
-        return {}
+        return Kind(name, version("roadmesh"), "roadmesh", description, inputs, outputs, schema, validate)

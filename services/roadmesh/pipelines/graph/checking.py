@@ -5,13 +5,12 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from roadmesh.domain.errors import InputError
+from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.pipelines.graph.catalogue import Catalogue
 from roadmesh.pipelines.graph.document import MAX_BYTES, Document, UnreadableError, as_text
 from roadmesh.pipelines.graph.values import Kind, Node, Pipeline, PipelineError, nearest
 from roadmesh.pipelines.graph.wiring import wired
+from roadmesh.plugins.hosting import ParameterError
 
 MAX_NODES = 32
 _MAX_FAULTS, _MAX_DESCRIPTION = 20, 1000
@@ -78,15 +77,19 @@ def _node(document: Document, name: str, body: Any, catalogue: Catalogue) -> Nod
     given = _mapping(document, body, ("stage", "inputs", "parameters"), *place)
     is_legible = len(document.faults) == count  # If not, the rest would be guesses at what was meant.
     stage = str(given.get("stage", name))[:100]
-    kind = catalogue.kind(stage)
-    if is_legible and not kind:
-        hint = nearest(stage, [known.name for known in catalogue.kinds()], "stages")
+    kind = None
+    try:
+        kind = catalogue.find(stage)
+    except NotFoundError:
         cause = (
             f"there is no stage {stage!r}"
             if "stage" in given
             else "it has no `stage`, and its name is not one"
         )
-        document.refuse(f"{cause}; {hint}", *place, "stage")
+        if is_legible:
+            document.refuse(f"{cause}; {nearest(stage, catalogue.names(), 'stages')}", *place, "stage")
+    except InputError as error:
+        document.refuse(str(error), *place, "stage")
     inputs = _names(document, given.get("inputs"), *place, "inputs")
     parameters = given.get("parameters", {})
     if kind:
@@ -99,17 +102,16 @@ def _parameters(document: Document, given: Any, kind: Kind, *place: str) -> dict
     values = _mapping(document, given, kind.schema.get("properties", ()), *place, what="parameter")
     try:
         checked = kind.validate(values)
-    except ValidationError as error:
-        is_misspelt = isinstance(given, dict) and any(key not in values for key in given if given[key])
-        for fault in error.errors():
-            cause = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
-            if fault["type"] != "value_error" and isinstance(fault["input"], str):
-                cause = f"{fault['input'][:100]!r} {cause}"
-            named = f"parameter {fault['loc'][0]}" if fault["loc"] else "parameters"
-            if fault["type"] != "missing" or len(fault["loc"]) > 1:
-                document.refuse(f"{named}: {cause}", *place, *fault["loc"])
-            elif not is_misspelt:
-                document.refuse(f"{kind.name} needs the {named}", *place)
+    except ParameterError as error:
+        is_misspelt = isinstance(given, dict) and any(given[key] and key not in values for key in given)
+        for key, cause in error.faults:
+            name, *within = key.split(".")
+            if name in values or not is_misspelt:  # Or else it is missing only under its right name.
+                path = [int(part) if part.isdecimal() else part for part in within]
+                document.refuse(f"parameter {name}: {cause[:400]}" if name else cause, *place, name, *path)
+        return values
+    except InputError as error:
+        document.refuse(str(error), *place)
         return values
     return {key: checked.get(key, value) for key, value in values.items()}
 

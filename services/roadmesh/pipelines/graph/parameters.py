@@ -51,7 +51,7 @@ class Filter(Parameters):
     labels: Annotated[tuple[Label, ...], CommaSeparated] = Field(
         default=(), description="The labels to keep. By default, all."
     )
-    min_confidence: float = Field(default=0, ge=0, le=1, description="The least confidence to keep.")
+    min_confidence: float = Field(default=0.0, ge=0, le=1, description="The least confidence to keep.")
     min_width_px: int = Field(default=0, ge=0, le=100_000, description="The narrowest box to keep.")
     min_height_px: int = Field(default=0, ge=0, le=100_000, description="The lowest box to keep.")
     zones: Masks = Field(

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.plugins.hosting import Plugin
 
 DECODE = "decode"
 FRAMES, FRAME_INFO, DETECTIONS = "frames", "frameinfo", "detections"
@@ -26,8 +27,12 @@ class Kind:
     schema: Mapping[str, Any]
     """The JSON Schema of its parameters."""
     validate: Callable[[Mapping[str, Any]], dict[str, Any]] = field(repr=False, compare=False)
-    """Gives every parameter as a JSON value, or raises pydantic's ValidationError."""
-    built_in: bool = False
+    """Gives every parameter as a JSON value, or raises ParameterError."""
+    plugin: Plugin | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def built_in(self) -> bool:
+        return self.plugin is None
 
 
 @dataclass(frozen=True)

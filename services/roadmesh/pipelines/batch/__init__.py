@@ -1,0 +1,1 @@
+"""Runs pipelines over a stream that ends, and computes only what is not stored."""
