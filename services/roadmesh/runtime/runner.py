@@ -46,6 +46,8 @@ class Group:
     on_commit: Callable[[Checkpoint], None] = lambda _: None
     rest_s: float = 0
     """The least time between commits, for a group whose results do not wait for one."""
+    sources: Sequence[Source] = ()
+    """Further inputs that come from elsewhere than the log. They are not published."""
 
     @property
     def made(self) -> set[Topic[Any]]:
@@ -56,7 +58,8 @@ class Group:
     @property
     def needed(self) -> list[Topic[Any]]:
         """The inputs that other groups make."""
-        return list(dict.fromkeys(t for stage in self.stages for t in stage.inputs if t not in self.made))
+        here = self.made | {source.topic for source in self.sources}
+        return list(dict.fromkeys(t for stage in self.stages for t in stage.inputs if t not in here))
 
 
 def run_groups(
@@ -115,6 +118,7 @@ class _Chain:
     def _read(self, out: Channel[_Item], checkpoint_s: float) -> None:
         sources: list[Source] = [LogSource(self.log, self.run, topic) for topic in self.group.needed]
         sources += [self.group.source] if self.group.source else []
+        sources += self.group.sources
         join = Join([source.topic for source in sources])
         offsets, resume = dict(self.start.offsets), self.start.offsets | self.start.replay
         unsaved, saved_s, empty_s = False, time.monotonic(), 0.0
