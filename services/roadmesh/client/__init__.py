@@ -2,6 +2,7 @@
 
 from roadmesh.client.alerts import Alert, AlertObject, Hit, StandingQuery, Subscription
 from roadmesh.client.client import Client
+from roadmesh.client.pipelines import PipelineResult, PipelineSubscription
 from roadmesh.client.results import Results
 from roadmesh.client.values import (
     Camera,
@@ -35,6 +36,8 @@ __all__ = [
     "Imported",
     "InputError",
     "Match",
+    "PipelineResult",
+    "PipelineSubscription",
     "Plate",
     "Results",
     "Row",

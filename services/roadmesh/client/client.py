@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from roadmesh import rpc
 from roadmesh.client import convert
 from roadmesh.client.alerts import Alert, StandingQuery, Subscription, to_alert, to_query
+from roadmesh.client.pipelines import Pipelines
 from roadmesh.client.results import Results
 from roadmesh.client.values import (
     Camera,
@@ -94,6 +95,7 @@ class Client:
         self._watch = WatchServiceStub(self._channel)
         self._alerts = AlertServiceStub(self._channel)
         self._closed = threading.Event()
+        self.pipelines = Pipelines(self._channel, address)
 
     def __enter__(self) -> Self:
         return self

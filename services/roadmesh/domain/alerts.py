@@ -1,14 +1,12 @@
 """Alerts as people ask for them, and as commands, webhooks and disclosures give them. None is unknown."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from google.protobuf.struct_pb2 import Value
-
 from roadmesh.domain.enums import enum_word
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.structs import plain, plain_number
 from roadmesh.domain.times import format_time
 from roadmesh.v1.alerts_pb2 import Alert, AlertFilter, AlertObject, Hit
 
@@ -59,7 +57,7 @@ def alert_row(alert: Alert) -> dict[str, Any]:
         "lon": alert.position.lon if is_placed else None,
         "recording": alert.recording or None,
         "objects": [_object_row(one) for one in alert.objects],
-        "values": _plain(Value(struct_value=alert.values)),
+        "values": plain(alert.values),
         "hits": [_hit_row(hit) for hit in alert.hits],
         "verdict": enum_word(Alert.Verdict, alert.verdict) if alert.verdict else None,
         "reviewed_by": alert.reviewed_by or None,
@@ -75,7 +73,7 @@ def _object_row(one: AlertObject) -> dict[str, Any]:
         **{name: getattr(one, name) or None for name in texts},
         "time": _time(one.time_ms),
         "confidence": round(one.confidence, 3) if one.HasField("confidence") else None,
-        "box": [_number(side) for side in one.box] or None,
+        "box": [plain_number(side) for side in one.box] or None,
     }
 
 
@@ -92,23 +90,3 @@ def _hit_row(hit: Hit) -> dict[str, Any]:
 
 def _time(time_ms: int) -> str | None:
     return format_time(time_ms) if time_ms else None
-
-
-def _plain(value: Value) -> Any:
-    match value.WhichOneof("kind"):
-        case "struct_value":
-            return {name: _plain(part) for name, part in sorted(value.struct_value.fields.items())}
-        case "list_value":
-            return [_plain(part) for part in value.list_value.values]
-        case "number_value":
-            return _number(value.number_value)
-        case "string_value":
-            return value.string_value
-        case "bool_value":
-            return value.bool_value
-    return None
-
-
-def _number(number: float) -> float | None:
-    """Protobuf makes a count a double, and JSON has no infinity."""
-    return None if not math.isfinite(number) else int(number) if number.is_integer() else number

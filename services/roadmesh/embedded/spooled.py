@@ -15,6 +15,7 @@ from roadmesh.embedded.stages import index_stage, vision_stages
 from roadmesh.embedded.watching import watch_group, watch_stages
 from roadmesh.inference.models import Models
 from roadmesh.ingest.spool import Spool, lineage_of
+from roadmesh.pipelines.live.tee import Tee
 from roadmesh.runtime import wire
 from roadmesh.runtime.context import work_on
 from roadmesh.runtime.crew import Crew
@@ -28,6 +29,7 @@ from roadmesh.runtime.topics import OBJECTS, SEGMENTS, SIGHTINGS, Record, Topic
 from roadmesh.store import Store
 from roadmesh.store.coverage import Intake
 from roadmesh.v1.mesh_pb2 import StreamRecord
+from roadmesh.video import provenance
 from roadmesh.watch.standing.watcher import Watcher
 
 _POLL_S = 0.1
@@ -81,23 +83,27 @@ class SpooledPipeline:
 
     def run(self, stop: threading.Event, working: Callable[[], None]) -> None:
         expire_at, note_intake = 0.0, Intake(self.store)
-        with Crew[str](self.health, stop) as crew:
+        with Tee(self.store, self.config, self.health) as tee, Crew[str](self.health, stop) as crew:
             while not stop.wait(_POLL_S):
                 running = crew.running()  # First, so that a stream that has just finished is not listed.
                 for stream in due(streams := self.spool.streams(), running):
-                    crew.start(stream.stream, _subject(stream), partial(self._follow, stream))
+                    crew.start(stream.stream, _subject(stream), partial(self._follow, stream, tee))
+                if streams:
+                    tee.keep_up()
                 with suppress(UnavailableError):  # The store's own check reports it, and the streams go on.
                     note_intake(streams)
                 if time.monotonic() >= expire_at:
                     self.log.expire(self.config.log_retention_days * _DAY_S)
+                    tee.expire()
                     expire_at = time.monotonic() + _EXPIRE_EVERY_S
                 working()
 
-    def _follow(self, stream: StreamRecord, stop: threading.Event) -> None:
+    def _follow(self, stream: StreamRecord, tee: Tee, stop: threading.Event) -> None:
         work_on(camera=stream.camera, stream=stream.stream)
         stages = vision_stages(self.config, self.models, stream.camera)
         run = Run.of(stream.camera, stream.stream, {SEGMENTS: lineage_of(stream)}, stages)
         self._runs[stream.stream] = run
+        provenance.note(self.store, run, stages)
         trim_at, watched_to = time.monotonic() + _EXPIRE_EVERY_S, 0
 
         def seen(checkpoint: Checkpoint) -> None:
@@ -118,7 +124,8 @@ class SpooledPipeline:
             nonlocal watched_to
             watched_to = checkpoint.offsets[OBJECTS.data_name]
 
-        source = _SpoolSource(self.spool, stream.stream)
+        tee.keep_up(max_age_s=0)
+        source = tee.copying(_SpoolSource(self.spool, stream.stream), stream, run)
         vision = Group(backlog.VISION_GROUP, stages, source, on_commit=seen)
         index = Group("index", [index_stage(self.store, stream, run.lineages)], on_commit=indexed)
         watch = watch_group(

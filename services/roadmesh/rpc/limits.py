@@ -4,6 +4,8 @@ MAX_MESSAGE_BYTES = 65 * 2**20
 """A segment of 64 MiB, and what is sent with it."""
 MAX_CALLS = 1000
 """At once, in one process. Each has a thread."""
+NO_DEADLINE_S = 10**8
+"""For a call that follows something, in place of the deadline that every call has."""
 
 OPTIONS = (
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),

@@ -18,7 +18,7 @@ class StagePort(_message.Message):
     def __init__(self, name: _Optional[str] = ..., type: _Optional[str] = ...) -> None: ...
 
 class RegisteredStage(_message.Message):
-    __slots__ = ("name", "version", "owner", "summary", "inputs", "outputs", "parameters_schema", "fault")
+    __slots__ = ("name", "version", "owner", "summary", "inputs", "outputs", "parameters_schema", "fault", "package")
     NAME_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     OWNER_FIELD_NUMBER: _ClassVar[int]
@@ -27,6 +27,7 @@ class RegisteredStage(_message.Message):
     OUTPUTS_FIELD_NUMBER: _ClassVar[int]
     PARAMETERS_SCHEMA_FIELD_NUMBER: _ClassVar[int]
     FAULT_FIELD_NUMBER: _ClassVar[int]
+    PACKAGE_FIELD_NUMBER: _ClassVar[int]
     name: str
     version: str
     owner: str
@@ -35,19 +36,24 @@ class RegisteredStage(_message.Message):
     outputs: _containers.RepeatedCompositeFieldContainer[StagePort]
     parameters_schema: str
     fault: str
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., owner: _Optional[str] = ..., summary: _Optional[str] = ..., inputs: _Optional[_Iterable[_Union[StagePort, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[StagePort, _Mapping]]] = ..., parameters_schema: _Optional[str] = ..., fault: _Optional[str] = ...) -> None: ...
+    package: str
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., owner: _Optional[str] = ..., summary: _Optional[str] = ..., inputs: _Optional[_Iterable[_Union[StagePort, _Mapping]]] = ..., outputs: _Optional[_Iterable[_Union[StagePort, _Mapping]]] = ..., parameters_schema: _Optional[str] = ..., fault: _Optional[str] = ..., package: _Optional[str] = ...) -> None: ...
 
 class RegisteredModel(_message.Message):
-    __slots__ = ("name", "version", "owner", "kind")
+    __slots__ = ("name", "version", "owner", "kind", "summary", "current")
     NAME_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     OWNER_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    CURRENT_FIELD_NUMBER: _ClassVar[int]
     name: str
     version: str
     owner: str
     kind: str
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., owner: _Optional[str] = ..., kind: _Optional[str] = ...) -> None: ...
+    summary: str
+    current: bool
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., owner: _Optional[str] = ..., kind: _Optional[str] = ..., summary: _Optional[str] = ..., current: _Optional[bool] = ...) -> None: ...
 
 class GetRegistryRequest(_message.Message):
     __slots__ = ()
@@ -285,40 +291,44 @@ class ListSubscriptionsResponse(_message.Message):
     def __init__(self, subscriptions: _Optional[_Iterable[_Union[Subscription, _Mapping]]] = ...) -> None: ...
 
 class PipelineResult(_message.Message):
-    __slots__ = ("pipeline", "version", "node", "camera", "recording", "time_ms", "type", "value")
+    __slots__ = ("pipeline", "version", "node", "camera", "recordings", "time_ms", "type", "value", "key")
     PIPELINE_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     NODE_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
-    RECORDING_FIELD_NUMBER: _ClassVar[int]
+    RECORDINGS_FIELD_NUMBER: _ClassVar[int]
     TIME_MS_FIELD_NUMBER: _ClassVar[int]
     TYPE_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
     pipeline: str
     version: int
     node: str
     camera: str
-    recording: str
+    recordings: _containers.RepeatedScalarFieldContainer[str]
     time_ms: int
     type: str
     value: _struct_pb2.Struct
-    def __init__(self, pipeline: _Optional[str] = ..., version: _Optional[int] = ..., node: _Optional[str] = ..., camera: _Optional[str] = ..., recording: _Optional[str] = ..., time_ms: _Optional[int] = ..., type: _Optional[str] = ..., value: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ...) -> None: ...
+    key: str
+    def __init__(self, pipeline: _Optional[str] = ..., version: _Optional[int] = ..., node: _Optional[str] = ..., camera: _Optional[str] = ..., recordings: _Optional[_Iterable[str]] = ..., time_ms: _Optional[int] = ..., type: _Optional[str] = ..., value: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., key: _Optional[str] = ...) -> None: ...
 
 class ReadResultsRequest(_message.Message):
-    __slots__ = ("pipeline", "camera", "node", "period", "follow", "last")
+    __slots__ = ("pipeline", "camera", "node", "period", "follow", "last", "version")
     PIPELINE_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     NODE_FIELD_NUMBER: _ClassVar[int]
     PERIOD_FIELD_NUMBER: _ClassVar[int]
     FOLLOW_FIELD_NUMBER: _ClassVar[int]
     LAST_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     pipeline: str
     camera: str
     node: str
     period: _query_pb2.Period
     follow: bool
     last: int
-    def __init__(self, pipeline: _Optional[str] = ..., camera: _Optional[str] = ..., node: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., follow: _Optional[bool] = ..., last: _Optional[int] = ...) -> None: ...
+    version: int
+    def __init__(self, pipeline: _Optional[str] = ..., camera: _Optional[str] = ..., node: _Optional[str] = ..., period: _Optional[_Union[_query_pb2.Period, _Mapping]] = ..., follow: _Optional[bool] = ..., last: _Optional[int] = ..., version: _Optional[int] = ...) -> None: ...
 
 class ReadResultsResponse(_message.Message):
     __slots__ = ("results",)

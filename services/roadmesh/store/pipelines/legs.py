@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -12,17 +12,8 @@ from roadmesh.store.shelves import Shelves
 _LEGS, _CAMERAS = "pipelines/legs/", "pipelines/cameras/"
 
 
-class Start(NamedTuple):
-    """A place in a stream. The default is its beginning."""
-
-    time_ms: int = 0
-    """In the video."""
-    written_ms: int = 0
-    """By the wall clock. Nothing from that time in the video on was written before this."""
-
-
 class Leg(BaseModel):
-    """One subscription's work on one stream, for as long as it stays on one version."""
+    """One subscription's work on one stream, for as long as its nodes stay the same."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -32,13 +23,17 @@ class Leg(BaseModel):
     stream: str
     subscription: str
     version: int
-    changed_ms: int
-    """When the subscription came to be on that version."""
+    number: int
+    """Counts the subscription's legs on the stream."""
+    began_ms: int
+    """The subscription has no claim on video that came before this, by the wall clock."""
     recordings: tuple[str, ...]
+    opened_ms: int
+    """The stream's, by the wall clock."""
     from_ms: int
     """In the video."""
-    starts: dict[str, Start]
-    """By lineage. A node that the version before had too goes on, and keeps that one's start."""
+    starts: dict[str, int]
+    """Where in the video each node begins, by lineage. One that the leg before had too just goes on."""
     results: dict[str, str]
     """The lineages under which the results are stored, each with its node."""
     finished: bool = False
@@ -66,7 +61,7 @@ class LegBook:
         return [Leg.model_validate_json(leg) for _, leg in found]
 
     def put(self, leg: Leg, keep_s: float) -> None:
-        key = f"{leg.stream}/{leg.subscription}/{leg.changed_ms:015}"
+        key = f"{leg.stream}/{leg.subscription}/{leg.number:06}"
         self._shelves.put(_shelf(leg.pipeline, leg.camera), {key: leg.model_dump_json().encode()}, keep_s)
         self._shelves.put(_CAMERAS + leg.pipeline, {leg.camera: secrets.token_bytes(8)}, keep_s)
 

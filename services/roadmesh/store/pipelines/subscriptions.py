@@ -37,8 +37,6 @@ class Subscription(BaseModel):
     owner: str
     subscribed_ms: int
     pinned_version: int = 0
-    pinned_ms: int = 0
-    """When that last changed."""
     failure: Failure | None = None
     attempt: int = 0
     """Counts its retries."""

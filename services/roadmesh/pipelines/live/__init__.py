@@ -1,0 +1,1 @@
+"""Runs subscribed pipelines on live and pushed streams: the `worker` service."""

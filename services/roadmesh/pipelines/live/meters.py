@@ -1,0 +1,14 @@
+"""The worker's metrics. None has a label, so no number of pipelines or cameras adds a series."""
+
+from prometheus_client import Counter, Gauge
+
+NODES = Gauge("roadmesh_worker_nodes", "Nodes of subscribed pipelines that are running, on all streams.")
+FAILURES = Counter("roadmesh_worker_failures", "Subscriptions that have failed.")
+MISSED = Counter("roadmesh_worker_missed_frames", "Frames whose video was gone when a node reached them.")
+RESULTS = Counter("roadmesh_worker_results", "Records stored as the results of subscriptions.")
+
+lags_s: dict[str, float] = {}
+"""By live stream: how far its slowest subscription is behind its video."""
+Gauge(
+    "roadmesh_worker_lag_seconds", "How far the slowest live subscription is behind its video."
+).set_function(lambda: max(list(lags_s.values()), default=0))
