@@ -16,10 +16,10 @@ from roadmesh.rpc import channel, headers
 from roadmesh.rpc.server import Server
 from tests.rpc.servers import add_user
 
-SERVICES = ["ingest", "detect", "recognize", "index", "watch", "query", "control"]
+SERVICES = ["ingest", "detect", "recognize", "index", "watch", "reid", "query", "control"]
 PROTOS = [
-    *("access", "alerts", "control", "detect", "index", "ingest", "monitor", "privacy", "query"),
-    *("recognize", "road", "status", "watch", "watchlists"),
+    *("access", "alerts", "control", "detect", "feedback", "index", "ingest", "monitor", "pipelines"),
+    *("privacy", "query", "recognize", "reid", "road", "status", "tasks", "video", "watch", "watchlists"),
 ]
 METHODS = {
     method.name: method

@@ -16,8 +16,11 @@ from roadmesh.domain.times import now_ms
 from roadmesh.store import Store
 from roadmesh.store.alerts import audiences
 from roadmesh.store.alerts.log import AlertLog
+from roadmesh.store.pipelines.published import PipelineBook
+from roadmesh.store.pipelines.subscriptions import SubscriptionBook
 from roadmesh.store.search import Hidden, Search
 from roadmesh.store.standing import QueryBook
+from roadmesh.store.tasks import TaskShelves
 from roadmesh.store.watchlists.heads import Heads
 
 _T = TypeVar("_T")
@@ -98,6 +101,9 @@ class Gate:
         self.grants.forget_user(name)
         Heads(self._store.shelves).forget_user(name)
         QueryBook(self._store.shelves).forget_user(name)
+        TaskShelves(self._store.shelves).forget_user(name)
+        PipelineBook(self._store.shelves).forget_user(name)
+        SubscriptionBook(self._store.shelves).forget_user(name)
         audiences.forget_user(AlertLog(self._store), name)
 
     def audit(

@@ -97,7 +97,7 @@ class Asking:
                 coverage = answer.coverage
                 if answer.more:
                     say(CUT_SHORT, style="yellow")
-        _warn(coverage)
+        warn_of_gaps(coverage)
 
     def advice(self, subject: str) -> str:
         """Says that nothing was found, and what to try."""
@@ -144,7 +144,7 @@ def _save(query: "QueryServiceStub", question: str, request: Any, path: Path) ->
     return first.coverage
 
 
-def _warn(coverage: pb.Coverage) -> None:
+def warn_of_gaps(coverage: pb.Coverage) -> None:
     """On standard error, so that it reaches those who read JSON too."""
     if coverage.gaps or coverage.hidden_sources or not coverage.cameras:
         say(coverage.summary, style="yellow")

@@ -19,12 +19,21 @@ _STAGES = {name: (name,) for name in (*VISION, "index")} | {"watch": ("watch", "
 # By how a fault's subject begins. The rest of it may be a user's text.
 _COMPONENTS = {
     "kafka": ("Kafka", "the registry", "the list of cameras", "ending orphaned"),
-    "store": ("Cassandra", "the store", "the grants", "the standing", "the cameras'", "retention"),
+    "store": (
+        "Cassandra",
+        "the store",
+        "the grants",
+        "the standing",
+        "the cameras'",
+        "retention",
+        "the tasks",
+        "telling tasks",
+    ),
     "storage": ("the storage",),
     "triton": ("Triton",),
     "disk": ("the disk", "measuring the disk"),
     "spool": ("live video", "sending the spool"),
-    "stages": ("the pipeline", *_STAGES),
+    "stages": ("the pipeline", "the subscriptions", "the video for subscribed", *_STAGES),
     "alerts": ("delivering alerts", "the topic of alerts", "webhook"),
 }
 

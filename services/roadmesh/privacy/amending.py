@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from roadmesh.config import Config
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.sighting import Sighting
@@ -14,6 +15,7 @@ from roadmesh.rpc.messages import pages
 from roadmesh.store import Store, coverage
 from roadmesh.store.amendments import Amendment
 from roadmesh.store.guard import note_barred
+from roadmesh.store.results import Results
 from roadmesh.store.rules import Rules
 from roadmesh.store.search import Search
 
@@ -26,25 +28,25 @@ class Outcome(NamedTuple):
     repeated: bool = False
 
 
-def amend(store: Store, asked: Amendment, dry_run: bool) -> Outcome:
+def amend(store: Store, config: Config, asked: Amendment, dry_run: bool) -> Outcome:
     rules = Rules(store.shelves).refresh()
     while True:
         if same := _made_before(store, rules, asked):
             left = sum(map(same.holds_for, _covered(store, same)))
             if not dry_run:
-                finish(store, rules)
+                finish(store, config, rules)
             return Outcome(left, repeated=True)
         if not dry_run:
-            finish(store, rules)
+            finish(store, config, rules)
         amendment, count = _fitted(store, asked)
         if dry_run:
             return Outcome(count)
         if rules.amend(amendment):
-            finish(store, rules)
+            finish(store, config, rules)
             return Outcome(count)
 
 
-def restore(store: Store, asked: Amendment, dry_run: bool) -> None:
+def restore(store: Store, config: Config, asked: Amendment, dry_run: bool) -> None:
     rules = Rules(store.shelves).refresh()
     removals = [
         one
@@ -54,7 +56,7 @@ def restore(store: Store, asked: Amendment, dry_run: bool) -> None:
     if not removals:
         raise NotFoundError("nothing was removed there, so there is nothing to restore")
     if not dry_run:
-        finish(store, rules)
+        finish(store, config, rules)
         if asked.recording and store.run_of(asked.recording):
             store.begin_run([asked.recording], "", "")  # Or `process` would pass over it as done.
         rules.cancel(removals)
@@ -65,11 +67,12 @@ def unfinished(store: Store, rules: Rules) -> list[Amendment]:
     return [one for one in rules.all_amendments() if one.number not in done]
 
 
-def finish(store: Store, rules: Rules) -> None:
+def finish(store: Store, config: Config, rules: Rules) -> None:
     """Completes those that are under way or were cut short. Several processes may do so at once."""
     for amendment in unfinished(store, rules):
         if amendment.remove:
             remove_alerts(store, rules, amendment)
+            _remove_results(Results(store.shelves, config), amendment)
         cameras = {amendment.camera, amendment.filmed_by}
         for page in pages(_covered(store, amendment)):
             cameras.update(old.camera for old in page if old.lineage)
@@ -81,6 +84,13 @@ def finish(store: Store, rules: Rules) -> None:
         for camera in filter(None, cameras):
             coverage.drop_frames(store, camera, [amendment.recording] if amendment.recording else None)
         store.shelves.put(_FINISHED, {str(amendment.number): b""})
+
+
+def _remove_results(results: Results, amendment: Amendment) -> None:
+    if amendment.recording:
+        results.remove_recording(amendment.recording)
+    elif amendment.camera:
+        results.remove_period(amendment.camera, amendment.from_ms, amendment.to_ms)
 
 
 def _covered(store: Store, amendment: Amendment) -> Iterator[Sighting]:

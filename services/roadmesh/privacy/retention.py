@@ -43,13 +43,15 @@ def sweep_here(store: Store, config: Config) -> None:
     from roadmesh.privacy import amending, corrections, watching
     from roadmesh.privacy.embedded_log import existing_log
     from roadmesh.runtime.topics import DEAD_LETTERS, OBJECTS, SIGHTINGS
+    from roadmesh.store.results import Results
     from roadmesh.store.rules import Rules
 
-    amending.finish(store, Rules(store.shelves).refresh())
+    amending.finish(store, config, Rules(store.shelves).refresh())
     corrections.sweep(store, config)
     clear_barred(store, config)
     terms.expire(store, config)
     watching.expire(store)
+    Results(store.shelves, config).expire()
     store.expire()
     with existing_log(config) as log:
         if log:

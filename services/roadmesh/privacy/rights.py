@@ -15,6 +15,7 @@ from roadmesh.privacy.watching import Watched
 from roadmesh.store import Store, blanks
 from roadmesh.store.guard import note_barred
 from roadmesh.store.notes import Notes
+from roadmesh.store.results import Results
 from roadmesh.store.rules import Rules
 from roadmesh.store.search import Search
 from roadmesh.v1 import privacy_pb2 as pb
@@ -65,6 +66,7 @@ def erase(
     if not dry_run:
         watched.erase()  # Before the sightings, by which some alerts are found.
         Notes(store.shelves).erase(key)
+        Results(store.shelves, config).erase(key, sorted(ids))
         note_barred(store, found)
         blanks.note_erased(store, found)
         store.remove(ids)

@@ -52,12 +52,12 @@ class PrivacyService(PrivacyServiceServicer):
         self._check_sees_all(asked)
         self._audit("amend", request)
         if request.restore:
-            amending.restore(self._store, asked, request.dry_run)
+            amending.restore(self._store, self._config, asked, request.dry_run)
             return pb.AmendResponse()
         for known in self._recordings(Search()) if asked.recording else ():
             if known.id == asked.recording:
                 asked = replace(asked, name=known.name, filmed_by=known.camera)
-        outcome = amending.amend(self._store, asked, request.dry_run)
+        outcome = amending.amend(self._store, self._config, asked, request.dry_run)
         if not request.dry_run:
             clear_barred(self._store, self._config)
         return pb.AmendResponse(sightings=outcome.sightings, repeated=outcome.repeated)
