@@ -109,10 +109,11 @@ class Desk(ABC):
             self._has_fitted = True
             self.atlas.fit("answer" if shown else "area")
 
-    def heading(self, title: str, has_points: bool = False) -> None:
+    def heading(self, title: str, has_points: bool = False) -> ui.element:
+        """Gives its row of exports."""
         with tag("div", classes="heading"):
             tag("h2", title)
-            files.sharing(self.path, self.terms.changed(page=""), has_points)
+            return files.sharing(self.path, self.terms.changed(page=""), has_points)
 
     def covered(self, message: pb.Coverage) -> None:
         pins = list(coverage.pins(message, self.terms.zone))

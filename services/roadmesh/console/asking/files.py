@@ -72,13 +72,14 @@ def export_link(name: str, href: str) -> None:
     export.on("click", js_handler=_WITH_PURPOSE)
 
 
-def sharing(path: str, terms: Terms, has_points: bool) -> None:
-    with tag("div", classes="sharing", role="group", aria_label="Export and share"):
+def sharing(path: str, terms: Terms, has_points: bool) -> ui.element:
+    with tag("div", classes="sharing", role="group", aria_label="Export and share") as row:
         for suffix, (name, *_) in _FORMATS.items():
             if has_points or suffix != "gpx":
                 export_link(name, terms.changed(format=suffix).link(f"/export{path}"))
         copy = ui.button(icon="link").props('flat dense size=sm aria-label="Copy link" title="Copy link"')
         copy.on("click", js_handler=_COPY)
+    return row
 
 
 def crop_address(sighting: pb.Sighting, purpose: str) -> str:

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from google.protobuf.json_format import MessageToDict
 from nicegui import background_tasks, ui
 
 from roadmesh.console import frame, times
@@ -25,6 +24,7 @@ from roadmesh.console.watching.fields import offer_cameras
 from roadmesh.console.widgets import link, sentence, tag
 from roadmesh.domain.errors import NotFoundError
 from roadmesh.domain.plurals import counted
+from roadmesh.domain.structs import plain
 from roadmesh.v1 import pipelines_pb2 as pb
 from roadmesh.v1.access_pb2 import ROLE_ADMIN, ROLE_DEVELOPER
 
@@ -115,7 +115,7 @@ class _Page:
             request.period.present = False
             replies = await self._visit.collect(self._service.ReadResults, request)
             found = [
-                Result(one.time_ms, one.camera, one.node, MessageToDict(one.value))
+                Result(one.time_ms, one.camera, one.node, plain(one.value))
                 for reply in replies
                 for one in reply.results
             ]

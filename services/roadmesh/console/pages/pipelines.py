@@ -48,9 +48,11 @@ def build(visit: Visit) -> None:
                 )
                 row(*cells).classes("broken" if stage.fault else "")
         tag("h2", "Models")
-        with table("Models", "Model", "Kind", "Version", "Owner").classes("registry"):
+        with table("Models", "Model", "About", "Kind", "Version", "Owner").classes("registry"):
             for model in found.models:
-                row(model.name, model.kind, model.version, model.owner)
+                is_chosen = model.current and sum(other.name == model.name for other in found.models) > 1
+                version = f"{model.version} (in use)" if is_chosen else model.version
+                row(model.name, model.summary, model.kind, version, model.owner)
 
     with tag("div", classes="card stack"):
         with tag("div", classes="heading"):

@@ -12,6 +12,7 @@ from roadmesh.console.asking.desk import Desk
 from roadmesh.console.asking.form import Form
 from roadmesh.console.asking.route import MOST_DRAWN, route
 from roadmesh.console.asking.terms import Terms
+from roadmesh.console.playing.buttons import case_link
 from roadmesh.console.widgets import badge, figures, link, paged, tag
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import distance_m
@@ -65,7 +66,9 @@ class Trajectory(Desk, title="Trajectory", order=10):
         self._timeline(found, doubts)
 
     def _summarise(self, found: Sequence[pb.Sighting], doubts: Doubts) -> None:
-        self.heading(found[-1].plate, has_points=True)
+        exports = self.heading(found[-1].plate, has_points=True)
+        case = case_link(self.visit, self.terms.plate, found[0].time_ms, found[-1].time_ms + 1)
+        case.move(exports, len(exports.default_slot.children) - 1)
         cameras = {sighting.camera for sighting in found} - {""}
         figures(
             ("Sightings", f"{len(found):,}"),

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+from roadmesh.console.playing.buttons import play
 from roadmesh.console.visit import Visit
 from roadmesh.console.widgets import link, tag
 from roadmesh.v1.query_pb2 import Sighting
@@ -22,3 +23,5 @@ def sighting_actions(visit: Visit, sighting: Sighting, with_correct: bool = True
         # An imported row has neither a picture nor video.
         if sighting.lineage:
             link("Candidates", candidates_address(sighting.id), title="Look-alikes on other cameras")
+            with play(visit, sighting_id=sighting.id):
+                tag("span", "Video")

@@ -9,6 +9,7 @@ from nicegui import ui
 
 from roadmesh.console import frame, times
 from roadmesh.console.managing.dialogs import ask
+from roadmesh.console.playing.buttons import play
 from roadmesh.console.visit import Visit
 from roadmesh.console.watching import objects
 from roadmesh.console.watching.fields import KINDS, typed
@@ -70,6 +71,9 @@ class AlertCard(ui.element):
         objects.describe(alert.objects, zone)
         objects.values(alert.values)
         self._hits()
+        if alert.kind != _Alert.KIND_FAULT and (alert.camera or alert.objects):
+            with tag("div", classes="actions"), play(self._visit, alert_id=alert.id):
+                tag("span", "Video and case")
 
     def _advice(self) -> None:
         alert = self.alert

@@ -66,6 +66,8 @@ def readable(value: Any) -> str:
         return ", ".join(map(readable, value)) or "none"
     if isinstance(value, dict):
         return ", ".join(f"{name} {readable(item)}" for name, item in value.items())
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, float):
         return f"{value:,.3f}".rstrip("0").rstrip(".")
     return "unknown" if value is None else str(value)
