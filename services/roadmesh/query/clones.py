@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import EARTH_RADIUS_M
+from roadmesh.domain.travel import beyond_reach, highest_speed_kmh
 from roadmesh.query.columns import NO_CAMERA, Floats, Ints, Reading, firsts, joined, successive, take
-from roadmesh.query.doubts import MAX_SPEED_KMH, beyond_reach, moves, with_usual
+from roadmesh.query.doubts import moves, with_usual
 from roadmesh.query.question import Question, Scope, at_most, checked_key, search_of
 from roadmesh.rpc.messages import to_sighting
 from roadmesh.v1 import query_pb2 as pb
 
 DEFAULT_LIMIT, MAX_LIMIT = 100, 1000
-SLOWEST_KMH, FASTEST_KMH = 30, 2000
 MAX_SUSPECTS = 5000
 """Each costs a read of its sightings."""
 
@@ -49,9 +48,7 @@ class _Suspects(NamedTuple):
 
 def ask(request: pb.ClonesRequest) -> Question:
     key = checked_key(request.plate) if request.plate else ""
-    speed_kmh = request.max_speed_kmh or MAX_SPEED_KMH
-    if not SLOWEST_KMH <= speed_kmh <= FASTEST_KMH:
-        raise InputError(f"the highest speed may be {SLOWEST_KMH} to {FASTEST_KMH:,} km/h")
+    speed_kmh = highest_speed_kmh(request.max_speed_kmh)
     limit = at_most(request.limit or DEFAULT_LIMIT, MAX_LIMIT, "the limit")
 
     def answer(scope: Scope) -> Iterator[pb.ClonesResponse]:

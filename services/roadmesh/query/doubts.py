@@ -3,26 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from roadmesh.domain.geo import distance_m
 from roadmesh.domain.labels import TYPE_OF_LABEL, labels_like
 from roadmesh.domain.sighting import Sighting
+from roadmesh.domain.travel import MAX_SPEED_KMH, beyond_reach
 from roadmesh.v1.query_pb2 import Doubt
 
-MAX_SPEED_KMH = 200
 WEAK_CONFIDENCE = 0.9
-POSITION_SLACK_M = 250
-"""A position is the camera's, which sees some way down the road, and a GPS fix wanders."""
-CLOCK_SLACK_S = 20
 
 _USUAL_FROM_SIGHTINGS = 10_000
 _TYPE_OF_STYLE = {style: label for label in TYPE_OF_LABEL for style in labels_like(label)}
-
-
-def beyond_reach(apart_m: Any, gap_s: Any, speed_kmh: float = MAX_SPEED_KMH) -> Any:
-    """Of numbers, or of arrays."""
-    return apart_m - POSITION_SLACK_M > (gap_s + CLOCK_SLACK_S) * speed_kmh / 3.6
 
 
 class Move(NamedTuple):

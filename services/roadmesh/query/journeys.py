@@ -8,6 +8,7 @@ import numpy as np
 
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import distance_m
+from roadmesh.domain.travel import beyond_reach
 from roadmesh.query.columns import (
     Floats,
     Ints,
@@ -20,7 +21,6 @@ from roadmesh.query.columns import (
     successive,
     take,
 )
-from roadmesh.query.doubts import beyond_reach
 from roadmesh.query.question import Question, Scope, at_most, search_of
 from roadmesh.rpc.messages import PAGE
 from roadmesh.v1 import query_pb2 as pb

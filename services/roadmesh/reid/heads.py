@@ -84,7 +84,7 @@ class Heads:
         return (self._shelves.get(*_CURRENT) or BASE.encode()).decode()
 
     def in_use(self, backbone: str, size: int) -> tuple[str, Head]:
-        """The current version and its head. One that was trained on another backbone gives way to the base."""
+        """The current version and its head. One that was trained on another backbone gives way to BASE."""
         version = self.current()
         if version != BASE and (head := self.get(version)).backbone == backbone:
             return version, head

@@ -5,6 +5,7 @@ from typing import cast
 
 from roadmesh.config import Config
 from roadmesh.store.crops import StoredCrops
+from roadmesh.store.followed import Followed
 from roadmesh.store.guard import Guard
 from roadmesh.store.protocol import Store
 from roadmesh.store.sqlite import SqliteStore
@@ -16,7 +17,8 @@ def open_store(config: Config, create: bool = True) -> AbstractContextManager[St
     Cassandra need not be up: it is reached on first use, and again after each failure.
     """
     inner = cast(AbstractContextManager[Store], StoredCrops(_unguarded(config, create), config.storage))
-    return cast(AbstractContextManager[Store], Guard(inner, config))
+    followed = cast(AbstractContextManager[Store], Followed(inner))
+    return cast(AbstractContextManager[Store], Guard(followed, config))
 
 
 def _unguarded(config: Config, create: bool) -> AbstractContextManager[Store]:
