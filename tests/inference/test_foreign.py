@@ -110,7 +110,7 @@ def test_a_class_can_be_renamed_to_any_vehicle(registered, path):
     [
         ("yolov8", "yolov5", {}, r"it gives output0 \(1, 7, 1680\), and --layout yolov5 needs"),
         ("yolov5", "yolov8", {}, "needs"),
-        ("yolov5", "yolox", {}, "use yolov5"),
+        ("yolov5", "yolox", {}, "It would fit yolov5$"),
         ("yolox", "yolov5", {}, "boxes in pixels"),
         ("yolov10", "detr", {}, "needs logits"),
         ("detr", "boxes", {}, "needs boxes"),

@@ -72,9 +72,13 @@ class Detectors:
         """By NAME or NAME@VERSION. None for a folder or a Hugging Face name, which cost no look-up."""
         if reference.lower().endswith(".onnx"):
             raise InputError(f"{reference}: an ONNX file is used by name, after `roadmesh plugins register`")
-        if not _REFERENCE.fullmatch(reference) or Path(reference).is_dir():
-            return None
-        return self.entry(reference)
+        if _REFERENCE.fullmatch(reference):
+            return self.entry(reference)
+        # The configuration takes a name for a folder wherever one is called so, as a model's often is.
+        folder = Path(reference)
+        if folder.is_dir() and NAME.fullmatch(folder.name) and not (folder / "config.json").is_file():
+            return next(reversed(self.entries(folder.name)), None)
+        return None
 
     def entry(self, reference: str) -> Entry:
         name, _, version = reference.partition("@")

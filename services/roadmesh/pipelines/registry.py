@@ -22,7 +22,7 @@ _OURS = "roadmesh"
 def listing(config: Config, shelves: Shelves) -> pb.GetRegistryResponse:
     """No model is loaded. A plug-in that cannot be used is listed with the reason."""
     return pb.GetRegistryResponse(
-        stages=[*_built_in(config), *(_plugin(name, config) for name in hosting.names())],
+        stages=[*_built_in(config), *(_plugin(*found) for found in hosting.survey(config.plugins).items())],
         models=[*_configured(config), *_registered(config), *_text(), *_appearance(shelves)],
     )
 
@@ -42,13 +42,11 @@ def _built_in(config: Config) -> Iterator[pb.RegisteredStage]:
             )
 
 
-def _plugin(name: str, config: Config) -> pb.RegisteredStage:
-    try:
-        plugin = hosting.find(name, config.plugins)
-    except hosting.BrokenError as error:
+def _plugin(name: str, plugin: hosting.Plugin | hosting.BrokenError) -> pb.RegisteredStage:
+    if isinstance(plugin, hosting.BrokenError):
         # Whoever looks a stage up by its name must find the built-in one.
-        shown = f"{name} ({error.package})" if name in BUILT_IN else name
-        return pb.RegisteredStage(name=shown, package=error.package, fault=error.reason)
+        shown = f"{name} ({plugin.package})" if name in BUILT_IN else name
+        return pb.RegisteredStage(name=shown, package=plugin.package, fault=plugin.reason)
     return pb.RegisteredStage(
         name=name,
         version=plugin.version,

@@ -10,9 +10,9 @@ from pydantic_core import to_jsonable_python
 from roadmesh.plugins.signature import BreachError, Signature
 from roadmesh.plugins.values import Detection, Frame, Picture
 
+# The first two are for one frame.
 MAX_VALUES = 1000
 MAX_OUTPUT_BYTES = 256_000
-"""For one frame. A Kafka record holds a megabyte, and so does one for a checkpoint."""
 MAX_STATE_BYTES = 512_000
 
 _DETECTION = TypeAdapter(Detection)
@@ -57,10 +57,18 @@ class Instance:
         state = self._stage.state
         if not isinstance(state, self._signature.state):
             raise BreachError(f"its state is {_called(state)}, not {self._signature.state.__name__}")
-        saved = json.dumps(state.model_dump(mode="json", warnings=False, round_trip=True))
+        try:
+            saved = json.dumps(state.model_dump(mode="json", warnings=False, round_trip=True))
+        except ValueError as error:
+            raise BreachError(f"its state cannot be saved as JSON: {error}") from None
         if len(saved) > MAX_STATE_BYTES:
             raise BreachError(f"its state has grown past {MAX_STATE_BYTES:,} bytes; drop what is over")
-        self._restored(saved)  # Or else the fault would show only after a restart, and for ever.
+        # Or else a fault would show only after a restart. NaN never equals itself.
+        before, after = state.model_dump(warnings=False), self._restored(saved).model_dump()
+        if changed := [key for key in before if before[key] != after[key] and "NaN" not in saved]:
+            raise BreachError(
+                f"its state's `{changed[0]}` changes when saved as JSON; annotate it more exactly"
+            )
         return saved
 
     def restore(self, saved: str) -> None:

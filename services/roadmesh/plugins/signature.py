@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel
 
 from roadmesh.plugins.stage import Stage
 from roadmesh.plugins.values import Detection, Frame, Object, Picture, Track
@@ -49,8 +49,8 @@ class Signature:
             inputs={name: _input(name, hints.get(name)) for name in names},
             needs_picture=any(hints[name] is Picture for name in names),
             output=_output(hints.get("return")),
-            config=_model("config", own.get("config", _Nothing)),
-            state=_model("state", own.get("state", _Nothing)),
+            config=_model("config", own.get("config", hasattr(stage, "config") or _Nothing)),
+            state=_model("state", own.get("state", hasattr(stage, "state") or _Nothing)),
         )
 
 
@@ -86,7 +86,7 @@ def _output(hint: Any) -> type:
 
 def _model(name: str, hint: Any) -> type[BaseModel]:
     if not _is_model(hint):
-        raise BreachError(f"`{name}` should be annotated with a pydantic model")
+        raise BreachError(f"`{name}` should be annotated with a pydantic model, as in `{name}: MyModel`")
     model: type[BaseModel] = hint
     if name == "state" and (
         bare := [key for key, field in model.model_fields.items() if field.is_required()]
@@ -102,4 +102,5 @@ def _present(hint: Any) -> Any:
 
 
 def _is_model(hint: Any) -> bool:
-    return isinstance(hint, type) and issubclass(hint, BaseModel)
+    """One that is a JSON object."""
+    return isinstance(hint, type) and issubclass(hint, BaseModel) and not issubclass(hint, RootModel)

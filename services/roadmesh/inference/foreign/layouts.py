@@ -1,10 +1,12 @@
 """How each family of detectors gives its boxes. A trial's outputs show whether a model is of that family."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, get_args
 
 import numpy as np
+import onnx
 from numpy.typing import NDArray
 
 from roadmesh.domain.errors import InputError
@@ -70,7 +72,7 @@ class Decoding:
             scores = g("Mul", scores, g.columns(table, [4]))
         in_pixels = rows[:, 0].max() > self.size[0] / 4
         if self.layout == "yolox":
-            self._expect(not in_pixels, "boxes that are not yet decoded; for those that are, use yolov5")
+            self._expect(not in_pixels, "boxes that are not yet decoded")
             boxes = self._off_grid(boxes, len(rows))
         else:
             self._expect(in_pixels, "boxes in pixels")
@@ -136,6 +138,19 @@ class Decoding:
         if not holds:
             given = ", ".join(f"{n.partition('/')[2]} {array.shape}" for n, array in self.outputs.items())
             raise InputError(f"it gives {given}, and --layout {self.layout} needs {wanted}")
+
+
+def decoded(decoding: Decoding) -> tuple[str, str]:
+    """Its tensors. A refusal names the layouts that would fit."""
+    try:
+        return decoding.tensors()
+    except InputError as error:
+        fitting = []
+        for layout in get_args(Layout):
+            with suppress(InputError):
+                replace(decoding, layout=layout, graph=Graph(onnx.ModelProto())).tensors()
+                fitting.append(layout)
+        raise InputError(f"{error}. It would fit {' or '.join(fitting)}" if fitting else str(error)) from None
 
 
 def _are_shares(array: NDArray[Any]) -> bool:

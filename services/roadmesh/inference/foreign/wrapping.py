@@ -18,7 +18,7 @@ from roadmesh.inference.foreign.description import Description
 from roadmesh.inference.foreign.feeding import feed
 from roadmesh.inference.foreign.graph import MIN_OPSET, Graph
 from roadmesh.inference.foreign.labels import Labels, structured
-from roadmesh.inference.foreign.layouts import Decoding
+from roadmesh.inference.foreign.layouts import Decoding, decoded
 
 MAX_BYTES = 2_000_000_000
 """Protobuf's limit, less room for what is added."""
@@ -44,7 +44,7 @@ def wrap(path: Path, description: Description, labels: Labels | None, prepared: 
         raise InputError("--layout yolox needs a --size")
     size = spec.input_size(1280, 720)
     (outputs,) = _trial(model, [size])
-    scores, boxes = Decoding(g, description.layout, outputs, size, labels, used).tensors()
+    scores, boxes = decoded(Decoding(g, description.layout, outputs, size, labels, used))
     if description.layout in ("detr", "rt-detr"):
         count = next(array.shape[1] for array in outputs.values() if array.shape[2:] == (4,))
     else:

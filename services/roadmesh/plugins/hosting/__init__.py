@@ -1,7 +1,7 @@
 """Finds plug-ins and runs them. This is roadmesh's side, and is not public."""
 
 from roadmesh.plugins.hosting.adapter import PluginStage
-from roadmesh.plugins.hosting.discovery import BrokenError, find, names
+from roadmesh.plugins.hosting.discovery import BrokenError, find, names, survey
 from roadmesh.plugins.hosting.errors import ParameterError, PluginError
 from roadmesh.plugins.hosting.plugin import Plugin
 from roadmesh.plugins.hosting.records import values_topic
@@ -14,5 +14,6 @@ __all__ = [
     "PluginStage",
     "find",
     "names",
+    "survey",
     "values_topic",
 ]

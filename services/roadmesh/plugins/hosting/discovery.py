@@ -1,26 +1,23 @@
 """Finds plug-ins by their entry points. None is ever imported into this process."""
 
 import re
-from contextlib import closing
+import time
+from concurrent.futures import ThreadPoolExecutor
 from email.utils import getaddresses
 from importlib.metadata import Distribution, EntryPoint, entry_points
-from pathlib import Path
-from typing import Any
 
 from roadmesh.config.plugins import Plugins
 from roadmesh.domain.errors import InputError, NotFoundError
+from roadmesh.plugins.hosting.describing import description
 from roadmesh.plugins.hosting.errors import ChildError
-from roadmesh.plugins.hosting.plugin import Plugin, load
-from roadmesh.plugins.hosting.process import Child
+from roadmesh.plugins.hosting.plugin import Plugin
 
 GROUP = "roadmesh.stages"
+_AT_ONCE = 8
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 RESERVED = frozenset(
     {"ingest", "decode", "detect", "filter", "merge", "track", "recognize", "index", "watch", "road"}
 )
-
-_described: dict[tuple[str, str], tuple[int | None, dict[str, Any]]] = {}
-"""By target and package version, with the time at which its file was last changed."""
 
 
 class BrokenError(InputError):
@@ -34,7 +31,21 @@ def names() -> list[str]:
     return sorted({entry.name for entry in entry_points(group=GROUP)})
 
 
-def find(name: str, limits: Plugins) -> Plugin:
+def survey(limits: Plugins, wait_s: float = 15) -> dict[str, Plugin | BrokenError]:
+    """All that are installed. One that is slow to import holds up neither the others nor the answer."""
+
+    def attempt(name: str) -> Plugin | BrokenError:
+        try:
+            return find(name, limits, max(end_s - time.monotonic(), 0))
+        except BrokenError as error:
+            return error
+
+    end_s, installed = time.monotonic() + wait_s, names()
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return dict(zip(installed, pool.map(attempt, installed), strict=True))
+
+
+def find(name: str, limits: Plugins, wait_s: float | None = None) -> Plugin:
     entries = list(entry_points(group=GROUP, name=name))
     if not entries:
         raise NotFoundError(f"no plug-in named {name} is installed")
@@ -46,32 +57,18 @@ def find(name: str, limits: Plugins) -> Plugin:
     if not _NAME.fullmatch(name):
         raise BrokenError(name, packages, "a name is up to 64 of a-z, 0-9, - and _, and begins with a letter")
     try:
-        return _plugin(entries[0], limits)
+        return _plugin(entries[0], limits, wait_s)
     except ChildError as error:
         raise BrokenError(name, packages, str(error)) from None
 
 
-def _plugin(entry: EntryPoint, limits: Plugins) -> Plugin:
+def _plugin(entry: EntryPoint, limits: Plugins, wait_s: float | None) -> Plugin:
     assert entry.dist
-    fields = dict(_description(entry.value, entry.dist.version, limits))
+    fields = dict(description(entry, limits, wait_s))
     del fields["file"]
     fields["version"] = fields["version"] or entry.dist.version
     fields["owner"] = fields["owner"] or _owner(entry.dist)
     return Plugin(name=entry.name, package=entry.dist.name, target=entry.value, limits=limits, **fields)
-
-
-def _description(target: str, version: str, limits: Plugins) -> dict[str, Any]:
-    """A failure is not remembered, so that a mended plug-in needs no restart."""
-    changed_ns, description = _described.get((target, version), (None, {}))
-    if changed_ns is None or changed_ns != _changed_ns(description["file"]):
-        with closing(Child()) as child:
-            description = load(child, target, limits)
-        _described[target, version] = _changed_ns(description["file"]), description
-    return description
-
-
-def _changed_ns(file: str) -> int | None:
-    return Path(file).stat().st_mtime_ns if Path(file).is_file() else None
 
 
 def _owner(package: Distribution) -> str:

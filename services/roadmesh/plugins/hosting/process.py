@@ -1,6 +1,7 @@
 """The process that a plug-in runs in. It guards against accidents, and is no security sandbox."""
 
 import json
+import logging
 import os
 import select
 import signal
@@ -21,6 +22,8 @@ from roadmesh.plugins.hosting.errors import ChildError
 _MAX_REPLY_BYTES = 4_000_000
 _TAIL_BYTES = 4096
 _CHUNK_BYTES = 65536
+
+logger = logging.getLogger(__name__)
 
 
 class Child:
@@ -44,6 +47,8 @@ class Child:
             self._process = mine.enter_context(
                 Popen(
                     [sys.executable, "-Pu", "-Xutf8", "-m", "roadmesh.plugins.child", *map(str, passed)],
+                    # The order of a set of strings must not differ from run to run: it reaches the lineage.
+                    env=os.environ | {"PYTHONHASHSEED": "0"},
                     stdin=DEVNULL,
                     stdout=PIPE,
                     stderr=STDOUT,
@@ -133,6 +138,8 @@ class Child:
         with suppress(BlockingIOError):
             printed = os.read(self._printed, _CHUNK_BYTES)
             self._tail = (self._tail + printed)[-_TAIL_BYTES:]
+            if printed.strip() and logger.isEnabledFor(logging.DEBUG):
+                logger.debug("A plug-in printed: %s", _one_line(printed[:1000].decode(errors="replace")))
             return bool(printed)
         return True
 
