@@ -17,6 +17,7 @@ from roadmesh.domain.times import format_time, now_ms
 from roadmesh.runtime import sqlite_log
 from roadmesh.runtime.registry import Registry
 from roadmesh.store import open_store
+from roadmesh.store.appearances import Appearances
 
 _STORES = {"sqlite": "SQLite", "cassandra": "Cassandra"}
 
@@ -82,6 +83,7 @@ def restore(
             staged = restoring.enter_context(embedded.restoring(folder, config.data))
             config = config.model_copy(update={"data": staged})
         with open_store(config) as store:
+            Appearances(store.shelves).forget_progress()
             erased = erasures.repeat(store, config) if erasures else 0
             terms = {"from": str(folder.absolute()), "made": format_time(manifest.made_ms)}
             AuditLog(store).append(caller.get(), "restore", terms | {"plates_erased_again": erased})

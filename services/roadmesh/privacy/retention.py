@@ -5,6 +5,7 @@ import logging
 
 from roadmesh.config import Config
 from roadmesh.domain.errors import UnavailableError
+from roadmesh.domain.times import now_ms
 from roadmesh.store import Store, blanks
 from roadmesh.store.guard import BARRED
 
@@ -43,6 +44,7 @@ def sweep_here(store: Store, config: Config) -> None:
     from roadmesh.privacy import amending, corrections, watching
     from roadmesh.privacy.embedded_log import existing_log
     from roadmesh.runtime.topics import DEAD_LETTERS, OBJECTS, SIGHTINGS
+    from roadmesh.store.pipelines.subscriptions import SubscriptionBook
     from roadmesh.store.results import Results
     from roadmesh.store.rules import Rules
 
@@ -52,6 +54,8 @@ def sweep_here(store: Store, config: Config) -> None:
     terms.expire(store, config)
     watching.expire(store)
     Results(store.shelves, config).expire()
+    oldest_ms = now_ms() - store.retention_s * 1000
+    SubscriptionBook(store.shelves).erase_reasons(lambda failure: failure.failed_ms < oldest_ms)
     store.expire()
     with existing_log(config) as log:
         if log:

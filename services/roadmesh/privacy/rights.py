@@ -15,6 +15,7 @@ from roadmesh.privacy.watching import Watched
 from roadmesh.store import Store, blanks
 from roadmesh.store.guard import note_barred
 from roadmesh.store.notes import Notes
+from roadmesh.store.pipelines.subscriptions import SubscriptionBook
 from roadmesh.store.results import Results
 from roadmesh.store.rules import Rules
 from roadmesh.store.search import Search
@@ -24,7 +25,7 @@ from roadmesh.video import upkeep
 _SEARCH_COLUMNS = ("time", "user", "action", "purpose")
 
 
-def disclosure(store: Store, key: str) -> Iterator[File]:
+def disclosure(store: Store, config: Config, key: str) -> Iterator[File]:
     """A search's terms are left out, since they may name other people's plates."""
     sightings, holds = list(store.of_plate(key, Search())), Holds(store)
     held = list(holds.of_plate(key))
@@ -32,7 +33,8 @@ def disclosure(store: Store, key: str) -> Iterator[File]:
         dict(zip(_SEARCH_COLUMNS, (format_time(one.time_ms), one.user, one.action, one.purpose), strict=True))
         for one in terms.entries_naming(store, key)
     ]
-    watched = Watched(store, key, {one.id for one in sightings})
+    ids = {one.id for one in sightings}
+    watched = Watched(store, key, ids)
     about = {"plate_key": key, "made": format_time(now_ms()), "retention_days": store.retention_s / 86_400}
     counts = {"sightings": len(sightings), "holds": len(held), "searches": len(searches)}
     counts |= {
@@ -44,7 +46,9 @@ def disclosure(store: Store, key: str) -> Iterator[File]:
     yield from sighting_files(sightings, store.crop)
     yield "searches.csv", map(str.encode, csv_lines(reversed(searches), _SEARCH_COLUMNS))
     yield from watched.files()
-    yield corrections.disclosed(store, key, {one.id for one in sightings})
+    yield corrections.disclosed(store, key, ids)
+    if results := [row.as_json() for row in Results(store.shelves, config).naming(key, ids)]:
+        yield json_file("results.json", results)
     for number, (hold, own) in enumerate(held, 1):
         yield from holds.files(hold, own, f"holds/{number}/")
 
@@ -67,6 +71,7 @@ def erase(
         watched.erase()  # Before the sightings, by which some alerts are found.
         Notes(store.shelves).erase(key)
         Results(store.shelves, config).erase(key, sorted(ids))
+        SubscriptionBook(store.shelves).erase_reasons(lambda failure: terms.spells(key, failure.reason))
         note_barred(store, found)
         blanks.note_erased(store, found)
         store.remove(ids)

@@ -100,7 +100,7 @@ class PrivacyService(PrivacyServiceServicer):
     ) -> Iterator[pb.ExportPlateResponse]:
         key = key_of(request.plate)
         self._audit("disclose", request, request.plate)
-        for part in zipped(rights.disclosure(self._store, key)):
+        for part in zipped(rights.disclosure(self._store, self._config, key)):
             yield pb.ExportPlateResponse(data=part)
 
     def ErasePlate(self, request: pb.ErasePlateRequest, context: ServicerContext) -> pb.ErasePlateResponse:
