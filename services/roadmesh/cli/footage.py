@@ -86,7 +86,7 @@ class Outcome:
 
 def preview(paths: Sequence[Path], options: PlanOptions, as_json: bool) -> bool:
     """Prints the plan. Returns whether every file is in it."""
-    plan = _plan(paths, options)
+    plan = plan_with_notes(paths, options)
     rows = (
         _preview_row(recording, number)
         for number, stream in enumerate(plan.streams, 1)
@@ -108,7 +108,7 @@ def process_paths(
 ) -> Outcome:
     if annotated:
         _check_writable(annotated)
-    plan = _plan(paths, options)
+    plan = plan_with_notes(paths, options)
     outcome = Outcome(config, _unreadable(plan), purpose=purpose)
     if plan.streams and not config.server:
         make_room(config)
@@ -195,12 +195,15 @@ def _process(plan: Plan, config: Config, annotated: Path | None, again: bool, ou
                 annotate(annotated, pipeline.log, runs, progress.advance, config)
 
 
-def _plan(paths: Sequence[Path], options: PlanOptions) -> Plan:
+def plan_with_notes(paths: Sequence[Path], options: PlanOptions) -> Plan:
     plan = plan_recordings(paths, options)
     for recording in (recording for stream in plan.streams for recording in stream):
         for note in recording.notes:
             say(f"note: {recording.path}: {note}", style="yellow")
     return plan
+
+
+_plan = plan_with_notes
 
 
 def _preview_row(recording: Recording, stream: int) -> dict[str, object]:

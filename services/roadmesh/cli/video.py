@@ -130,11 +130,11 @@ def keep(
     config_file: shared.ConfigFile = None,
 ) -> None:
     """Keeps files without analysing them: for tasks, or for clips of what `process` found in them."""
-    from roadmesh.ingest.plan import plan_recordings
+    from roadmesh.cli.footage import plan_with_notes
     from roadmesh.video.uploads import send
 
     config = settings(config_file, server, data=data, timezone=timezone)
-    plan = plan_recordings(
+    plan = plan_with_notes(
         paths, planning.plan_options(config, camera, at, gps, bearing, start, name_pattern)
     )
     lengths_s = [(stream[-1].end_ms - stream[0].start_ms) / 1000 for stream in plan.streams]

@@ -16,7 +16,7 @@ _LATEST_MS = 7_258_118_400_000  # The year 2200.
 
 def check_segment(segment: pb.SegmentRecord) -> None:
     """Whether it decodes is for decode to find, which makes a dead letter of it if not."""
-    _check_time(segment.time_ms, "time_ms")
+    check_time(segment.time_ms, "time_ms")
     if segment.HasField("marker"):
         if segment.packets or segment.marker not in (HEARTBEAT, END_OF_STREAM, CUT_SHORT):
             raise InputError("a segment's marker is a heartbeat or the end of the stream, with no packets")
@@ -27,13 +27,15 @@ def check_segment(segment: pb.SegmentRecord) -> None:
         raise InputError(f"a segment has {size:,} bytes, and the limit is {MAX_SEGMENT_BYTES:,}")
     check_name(segment.codec, "codec")
     check_name(segment.origin.recording, "origin.recording")
+    if abs(segment.origin.offset_ms) >= _LATEST_MS:
+        raise InputError("origin.offset_ms should count from the recording's first frame")
     check_size(segment.columns, segment.rows)
     if segment.rotation_deg not in (0, 90, 180, 270):
         raise InputError(f"rotation_deg: {segment.rotation_deg} is not 0, 90, 180 or 270")
     if segment.time_ms != segment.packets[0].time_us // 1000:
         raise InputError("a segment's time_ms should be its first packet's time_us, in milliseconds")
     for packet in segment.packets:
-        _check_time(packet.time_us // 1000, "time_us")
+        check_time(packet.time_us // 1000, "time_us")
         check_place(packet.position)
         if not packet.data:
             raise InputError("a packet has no data")
@@ -63,6 +65,6 @@ def check_name(text: str, field: str) -> None:
         raise InputError(f"{field} should have 1 to {_MAX_NAME_CHARACTERS} characters")
 
 
-def _check_time(time_ms: int, field: str) -> None:
+def check_time(time_ms: int, field: str) -> None:
     if not 0 < time_ms < _LATEST_MS:
         raise InputError(f"{field} should count from 1970 UTC, and be after that and before 2200")

@@ -108,7 +108,7 @@ class Cutter:
 
 
 def _goes_on(clip: Clip, form: SegmentRecord, packet: Packet, is_joined: bool) -> bool:
-    if form != clip.form or (packet.key_frame and clip.size_bytes >= MOST_BYTES):
+    if form != clip.form or clip.size_bytes >= MOST_BYTES * (1 if packet.key_frame else 2):
         return False
     return is_joined or (packet.key_frame and 0 < packet.time_us - clip.last_us <= _SEAM_US)
 

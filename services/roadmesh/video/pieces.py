@@ -1,7 +1,6 @@
 """Gathers a tape's segments into pieces, and writes them."""
 
 from roadmesh.domain.times import now_ms
-from roadmesh.store.rules import Rules
 from roadmesh.v1.records_pb2 import SegmentRecord
 from roadmesh.v1.stored_video_pb2 import Piece, PieceContent, Tape
 from roadmesh.video.bars import Bars
@@ -49,7 +48,7 @@ class Gathered:
         tape.expires_ms = piece.stored_ms + keep_ms
         piece.expires_ms = 0 if is_file(tape) else tape.expires_ms
         check_room(vault.config)
-        if not Bars(vault.shelves, Rules(vault.shelves).refresh(), tape.camera).against(tape, piece):
+        if not Bars(vault.shelves, vault.rules.refresh(), tape.camera).against(tape, piece):
             vault.put(tape, piece, self._content.SerializeToString())
 
 

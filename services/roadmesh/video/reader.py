@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.domain.times import now_ms
-from roadmesh.store.rules import Rules
 from roadmesh.store.search import Hidden
 from roadmesh.v1.stored_video_pb2 import Piece, Tape
 from roadmesh.video.bars import Bars
@@ -30,7 +29,7 @@ class Reader:
 
     def __init__(self, vault: Vault, hidden: Hidden = _NOTHING_HIDDEN) -> None:
         self.vault, self._hidden = vault, hidden
-        self._rules = Rules(vault.shelves).refresh()
+        self._rules = vault.rules.refresh()
         self._bars: dict[str, Bars] = {}
         self._tapes: dict[str, list[Tape]] = {}
 

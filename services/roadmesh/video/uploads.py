@@ -9,7 +9,7 @@ from roadmesh.domain.cameras import check_id
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.times import now_ms
-from roadmesh.ingest.checks import check_file, check_name, check_segment
+from roadmesh.ingest.checks import check_file, check_name, check_segment, check_time
 from roadmesh.ingest.recording import Recording
 from roadmesh.ingest.segments import RecordingSource, described
 from roadmesh.ingest.service import MAX_RECORDINGS
@@ -74,6 +74,7 @@ def check_header(header: Header) -> None:
     for one in header.recordings:
         check_name(one.id, "a recording's id")
         check_file(one.file)
+        check_time(one.start_ms, "start_ms")
         if not 0 < len(one.name) <= _MAX_NAME_CHARS:
             raise InputError(f"a recording's name should have 1 to {_MAX_NAME_CHARS} characters")
 

@@ -20,6 +20,7 @@ from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import NotFoundError, UnavailableError
 from roadmesh.domain.times import now_ms
 from roadmesh.runtime.disk import Disk, DiskFullError
+from roadmesh.store.rules import Rules
 from roadmesh.store.shelves import Shelves, change
 from roadmesh.v1.records_pb2 import SegmentRecord
 from roadmesh.v1.stored_video_pb2 import Piece, PieceContent, Tape
@@ -58,6 +59,7 @@ class Vault:
         """A hold has copies of its own."""
         self.shelves, self.config, self.is_held = shelves, config, hold is not None
         self._root = f"{KEPT}/1" if hold is None else f"{HELD}/1/{digest(hold)}"
+        self.rules = Rules(shelves)
         self._listed: set[str] = set()
 
     def cameras(self) -> list[str]:

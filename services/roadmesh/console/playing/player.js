@@ -114,7 +114,7 @@ export default {
     fallBack() {
       if (!this.clip) return;
       const played = this.clip.reEncoded ? (this.clip.suffix === "mp4" ? "h264" : "vp8") : this.clip.codec;
-      if (!this.codecs.includes(played) || (played === "vp8" && this.clip.reEncoded)) this.failure = UNPLAYABLE;
+      if (played === "vp8" && this.clip.reEncoded) this.failure = UNPLAYABLE;
       else {
         this.codecs = this.codecs.filter((name) => name !== played);
         this.load();
