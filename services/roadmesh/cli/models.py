@@ -59,9 +59,8 @@ def models(
     from roadmesh.inference.triton.repository import fill, fill_bucket
 
     prepare = Detectors(chosen).prepared
-    written = (
-        fill(target, neural, prepare) if isinstance(target, Path) else fill_bucket(target, neural, prepare)
-    )
+    wanted = (neural, prepare, chosen.reid.model if chosen.reid.enabled else "")
+    written = fill(target, *wanted) if isinstance(target, Path) else fill_bucket(target, *wanted)
     rows: list[Row] = [{"role": role, "model": model, "folder": str(path)} for role, model, path in written]
     emit(rows, as_json, ("role", "model", "folder"))
 
@@ -81,7 +80,8 @@ def _target(repository: str, config: Config) -> Path | Storage:
 
 
 def _publish(config: Config, detectors: list[str]) -> None:
-    from roadmesh.inference.cache import publish_detector
+    from roadmesh.inference.appearance import prepared_appearance
+    from roadmesh.inference.cache import publish, publish_detector
     from roadmesh.inference.registry import Detectors
 
     if config.storage:
@@ -89,6 +89,8 @@ def _publish(config: Config, detectors: list[str]) -> None:
             if not Detectors(config).find(detector):
                 publish_detector(detector, config.storage)
             logger.info("%s is in %s, for other machines to fetch", detector, config.storage.url)
+        if config.reid.enabled:
+            publish(prepared_appearance(config.reid.model, config.storage).parent, config.storage)
 
 
 def _loaded(config: Config, detectors: list[str]) -> list[Row]:
@@ -106,6 +108,8 @@ def _loaded(config: Config, detectors: list[str]) -> list[Row]:
             rows.append(_row("detector", detector, runs_on, folder))
     rows.append(_row("text finder", TEXT_FINDER, loaded.text_finder.network.description))
     rows.append(_row("text reader", TEXT_READER, loaded.text_reader.network.description))
+    if config.reid.enabled:
+        rows.append(_row("appearance", config.reid.model, loaded.appearance.network.description))
     return rows
 
 

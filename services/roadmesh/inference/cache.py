@@ -8,7 +8,7 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from importlib.metadata import distribution, requires
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 TEXT_FINDER = "PP-OCRv6_det_small"
 TEXT_READER = "PP-OCRv6_rec_small"
+DETECTOR = "detector"
 REFUSED = 65
 """The export process's exit status where the model is at fault. Its last line says why."""
 _FORMAT = 1
@@ -126,31 +127,40 @@ def prepared_detector(name: str, storage: Storage | None = None) -> PreparedDete
     On first use it is taken from `storage`, if it is published there, and otherwise prepared.
     """
     prepared = cached_detector(name)
-    if prepared.is_whole():
-        return prepared
+    prepare(name, prepared.folder, prepared.is_whole, storage)
+    return prepared
+
+
+def prepare(
+    name: str, folder: Path, is_whole: Callable[[], bool], storage: Storage | None, role: str = DETECTOR
+) -> None:
+    """Fills a model's folder in the cache, unless it is whole."""
+    if is_whole():
+        return
     if storage:
         from roadmesh.storage import Blobs
 
         with _cache_lock():
-            prefix = f"{_PUBLISHED}/{prepared.folder.name}"
-            if prepared.is_whole() or _fetch(Blobs(storage), prefix, prepared.folder):
-                return prepared
+            if is_whole() or _fetch(Blobs(storage), f"{_PUBLISHED}/{folder.name}", folder):
+                return
     if not has_export_extra():
         places = f"{_cache_root()} or {storage.url}" if storage else _cache_root()
         raise InputError(
-            f"the detector {name} is not in {places}, and preparing it needs the export extra, "
+            f"the {role} {name} is not in {places}, and preparing it needs the export extra, "
             f"roadmesh[export]. Install that, and try again:\n{install_export_extra()}"
         )
     with _cache_lock():
-        if not prepared.is_whole():
-            _prepare(name, prepared.folder)
-    return prepared
+        if not is_whole():
+            _prepare(name, folder, role)
 
 
 def publish_detector(name: str, storage: Storage) -> None:
+    publish(prepared_detector(name, storage).folder, storage)
+
+
+def publish(folder: Path, storage: Storage) -> None:
     from roadmesh.storage import Blobs, folders
 
-    folder = prepared_detector(name, storage).folder
     folders.publish(Blobs(storage), f"{_PUBLISHED}/{folder.name}", folder)
 
 
@@ -205,10 +215,11 @@ def _fetch(blobs: "Blobs", prefix: str, folder: Path) -> bool:
     return found
 
 
-def _prepare(name: str, folder: Path) -> None:
-    logger.info("Fetching, exporting and quantising %s. This is done once, and takes a minute or two.", name)
+def _prepare(name: str, folder: Path, role: str = DETECTOR) -> None:
+    steps = "Fetching, exporting and quantising" if role == DETECTOR else "Fetching and exporting"
+    logger.info("%s %s. This is done once, and takes a minute or two.", steps, name)
     with _partial(folder) as partial:
-        _export(name, partial)
+        _export(name, partial, *([] if role == DETECTOR else [role]))
         for path in partial.iterdir():
             with path.open("r+b") as file:
                 os.fsync(file)
@@ -228,10 +239,10 @@ def _partial(folder: Path) -> Iterator[Path]:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _export(name: str, folder: Path) -> None:
+def _export(name: str, folder: Path, *role: str) -> None:
     """In a process of its own, so that the gigabytes that torch takes are given back."""
     command = [sys.executable, "-P", "-X", "utf8", "-m", "roadmesh.inference.export", name, str(folder)]
-    with Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=PIPE) as child:
+    with Popen([*command, *role], stdin=PIPE, stdout=DEVNULL, stderr=PIPE) as child:
         assert child.stderr
         last_line = child.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
         status = child.wait()

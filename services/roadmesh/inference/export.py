@@ -12,6 +12,7 @@ import openvino as ov
 import torch
 
 from roadmesh.domain.errors import InputError
+from roadmesh.inference import appearance_torch
 from roadmesh.inference.cache import REFUSED, PreparedDetector
 from roadmesh.inference.calibration import calibration_picture
 from roadmesh.inference.pretrained import PretrainedDetector
@@ -57,7 +58,7 @@ def _end_with_parent() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        export(sys.argv[1], Path(sys.argv[2]))
+        (appearance_torch.export if sys.argv[3:] else export)(sys.argv[1], Path(sys.argv[2]))
     except InputError as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(REFUSED)  # No library may print after the reason.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
+from roadmesh.inference.appearance import AppearanceModel, load_appearance
 from roadmesh.inference.batching import Batching
 from roadmesh.inference.cache import (
     TEXT_FINDER,
@@ -61,6 +62,15 @@ class Models:
     @property
     def text_reader(self) -> TextReader:
         return self._once(("text", TEXT_READER), lambda: TextReader(*self._text_network(TEXT_READER)))
+
+    @property
+    def appearance(self) -> AppearanceModel:
+        def load() -> AppearanceModel:
+            if self._triton:
+                return self._triton.appearance(self._config.reid.model)
+            return load_appearance(self._config, uses_cuda(self._config))
+
+        return self._once(("appearance", ""), load)
 
     def check(self) -> None:
         """Raises UnavailableError unless Triton, if there is one, serves every model loaded so far."""

@@ -83,6 +83,16 @@ def detector_network(prepared: PreparedDetector, precision: Precision) -> OpenVi
     return OpenVinoNetwork(model, chosen, "THROUGHPUT")
 
 
+def float_network(onnx: Path, precision: Precision) -> OpenVinoNetwork:
+    """For a model that is not quantised."""
+    has_bf16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    try:
+        model = _core().read_model(onnx)
+    except RuntimeError:
+        raise InputError(f"the cached model is damaged; delete {onnx.parent} and run again") from None
+    return OpenVinoNetwork(model, "bf16" if has_bf16 and precision != "f32" else "f32", "THROUGHPUT")
+
+
 def text_network(path: Path) -> tuple[OpenVinoNetwork, list[str]]:
     """A PP-OCR model, which wants BGR planes from -1 to 1, and the characters that it can read, if any."""
     model = _core().read_model(path)

@@ -26,6 +26,12 @@ def detector_graph(path: Path, queries: int, classes: int) -> tuple[onnx.ModelPr
     return model, batch != 1
 
 
+def appearance_graph(path: Path, size: int) -> onnx.ModelProto:
+    model = onnx.load(path)
+    _give(model, {"features": (size,)})
+    return model
+
+
 def finder_graph(path: Path) -> onnx.ModelProto:
     model = onnx.load(path)
     _take_pictures(model, -1, -1, _to_planes(model))

@@ -10,7 +10,7 @@ from roadmesh.domain.digest import digest
 from roadmesh.inference.detector import DetectorSpec
 
 PARAMETER = "roadmesh"
-FINDER, READER, DETECTOR = "text_finder", "text_reader", "detector"
+FINDER, READER, DETECTOR, APPEARANCE = "text_finder", "text_reader", "detector", "appearance"
 
 
 class Label(BaseModel, frozen=True):

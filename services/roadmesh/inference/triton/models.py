@@ -5,10 +5,11 @@ import threading
 from roadmesh.config import Precision
 from roadmesh.config.triton import Triton
 from roadmesh.domain.errors import InputError
+from roadmesh.inference.appearance import AppearanceModel
 from roadmesh.inference.cache import TEXT_FINDER
 from roadmesh.inference.detector import NeuralDetector
 from roadmesh.inference.network import Network
-from roadmesh.inference.triton.label import FINDER, READER, detector_model, detector_title
+from roadmesh.inference.triton.label import APPEARANCE, FINDER, READER, detector_model, detector_title
 from roadmesh.inference.triton.network import CHECK_S, TritonNetwork
 from roadmesh.inference.triton.server import Server
 
@@ -28,6 +29,10 @@ class TritonModels:
     def text_network(self, name: str) -> tuple[Network, list[str]]:
         network = self._network(FINDER if name == TEXT_FINDER else READER, name)
         return network, network.label.characters
+
+    def appearance(self, name: str) -> AppearanceModel:
+        network = self._network(APPEARANCE, detector_title(name))
+        return AppearanceModel(network, network.label.weights)
 
     def check(self) -> None:
         # Not its readiness, which another team's broken model would spoil.

@@ -11,6 +11,7 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from roadmesh.config.storage import Storage
 from roadmesh.domain.errors import InputError
+from roadmesh.inference.appearance import AppearanceModel, identity_of, prepared_appearance
 from roadmesh.inference.cache import (
     TEXT_FINDER,
     TEXT_READER,
@@ -19,9 +20,10 @@ from roadmesh.inference.cache import (
     prepared_detector,
     text_model,
 )
-from roadmesh.inference.openvino_cpu import detector_network
+from roadmesh.inference.openvino_cpu import detector_network, float_network
 from roadmesh.inference.triton import graphs
 from roadmesh.inference.triton.label import (
+    APPEARANCE,
     DETECTOR,
     FINDER,
     PARAMETER,
@@ -40,14 +42,14 @@ _Prepare = Callable[[str], PreparedDetector]
 
 
 def fill(
-    repository: Path, detectors: Sequence[str], prepare: _Prepare = prepared_detector
+    repository: Path, detectors: Sequence[str], prepare: _Prepare = prepared_detector, appearance: str = ""
 ) -> Iterator[tuple[str, str, Path]]:
     """Gives the role, the name and the folder of each model, once it is written."""
     folders = {name: repository / detector_model(name) for name in detectors}
     for name, folder in folders.items():
         if other := next((n for n in folders if n != name and folders[n] == folder), None):
             raise InputError(f"{name} and {other} would both be served as {folder.name}; rename one")
-    for folder in (*folders.values(), repository / FINDER, repository / READER):
+    for folder in (*folders.values(), *(repository / model for model in _fixed(appearance))):
         if (folder / _CONFIG).exists():
             _check_own(folder / _CONFIG, (folder / _CONFIG).read_bytes())
     repository.mkdir(parents=True, exist_ok=True)
@@ -62,22 +64,36 @@ def fill(
     label = Label(title=TEXT_READER, weights=checksum(reader), characters=characters)
     _write(repository / READER, READER, model, label)
     yield "text reader", TEXT_READER, repository / READER
+    if appearance:
+        _write(repository / APPEARANCE, APPEARANCE, *_appearance(appearance))
+        yield "appearance", appearance, repository / APPEARANCE
 
 
 def fill_bucket(
-    bucket: Storage, detectors: Sequence[str], prepare: _Prepare = prepared_detector
+    bucket: Storage, detectors: Sequence[str], prepare: _Prepare = prepared_detector, appearance: str = ""
 ) -> Iterator[tuple[str, str, str]]:
     """As `fill`, by way of a temporary folder."""
     from roadmesh.storage import Blobs
 
     blobs = Blobs(bucket)
-    for model in (*map(detector_model, detectors), FINDER, READER):
+    for model in (*map(detector_model, detectors), *_fixed(appearance)):
         _check_own(f"{bucket.url}/{model}/{_CONFIG}", blobs.get(f"{model}/{_CONFIG}"))
     with TemporaryDirectory() as scratch:
-        for role, name, folder in fill(Path(scratch), detectors, prepare):
+        for role, name, folder in fill(Path(scratch), detectors, prepare, appearance):
             for pattern in ("*.onnx", "*.pbtxt"):
                 blobs.put_many({path.relative_to(scratch).as_posix(): path for path in folder.rglob(pattern)})
             yield role, name, f"{bucket.url}/{folder.name}"
+
+
+def _fixed(appearance: str) -> list[str]:
+    return [FINDER, READER, APPEARANCE] if appearance else [FINDER, READER]
+
+
+def _appearance(name: str) -> tuple[onnx.ModelProto, Label]:
+    path, label = prepared_appearance(name), Label(title=detector_title(name), weights=identity_of(name))
+    return graphs.appearance_graph(
+        path, AppearanceModel(float_network(path, "f32"), label.weights).size
+    ), label
 
 
 def _check_own(place: object, config: bytes | None) -> None:
