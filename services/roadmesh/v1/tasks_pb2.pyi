@@ -109,18 +109,20 @@ class TaskResult(_message.Message):
     def __init__(self, node: _Optional[str] = ..., camera: _Optional[str] = ..., time_ms: _Optional[int] = ..., json: _Optional[str] = ...) -> None: ...
 
 class CreateTaskRequest(_message.Message):
-    __slots__ = ("pipeline", "yaml", "file_name", "video", "resume")
+    __slots__ = ("pipeline", "yaml", "file_name", "video", "resume", "dry_run")
     PIPELINE_FIELD_NUMBER: _ClassVar[int]
     YAML_FIELD_NUMBER: _ClassVar[int]
     FILE_NAME_FIELD_NUMBER: _ClassVar[int]
     VIDEO_FIELD_NUMBER: _ClassVar[int]
     RESUME_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
     pipeline: str
     yaml: str
     file_name: str
     video: TaskVideo
     resume: bool
-    def __init__(self, pipeline: _Optional[str] = ..., yaml: _Optional[str] = ..., file_name: _Optional[str] = ..., video: _Optional[_Union[TaskVideo, _Mapping]] = ..., resume: _Optional[bool] = ...) -> None: ...
+    dry_run: bool
+    def __init__(self, pipeline: _Optional[str] = ..., yaml: _Optional[str] = ..., file_name: _Optional[str] = ..., video: _Optional[_Union[TaskVideo, _Mapping]] = ..., resume: _Optional[bool] = ..., dry_run: _Optional[bool] = ...) -> None: ...
 
 class CreateTaskResponse(_message.Message):
     __slots__ = ("task",)
@@ -191,14 +193,16 @@ class RemoveTaskResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class ListTaskResultsRequest(_message.Message):
-    __slots__ = ("id", "node", "limit")
+    __slots__ = ("id", "node", "limit", "type")
     ID_FIELD_NUMBER: _ClassVar[int]
     NODE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
     id: str
     node: str
     limit: int
-    def __init__(self, id: _Optional[str] = ..., node: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+    type: str
+    def __init__(self, id: _Optional[str] = ..., node: _Optional[str] = ..., limit: _Optional[int] = ..., type: _Optional[str] = ...) -> None: ...
 
 class ListTaskResultsResponse(_message.Message):
     __slots__ = ("results",)
@@ -207,7 +211,7 @@ class ListTaskResultsResponse(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[TaskResult, _Mapping]]] = ...) -> None: ...
 
 class ExportTaskResultsRequest(_message.Message):
-    __slots__ = ("id", "node", "format")
+    __slots__ = ("id", "node", "format", "type")
     class Format(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         FORMAT_UNSPECIFIED: _ClassVar[ExportTaskResultsRequest.Format]
@@ -219,10 +223,12 @@ class ExportTaskResultsRequest(_message.Message):
     ID_FIELD_NUMBER: _ClassVar[int]
     NODE_FIELD_NUMBER: _ClassVar[int]
     FORMAT_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
     id: str
     node: str
     format: ExportTaskResultsRequest.Format
-    def __init__(self, id: _Optional[str] = ..., node: _Optional[str] = ..., format: _Optional[_Union[ExportTaskResultsRequest.Format, str]] = ...) -> None: ...
+    type: str
+    def __init__(self, id: _Optional[str] = ..., node: _Optional[str] = ..., format: _Optional[_Union[ExportTaskResultsRequest.Format, str]] = ..., type: _Optional[str] = ...) -> None: ...
 
 class ExportTaskResultsResponse(_message.Message):
     __slots__ = ("data",)

@@ -84,7 +84,7 @@ class TaskServiceServicer:
     """
 
     def CreateTask(self, request, context):
-        """Checks the pipeline and the video, and queues the task. RESOURCE_EXHAUSTED past the caller's quota.
+        """Checks the pipeline and the video, and queues the task. It is refused past the caller's quota.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -125,7 +125,7 @@ class TaskServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListTaskResults(self, request, context):
-        """Stream by stream, in order of time. Until the task has succeeded they are only those made so far.
+        """Stream by stream, and each node's as it wrote them. Until the task has succeeded they are only those made so far.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

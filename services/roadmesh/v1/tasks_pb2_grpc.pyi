@@ -38,7 +38,7 @@ class TaskServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TaskServiceAsyncStub: ...
     CreateTask: _grpc.UnaryUnaryMultiCallable[_tasks_pb2.CreateTaskRequest, _tasks_pb2.CreateTaskResponse]
-    """Checks the pipeline and the video, and queues the task. RESOURCE_EXHAUSTED past the caller's quota."""
+    """Checks the pipeline and the video, and queues the task. It is refused past the caller's quota."""
     GetTask: _grpc.UnaryUnaryMultiCallable[_tasks_pb2.GetTaskRequest, _tasks_pb2.GetTaskResponse]
     ListTasks: _grpc.UnaryUnaryMultiCallable[_tasks_pb2.ListTasksRequest, _tasks_pb2.ListTasksResponse]
     """Newest first."""
@@ -49,7 +49,7 @@ class TaskServiceStub:
     RemoveTask: _grpc.UnaryUnaryMultiCallable[_tasks_pb2.RemoveTaskRequest, _tasks_pb2.RemoveTaskResponse]
     """Cancels it, if it has not ended."""
     ListTaskResults: _grpc.UnaryStreamMultiCallable[_tasks_pb2.ListTaskResultsRequest, _tasks_pb2.ListTaskResultsResponse]
-    """Stream by stream, in order of time. Until the task has succeeded they are only those made so far."""
+    """Stream by stream, and each node's as it wrote them. Until the task has succeeded they are only those made so far."""
     ExportTaskResults: _grpc.UnaryStreamMultiCallable[_tasks_pb2.ExportTaskResultsRequest, _tasks_pb2.ExportTaskResultsResponse]
     """The same, as a file."""
 
@@ -61,7 +61,7 @@ class TaskServiceAsyncStub(TaskServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateTask: _aio.UnaryUnaryMultiCallable[_tasks_pb2.CreateTaskRequest, _tasks_pb2.CreateTaskResponse]  # type: ignore[assignment]
-    """Checks the pipeline and the video, and queues the task. RESOURCE_EXHAUSTED past the caller's quota."""
+    """Checks the pipeline and the video, and queues the task. It is refused past the caller's quota."""
     GetTask: _aio.UnaryUnaryMultiCallable[_tasks_pb2.GetTaskRequest, _tasks_pb2.GetTaskResponse]  # type: ignore[assignment]
     ListTasks: _aio.UnaryUnaryMultiCallable[_tasks_pb2.ListTasksRequest, _tasks_pb2.ListTasksResponse]  # type: ignore[assignment]
     """Newest first."""
@@ -72,7 +72,7 @@ class TaskServiceAsyncStub(TaskServiceStub):
     RemoveTask: _aio.UnaryUnaryMultiCallable[_tasks_pb2.RemoveTaskRequest, _tasks_pb2.RemoveTaskResponse]  # type: ignore[assignment]
     """Cancels it, if it has not ended."""
     ListTaskResults: _aio.UnaryStreamMultiCallable[_tasks_pb2.ListTaskResultsRequest, _tasks_pb2.ListTaskResultsResponse]  # type: ignore[assignment]
-    """Stream by stream, in order of time. Until the task has succeeded they are only those made so far."""
+    """Stream by stream, and each node's as it wrote them. Until the task has succeeded they are only those made so far."""
     ExportTaskResults: _aio.UnaryStreamMultiCallable[_tasks_pb2.ExportTaskResultsRequest, _tasks_pb2.ExportTaskResultsResponse]  # type: ignore[assignment]
     """The same, as a file."""
 
@@ -87,7 +87,7 @@ class TaskServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tasks_pb2.CreateTaskRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tasks_pb2.CreateTaskResponse, _abc.Awaitable[_tasks_pb2.CreateTaskResponse]]:
-        """Checks the pipeline and the video, and queues the task. RESOURCE_EXHAUSTED past the caller's quota."""
+        """Checks the pipeline and the video, and queues the task. It is refused past the caller's quota."""
 
     @_abc_1.abstractmethod
     def GetTask(
@@ -134,7 +134,7 @@ class TaskServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tasks_pb2.ListTaskResultsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_tasks_pb2.ListTaskResultsResponse], _abc.AsyncIterator[_tasks_pb2.ListTaskResultsResponse]]:
-        """Stream by stream, in order of time. Until the task has succeeded they are only those made so far."""
+        """Stream by stream, and each node's as it wrote them. Until the task has succeeded they are only those made so far."""
 
     @_abc_1.abstractmethod
     def ExportTaskResults(

@@ -1,0 +1,1 @@
+"""Batch tasks: a pipeline over uploaded, kept or local video."""
