@@ -18,6 +18,7 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
 def start(parts: Parts, names: Sequence[str]) -> None:
     if "worker" not in names:
         return
+    from roadmesh.pipelines.live.meters import lag
     from roadmesh.pipelines.live.roster import MAX_AGE_S, Rosters
 
     config, store, rosters = parts.config, parts.store, Rosters(parts.store, parts.config)
@@ -39,4 +40,5 @@ def start(parts: Parts, names: Sequence[str]) -> None:
         else:
             worker.run_embedded(stop, working)
 
+    parts.live_lags.append(lag)
     parts.start("the subscriptions", work)

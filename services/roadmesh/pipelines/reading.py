@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from roadmesh.access.caller import before_answering
 from roadmesh.access.gate import Gate
-from roadmesh.domain.period import Period
+from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.store.pipelines.legs import Leg, LegBook
 from roadmesh.store.results import Results, Row
 from roadmesh.store.search import Hidden
@@ -105,6 +105,7 @@ class Reading:
     def _rows(self, feed: _Feed, from_ms: int | None = None) -> Iterator[_Found]:
         period, stream, after = self._period, feed.first.stream, feed.after
         from_ms = max(ms for ms in (from_ms, period.from_ms, self._gate.earliest_ms()) if ms is not None)
+        from_ms = None if from_ms == ALWAYS.from_ms else from_ms  # Any time costs a search.
         is_finished = any(leg.finished for leg in feed.legs)
         end = self._results.end_offset(stream, feed.lineage)
         if end - 1 > after:

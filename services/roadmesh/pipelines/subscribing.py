@@ -39,8 +39,7 @@ class Subscriptions:
 
         def edit(key: Key, old: Subscription | None) -> Subscription:
             one = old or Subscription(id=secrets.token_hex(12), subscribed_ms=now_ms(), **key._asdict())
-            is_same = one.pinned_version == pinned
-            return one if is_same else one.changed(pinned_version=pinned, failure=None)
+            return one if one.pinned_version == pinned else one.retried().changed(pinned_version=pinned)
 
         return self._described(self._book.change(keys, edit))
 
@@ -51,7 +50,7 @@ class Subscriptions:
 
     def retry(self, request: pb.RetrySubscriptionRequest) -> list[pb.Subscription]:
         def edit(_: Key, old: Subscription | None) -> Subscription | None:
-            return old.changed(failure=None, attempt=old.attempt + 1) if old and old.failure else old
+            return old.retried() if old and old.failure else old
 
         keys = self._existing(request)
         self._gate.audit("retry_subscription", request, needs_purpose=False)

@@ -37,7 +37,8 @@ class Job(ABC):
     def __init__(self, inputs: Inputs, lineage: str, from_ms: int) -> None:
         self._inputs, self.lineage, self._from_ms = inputs, lineage, from_ms
         self.reached_ms = from_ms
-        """The time in the video up to which it has read."""
+        """The time in the video up to which it has read. It reaches the end only with the last commit."""
+        self._end_ms = 0
         self.missed_frames = 0
         self.is_finished = False
         self.failure: str | None = None
@@ -49,7 +50,7 @@ class Job(ABC):
         work_on(camera=self._inputs.stream.record.camera, stream=self._inputs.stream.record.stream)
         try:
             self._run(stop)
-            self.is_finished = True
+            self.reached_ms, self.is_finished = max(self.reached_ms, self._end_ms), True
         except NodeError as error:
             self.failure = error.reason
         except (UnavailableError, StoppedError):
@@ -70,7 +71,10 @@ class Job(ABC):
         found = inputs.read(feed, offset, from_ms, self._miss) if feed else inputs.video(offset, from_ms)
         with closing(found):
             for record in found:
-                self.reached_ms = record.time_ms if record else self.reached_ms
+                if record and is_last(record):
+                    self._end_ms = record.time_ms
+                elif record:
+                    self.reached_ms = record.time_ms
                 yield record
 
     def _miss(self) -> None:

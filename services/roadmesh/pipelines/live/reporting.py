@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from weakref import WeakKeyDictionary
 
 from roadmesh.config import Config
+from roadmesh.domain.times import now_ms
 from roadmesh.pipelines.live import meters
 from roadmesh.pipelines.live.roster import Standing
 from roadmesh.pipelines.live.upstream import Stream
@@ -85,9 +86,8 @@ class Reporter:
         if any(map(rules.is_removed, stream.record.recordings)):
             self.pass_over(standing, stream)
             return
-        self._book.fail(
-            one, Failure(version=standing.version.number, node=node, reason=reason[:_REASON_CHARS])
-        )
+        version, reason = standing.version.number, reason[:_REASON_CHARS]
+        self._book.fail(one, Failure(version=version, node=node, reason=reason, failed_ms=now_ms()))
         self._failed[one.id] = standing
         meters.FAILURES.inc()
         # Not the reason: a plug-in's message may hold a plate.

@@ -10,6 +10,7 @@ from roadmesh.store.pipelines.published import note_change
 from roadmesh.store.shelves import Shelves, change
 
 _SUBSCRIPTIONS, _PROGRESS = "pipelines/subscriptions", "pipelines/progress"
+_ERASED = "its reason has expired or was erased"
 
 
 class Key(NamedTuple):
@@ -24,6 +25,8 @@ class Failure(BaseModel):
     version: int
     node: str
     reason: str
+    """A plug-in's message, which may hold a plate."""
+    failed_ms: int
 
 
 class Subscription(BaseModel):
@@ -47,6 +50,9 @@ class Subscription(BaseModel):
 
     def changed(self, **fields: object) -> Self:
         return self.model_copy(update=fields)
+
+    def retried(self) -> Self:
+        return self.changed(failure=None, attempt=self.attempt + 1)
 
 
 class Progress(BaseModel):
@@ -92,6 +98,21 @@ class SubscriptionBook:
         """Unless it has been changed since it was read."""
         failed = subscription.changed(failure=failure)
         self.change([subscription.key], lambda _, stored: failed if stored == subscription else stored)
+
+    def erase_reasons(self, which: Callable[[Failure], bool], dry_run: bool = False) -> int:
+        """Counts them. The subscriptions stay failed."""
+
+        def is_chosen(one: Subscription | None) -> bool:
+            return bool(one and one.failure and one.failure.reason != _ERASED and which(one.failure))
+
+        def erased(_: Key, one: Subscription | None) -> Subscription | None:
+            if one and one.failure and is_chosen(one):
+                return one.changed(failure=one.failure.model_copy(update={"reason": _ERASED}))
+            return one
+
+        if (keys := [one.key for one in self.all() if is_chosen(one)]) and not dry_run:
+            self.change(keys, erased)
+        return len(keys)
 
     def forget_user(self, user: str) -> None:
         if keys := [one.key for one in self.all() if one.owner == user]:
