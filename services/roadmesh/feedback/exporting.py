@@ -1,11 +1,13 @@
 """The files of a training set. docs/feedback.md describes them, and roadmesh.plugins reads them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from roadmesh.config import Config
 from roadmesh.domain.digest import digest
+from roadmesh.domain.sheets import csv_lines
 from roadmesh.domain.times import format_time, now_ms
 from roadmesh.feedback.standing import Said, pairs
 from roadmesh.feedback.values import LABELS
@@ -19,6 +21,17 @@ FORMAT = 1
 _CATEGORIES = (*LABELS, "vehicle")
 
 
+class _Boxed(NamedTuple):
+    file: str
+    label: str
+    x: int
+    y: int
+    width: int
+    height: int
+    columns: int
+    rows: int
+
+
 def training_files(store: Store, config: Config, said: dict[str, Said]) -> Iterator[File]:
     """A sighting with no picture teaches nothing, and is left out."""
     judged = list(pairs(said))
@@ -30,7 +43,7 @@ def training_files(store: Store, config: Config, said: dict[str, Said]) -> Itera
             images[id] = f"images/{digest(id)}.jpg"
             yield images[id], [jpeg]
     pictured = [said[id] for id in images]
-    lists = {
+    lists: dict[str, list[dict[str, object]]] = {
         "sightings": [
             {"image": images[s.id], "id": s.id, "camera": s.camera, "time": format_time(s.time_ms)}
             for s, _ in pictured
@@ -55,28 +68,45 @@ def training_files(store: Store, config: Config, said: dict[str, Said]) -> Itera
     }
     for name, rows in lists.items():
         yield f"{name}.jsonl", (json.dumps(row, ensure_ascii=False).encode() + b"\n" for row in rows)
-    coco: dict[str, list[dict[str, object]]] = {"images": [], "annotations": []}
-    yield from _scenes(store, pictured, coco)
-    categories = [{"id": number, "name": name} for number, name in enumerate(_CATEGORIES, 1)]
-    yield json_file("boxes.json", {"info": {}, "licenses": [], **coco, "categories": categories})
-    counts = {name: len(rows) for name, rows in lists.items()} | {"boxes": len(coco["annotations"])}
+    # `roadmesh evaluate` would take a plate that could not be read for one that is not there.
+    legible = ({"file": row["image"], "plate": row["text"]} for row in lists["plates"] if row["text"])
+    yield "plates.csv", map(str.encode, csv_lines(legible, ("file", "plate")))
+    boxes: list[_Boxed] = []
+    for jpeg, boxed in _scenes(store, pictured):
+        boxes.append(boxed)
+        yield boxed.file, [jpeg]
+    yield json_file("boxes.json", _coco(boxes))
+    yield "boxes.csv", map(str.encode, csv_lines(map(_Boxed._asdict, boxes), _Boxed._fields[:6]))
+    counts = {name: len(rows) for name, rows in lists.items()} | {"boxes": len(boxes)}
     yield json_file("set.json", {"format": FORMAT, "made": format_time(now_ms()), **counts})
 
 
-def _scenes(store: Store, said: Iterable[Said], coco: dict[str, list[dict[str, object]]]) -> Iterator[File]:
-    """The pictures that boxes were drawn on. Each is entered in `coco`."""
+def _scenes(store: Store, said: Iterable[Said]) -> Iterator[tuple[bytes, _Boxed]]:
+    """The pictures that boxes were drawn on."""
     for sighting, ledger in said:
         drawn = entry.drawn if (entry := ledger.correction("box")) else None
-        if not (drawn and (jpeg := Ledgers(store.shelves).picture(sighting.id, drawn))):
-            continue
-        name, number, image = f"scenes/{digest(sighting.id)}.jpg", len(coco["images"]) + 1, decoded(jpeg)
-        box = in_pixels(image, drawn.box_in_picture)
-        category = _CATEGORIES.index(sighting.label if sighting.label in LABELS else "vehicle") + 1
-        coco["images"].append(
-            {"id": number, "file_name": name, "width": image.shape[1], "height": image.shape[0]}
-        )
-        coco["annotations"].append(
-            {"id": number, "image_id": number, "category_id": category}
-            | {"bbox": box, "area": box[2] * box[3], "iscrowd": 0}
-        )
-        yield name, [jpeg]
+        if drawn and (jpeg := Ledgers(store.shelves).picture(sighting.id, drawn)):
+            image, name = decoded(jpeg), f"scenes/{digest(sighting.id)}.jpg"
+            label = sighting.label if sighting.label and sighting.label in LABELS else "vehicle"
+            box = in_pixels(image, drawn.box_in_picture)
+            yield jpeg, _Boxed(name, label, *box, image.shape[1], image.shape[0])
+
+
+def _coco(boxes: Sequence[_Boxed]) -> dict[str, object]:
+    images = [
+        {"id": number, "file_name": one.file, "width": one.columns, "height": one.rows}
+        for number, one in enumerate(boxes, 1)
+    ]
+    annotations = [
+        {"id": number, "image_id": number, "category_id": _CATEGORIES.index(one.label) + 1, "iscrowd": 0}
+        | {"bbox": [one.x, one.y, one.width, one.height], "area": one.width * one.height}
+        for number, one in enumerate(boxes, 1)
+    ]
+    categories = [{"id": number, "name": name} for number, name in enumerate(_CATEGORIES, 1)]
+    return {
+        "info": {},
+        "licenses": [],
+        "images": images,
+        "annotations": annotations,
+        "categories": categories,
+    }

@@ -204,7 +204,11 @@ class FeedbackService(FeedbackServiceServicer):
         if not sighting.time_ms <= frame_ms <= sighting.last_seen_ms:
             stay = f"{format_time(sighting.time_ms)} to {format_time(sighting.last_seen_ms)}"
             raise InputError(f"the frame must be from while the vehicle was in view: {stay}")
-        raise NotFoundError("no video is kept of that moment; draw the box on the crop")
+        from roadmesh.video.frames import frame_of  # It loads FFmpeg.
+
+        if not (frame := frame_of(self._store, self._config, sighting, frame_ms)):
+            raise NotFoundError("no video is kept of that moment; draw the box on the crop")
+        return frame
 
 
 def _frame_ms(asked: pb.PictureBox | pb.GetPictureRequest) -> int | None:

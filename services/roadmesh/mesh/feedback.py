@@ -10,7 +10,3 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
         from roadmesh.feedback.service import FeedbackService
 
         yield FeedbackService(parts.store, parts.config)
-
-
-def start(parts: Parts, names: Sequence[str]) -> None:
-    """Nothing runs in the background: the sweep completes what was cut short."""

@@ -102,15 +102,6 @@ def view(store: Store, sighting_id: str) -> bytes | None:
     return store.crop(sighting_id)
 
 
-def boxed(store: Store) -> dict[str, int]:
-    """The standing box's number, or 0, of each sighting that has ever had one. It reads every ledger."""
-    return {
-        ledger.sighting: box.number if (box := ledger.correction("box")) else 0
-        for ledger in Ledgers(store.shelves).stored()
-        if any(one.drawn for one in ledger.entries)
-    }
-
-
 def place(key: str) -> Place:
     """There are 64 shelves."""
     return f"feedback/ledgers/{int(key[:2], 16) >> 2}", key

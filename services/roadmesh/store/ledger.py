@@ -113,7 +113,10 @@ class Ledger(_Stored):
         values: dict[str, Any] = {one.kind: one.after or None for one in entries if one.kind != "box"}
         if "plate" in values:
             values["confidence"] = 1.0 if values["plate"] else None
-        original = json.dumps({name: getattr(sighting, name) for name in values}, ensure_ascii=False)
+        read = {name: getattr(sighting, name) for name in values}
+        if entries[-1].drawn:  # So that a row that has missed a new box can be told from one that has it.
+            read["box"] = entries[-1].number
+        original = json.dumps(read, ensure_ascii=False)
         return replace(sighting, **values, corrected=",".join(one.kind for one in entries), original=original)
 
 
@@ -121,4 +124,5 @@ def uncorrected(sighting: Sighting) -> Sighting:
     """As the pipeline last gave it."""
     if not sighting.corrected:
         return sighting
-    return replace(sighting, **json.loads(sighting.original or "{}"), corrected="", original="")
+    read = {name: value for name, value in json.loads(sighting.original or "{}").items() if name != "box"}
+    return replace(sighting, **read, corrected="", original="")

@@ -15,7 +15,7 @@ _RESAMPLES = 2000
 
 
 class Scores(NamedTuple):
-    """One value for each vehicle with at least two pictures, so that one that was often judged counts once."""
+    """One value for each vehicle with two pictures or more, so that one judged often counts once."""
 
     first_is_right: Floats
     average_precision: Floats

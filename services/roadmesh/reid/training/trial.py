@@ -12,7 +12,7 @@ from roadmesh.reid.training.scoring import Scores
 from roadmesh.reid.training.vehicles import Flags, Ints, Pairs
 
 LEAST_TRAINING_VEHICLES, LEAST_HELD_OUT_VEHICLES = 10, 8
-MOST_CHANCE = 0.05
+_MOST_CHANCE, _MOST_CHANCE_OF_NOISE = 0.05, 0.01
 
 Result = Literal["better", "not better", "too little feedback"]
 
@@ -41,9 +41,9 @@ class Split(NamedTuple):
         if training >= LEAST_TRAINING_VEHICLES and held >= LEAST_HELD_OUT_VEHICLES:
             return None
         return (
-            f"There is too little feedback to tell whether a new version is better: {counted(training, 'vehicle')} "
-            f"with a confirmed pair to train on, and {held:,} held out. It takes {LEAST_TRAINING_VEHICLES} and "
-            f"{LEAST_HELD_OUT_VEHICLES}."
+            "There is too little feedback to tell whether a new version is better. It takes "
+            f"{LEAST_TRAINING_VEHICLES} vehicles with a confirmed pair to train on, and "
+            f"{LEAST_HELD_OUT_VEHICLES} more to hold out. There are {training:,} and {held:,}."
         )
 
 
@@ -71,12 +71,11 @@ def improve(
         return Trial("too little feedback", split.shortage)
     from roadmesh.reid.training.fitting import fit  # torch is slow to import.
 
-    pairs, rows = vehicles.as_pairs(rejected), np.cumsum(split.training) - 1
-    own_rejected = rows[pairs[split.training[pairs].all(axis=1)]]
-    head = fit(current.backbone, features[split.training], split.vehicles[split.training], own_rejected)
+    head = fit(current.backbone, features[split.training], split.vehicles[split.training])
     held, owners = features[split.held_out], split.vehicles[split.held_out]
     old, new = (scoring.scores(one.vectors(held), owners) for one in (current, head))
-    result, verdict = _judged(old, new)
+    shuffled = scoring.scores(head.vectors(held), np.random.default_rng(0).permutation(owners))
+    result, verdict = _judged(old, new, shuffled)
     summary = (
         f"On {counted(split.counts[1], 'held-out vehicle')}, mAP went from {old.map:.3f} to {new.map:.3f}, "
         f"and rank-1 from {old.rank1:.3f} to {new.rank1:.3f}. {verdict}"
@@ -84,10 +83,12 @@ def improve(
     return Trial(result, summary, head, old, new)
 
 
-def _judged(old: Scores, new: Scores) -> tuple[Result, str]:
+def _judged(old: Scores, new: Scores, shuffled: Scores) -> tuple[Result, str]:
+    if scoring.chance_of_gain(shuffled, new) > _MOST_CHANCE_OF_NOISE:
+        return "not better", "Pairs drawn at random score about as well, so check the verdicts."
     if new.map <= old.map or new.rank1 < old.rank1:
         return "not better", "That is not better."
-    if (chance := scoring.chance_of_gain(old, new)) > MOST_CHANCE:
+    if (chance := scoring.chance_of_gain(old, new)) > _MOST_CHANCE:
         luck = f"Luck gives such a gain {chance:.0%} of the time, so there is too little feedback to tell."
         return "too little feedback", luck
     return "better", "That is better than luck would explain."

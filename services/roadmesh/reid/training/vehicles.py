@@ -16,21 +16,21 @@ Pairs = Sequence[tuple[int, int]]
 HELD_OUT_SHARE = 0.3
 
 
-def as_pairs(pairs: Pairs) -> Ints:
+def _as_pairs(pairs: Pairs) -> Ints:
     """(P, 2)"""
     return np.array(pairs, np.int64).reshape(-1, 2)
 
 
 def joined(count: int, links: Pairs) -> Ints:
     """Each picture's number, which is shared by all that are linked to it, however indirectly."""
-    ends = as_pairs(links)
+    ends = _as_pairs(links)
     graph = coo_array((np.ones(len(ends)), (ends[:, 0], ends[:, 1])), shape=(count, count))
     return np.asarray(connected_components(graph, directed=False)[1], np.int64)
 
 
 def contradicted(vehicles: Ints, rejected: Pairs) -> Flags:
     """The pictures of each vehicle within which a pair was also rejected. One of its verdicts is wrong."""
-    first, second = vehicles[as_pairs(rejected)].T
+    first, second = vehicles[_as_pairs(rejected)].T
     return np.isin(vehicles, first[first == second])
 
 

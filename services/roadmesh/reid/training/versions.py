@@ -59,11 +59,13 @@ class Versions:
             raise InputError("the base version is in use, so there is nothing to roll back")
         return self._named(name).rival
 
-    def use(self, name: str, current: str) -> None:
+    def check_kept(self, name: str) -> None:
         if name != BASE:
             if self._named(name).result != "better":
                 raise InputError(f"{name} was never promoted, so it was not kept")
             self._heads.get(name)
+
+    def use(self, name: str, current: str) -> None:
         if not self._heads.switch(current, name):
             raise UnavailableError(
                 "somebody has just changed the version in use; see `roadmesh train --list`"
