@@ -1,5 +1,6 @@
 """Detectors that are registered by name: their versions, and the places where the name then serves."""
 
+import json
 import shutil
 
 import numpy as np
@@ -10,6 +11,7 @@ from roadmesh.config import Config
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.models import Models
 from roadmesh.inference.registry import Detectors
+from stack.scratch import fresh_name
 from stack.triton import Triton
 from tests.inference.painted import CLASSES, painted
 from tests.plugins.commands import PLACED, invoke, rows
@@ -74,17 +76,21 @@ def test_its_name_serves_as_an_option_and_as_a_nodes_parameter(tmp_path):
     assert "car" in result.stdout and "Reused: decode, detect" in result.stderr
 
 
-def test_another_machine_fetches_it_from_shared_storage(tmp_path):
-    (tmp_path / "site.yaml").write_text("{data: data, storage: {url: shared}}")
+def test_another_machine_fetches_it_from_a_bucket(tmp_path, started):
+    bucket = started("seaweedfs").settings(fresh_name())
+    (tmp_path / "site.yaml").write_text(json.dumps({"data": "data", "storage": bucket}, default=str))
     register("paint")
-    other = Config(data="elsewhere", storage={"url": "shared"}, device="cpu")
+    other = Config(data="elsewhere", storage=bucket, device="cpu")
     assert [found.label for found in Models(other).detector("paint").detect([street()])[0]] == ["car"]
     shutil.rmtree(tmp_path / "cache")
-    shutil.rmtree(tmp_path / "shared/detectors/files")
+    blobs = Detectors(other).blobs
+    blobs.delete(dict(blobs.list("detectors/files")))
     with pytest.raises(UnavailableError, match="register it again"):
         Models(other).detector("paint")
     register("paint")
     assert Detectors(other).prepared("paint").onnx.is_file()
+    invoke("plugins", "unregister", "paint", "--yes", "--config", "site.yaml")
+    assert not list(blobs.list())
 
 
 def test_triton_serves_it_to_a_machine_with_no_registry(tmp_path):

@@ -77,7 +77,7 @@ def test_others_go_on_beside_a_hung_plugin_until_it_is_closed(tmp_path):
             assert values(fed(worker_of("count"), cars(1, 0.5))) == [{"objects": 1}]
         finally:
             hung.stage.close()
-    assert isinstance(call.exception(), StoppedError)
+    assert isinstance(call.exception(), StoppedError), "and the frame is no dead letter"
     eventually(lambda: all(map(is_gone, pids)))
 
 
@@ -87,6 +87,7 @@ def test_a_plugin_outlives_the_thread_that_started_it_but_not_its_stage():
         pool.submit(fed, worker, cars(1)).result()
     assert values(fed(worker, cars(2, 0.5))) == [{"objects": 1}]
     (child,) = set(psutil.Process().children()) - before
+    assert child.nice() == min(psutil.Process().nice() + 10, 19)
     del worker
     assert not child.is_running()
 

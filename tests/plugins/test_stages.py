@@ -104,6 +104,12 @@ def test_the_lineage_follows_what_parameters_mean_and_not_how_they_are_written()
     assert total.parameters()["version"] == "3"
 
 
+def test_checked_parameters_mean_what_was_given_and_a_set_keeps_its_order():
+    plugin, tags = find("unruly", Plugins()), list("abcdefgh")
+    assert plugin.checked({"how": "a", "token": "s3cret"})["token"] == "s3cret"
+    assert len({tuple(plugin.checked({"how": how, "tags": tags})["tags"]) for how in "ab"}) == 1
+
+
 def test_faulty_parameters_are_named():
     with pytest.raises(ParameterError) as raised:
         find("unruly", Plugins()).checked({"File": "x", "file": ["x"]})

@@ -23,7 +23,7 @@ def listing(config: Config, shelves: Shelves) -> pb.GetRegistryResponse:
     """No model is loaded. A plug-in that cannot be used is listed with the reason."""
     return pb.GetRegistryResponse(
         stages=[*_built_in(config), *(_plugin(*found) for found in hosting.survey(config.plugins).items())],
-        models=[*_configured(config), *_registered(config), *_text(), *_appearance(shelves)],
+        models=[*_configured(config), *_registered(config), *_text(), *_appearance(config, shelves)],
     )
 
 
@@ -88,9 +88,11 @@ def _text() -> Iterator[pb.RegisteredModel]:
         yield _model("text", name, version("rapidocr"), "PaddleOCR", summary)
 
 
-def _appearance(shelves: Shelves) -> Iterator[pb.RegisteredModel]:
+def _appearance(config: Config, shelves: Shelves) -> Iterator[pb.RegisteredModel]:
     current = Heads(shelves).current()
-    yield _model("appearance", "reid", BASE, _OURS, "Ranks vehicles that look alike", current == BASE)
+    yield _model(
+        "appearance", "reid", BASE, _OURS, f"{Path(config.reid.model).name}, as published", current == BASE
+    )
     for trained in Versions(shelves).all():
         if trained.result == "better":
             summary = f"Trained on feedback about {trained.training_vehicles} vehicles"

@@ -5,9 +5,11 @@ import hashlib
 import inspect
 import json
 import os
+import select
 import signal
 import sys
 import traceback
+from contextlib import suppress
 from difflib import get_close_matches
 from importlib.metadata import EntryPoint
 from pathlib import Path
@@ -49,14 +51,22 @@ class _Host:
     def check(self, parameters: dict[str, Any]) -> dict[str, Any]:
         model = Signature.of(self._stage).config
         try:
-            return {"checked": configuration(model, parameters).model_dump(mode="json", by_alias=True)}
+            config = configuration(model, parameters)
         except ValidationError as error:
             known = [field.alias or name for name, field in model.model_fields.items()]
             # A misspelt key explains a missing one.
             faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
             return {"faults": [(".".join(map(str, f["loc"])), _cause(f, known)) for f in faults]}
+        # What is checked may be given to it later, so it must mean the same, which a masked secret does not.
+        checked = config.model_dump(mode="json", by_alias=True, round_trip=True)
+        with suppress(ValidationError):
+            if configuration(model, checked) == config:
+                return {"checked": checked}
+        return {"checked": parameters}
 
     def start(self, parameters: dict[str, Any], state: str | None) -> None:
+        # A busy plug-in must not starve the built-in pipeline. Unlike nice, this reaches every thread.
+        os.setpriority(os.PRIO_PGRP, 0, os.getpriority(os.PRIO_PROCESS, 0) + 10)
         self._instance = Instance(self._stage, parameters, state)
 
     def process(self, inputs: dict[str, Any], pictures: dict[str, Any]) -> list[str]:
@@ -110,12 +120,17 @@ def _die_with_parent(lifeline: int) -> None:
     fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
     fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    closed = select.poll()
+    closed.register(lifeline)
+    if closed.poll(0):
+        sys.exit()
 
 
 def main(channel: int, lifeline: int, pixels: int) -> None:
     _die_with_parent(lifeline)
     # Short of memory, the kernel should take the plug-in rather than the worker that serves many.
-    Path("/proc/self/oom_score_adj").write_text("1000")
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
     os.set_inheritable(channel, False)
     host = _Host(pixels)
     with open(channel, "rb") as requests, open(channel, "wb", closefd=False) as replies:

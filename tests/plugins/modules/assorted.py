@@ -9,7 +9,7 @@ from datetime import datetime
 from itertools import repeat
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SecretStr
 
 from roadmesh.plugins import Box, Detection, Frame, Object, Picture, Stage, Track
 
@@ -22,6 +22,8 @@ class Note(BaseModel):
 class Fault(BaseModel):
     how: str
     file: Path | None = None
+    token: SecretStr | None = None
+    tags: set[str] = set()
 
 
 class Hoard(BaseModel):

@@ -56,21 +56,26 @@ def structured(text: str, place: str) -> Labels:
     """A list or a mapping, alone or as Ultralytics' `names` or Hugging Face's `id2label`."""
     try:
         found: Any = yaml.load(text.replace("\t", " "), Loader)
-    except (yaml.YAMLError, RecursionError):
-        raise InputError(f"{place}: neither JSON nor YAML") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        raise InputError(
+            f"{place}{line}: neither JSON nor YAML: {getattr(error, 'problem', error)}"
+        ) from None
     if isinstance(found, dict):
         found = found.get("id2label") or found.get("names") or found
     if isinstance(found, list):
         found = {str(index): name for index, name in enumerate(found)}
     pairs = found.items() if isinstance(found, dict) else ()
     if not pairs or not all(str(key).isdecimal() and isinstance(name, str) for key, name in pairs):
-        raise InputError(f"{place}: it should hold a list of names, `names` or `id2label`")
+        raise InputError(f"{place}: it should hold a name for each number, alone or as `names` or `id2label`")
     names = {int(key): name.strip() for key, name in pairs}
     return Labels(names, max(names) + 1)
 
 
 def _listed(entries: list[str]) -> Labels:
     entries = [text for entry in entries if (text := entry.strip().strip(",;").strip())]
+    if not entries:
+        raise InputError("there is no name in it")
     numbered = [found for entry in entries if (found := _NUMBERED.fullmatch(entry))]
     if not numbered:
         return Labels({index: name.strip("\"'") for index, name in enumerate(entries)}, len(entries))

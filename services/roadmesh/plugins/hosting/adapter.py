@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from roadmesh.domain.boxes import Image
+from roadmesh.domain.errors import UnavailableError
 from roadmesh.domain.times import format_time
-from roadmesh.plugins.hosting.errors import ChildError, PluginError
+from roadmesh.plugins.hosting.errors import ChildError, ClosedError, PluginError
 from roadmesh.plugins.hosting.plugin import Plugin, load
 from roadmesh.plugins.hosting.process import Child
 from roadmesh.plugins.hosting.records import BUILT_IN, frame_of, items_of, records_of, values_topic
 from roadmesh.runtime.stage import Moment, Stage
 from roadmesh.runtime.state import State
-from roadmesh.runtime.threads import StoppedError
 from roadmesh.runtime.topics import Record, Topic
 from roadmesh.v1 import records_pb2 as pb
 
@@ -126,8 +126,13 @@ class PluginStage(Stage):
         plugin = self._plugin
         with self._lock:
             if self._closed:
-                raise StoppedError
-            child = self._child = Child()
+                raise ClosedError
+            try:
+                child = self._child = Child()
+            except OSError as error:  # No fault of the frame's, nor of the plug-in's.
+                raise UnavailableError(
+                    f"the plug-in {plugin.name} cannot be given a process: {error}"
+                ) from None
         weakref.finalize(self, child.close)
         if load(child, plugin.target, plugin.limits)["code"] != plugin.code:
             raise ChildError("its code has changed since the pipeline was checked")
@@ -136,7 +141,7 @@ class PluginStage(Stage):
 
     def _failure(self, when: str | int, error: ChildError) -> Exception:
         if self._closed:
-            return StoppedError()
+            return ClosedError()
         self.close()
         when = f"on the frame at {format_time(when)}" if isinstance(when, int) else when
         return PluginError(f"the plug-in {self._plugin.name} failed {when}: {error}", self.name)

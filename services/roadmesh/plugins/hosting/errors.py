@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.runtime.threads import StoppedError
 
 
 class ChildError(Exception):
@@ -15,6 +16,10 @@ class PluginError(UnavailableError):
     def __init__(self, message: str, node: str) -> None:
         super().__init__(message)
         self.node = node
+
+
+class ClosedError(StoppedError, UnavailableError):
+    """The stage was closed under its run. As a plain StoppedError, it would make the frame a dead letter."""
 
 
 class ParameterError(InputError):

@@ -53,7 +53,7 @@ class Child:
                     stdout=PIPE,
                     stderr=STDOUT,
                     pass_fds=passed,
-                    start_new_session=True,
+                    process_group=0,
                 )
             )
             self._resources = mine.pop_all()
