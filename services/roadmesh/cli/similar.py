@@ -104,6 +104,8 @@ def similar(
             request.sighting_id = sendable(subject)
         answer = reid.Similar(request)
     _show(answer, asking)
+    if file is None and not (answer.candidates or same_camera or camera):
+        say("The sighting's own camera was left out; --same-camera adds it.")
     if crops:
         _save_crops(answer, request, asking, crops)
 

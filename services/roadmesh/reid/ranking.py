@@ -20,7 +20,7 @@ from roadmesh.store.feedback import Ledgers
 from roadmesh.store.search import Search
 from roadmesh.v1.reid_pb2 import Candidate
 
-CLEAR_CONFIDENCE = 0.95
+CLEAR_CONFIDENCE = 0.9
 MOST_BY_PLATE = 5
 """Of those that are listed for their plate alone. More would crowd out the ones that only a look can find."""
 MOST_READ = 5000
