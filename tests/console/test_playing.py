@@ -83,7 +83,7 @@ def test_it_starts_just_before_the_sighting_and_seeks_without_asking_again(visit
     assert [one.action for one in AuditLog(console.store).newest_first()].count("clip") == 1
 
     player.get_by_role("button", name="30 s").click()
-    expect(player).to_contain_text("No video is kept from 2026-03-01 11:59:43 UTC")
+    expect(player).to_contain_text("The recording begins at 2026-03-01 12:00:00 UTC")
     shows(player, 120)
     source = console.folder / "gate.mp4"
     clip, case = (

@@ -203,9 +203,6 @@ def plan_with_notes(paths: Sequence[Path], options: PlanOptions) -> Plan:
     return plan
 
 
-_plan = plan_with_notes
-
-
 def _preview_row(recording: Recording, stream: int) -> dict[str, object]:
     position = recording.place.at(recording.start_ms)
     return {

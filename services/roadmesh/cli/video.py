@@ -107,7 +107,8 @@ def clip(
         before_s=before,
         after_s=after,
     )
-    request.period.CopyFrom(to_period(period_of(config, start, end, False)))
+    if camera:
+        request.period.CopyFrom(to_period(period_of(config, start, end, False)))
     with open_video(config, purpose) as service:
         rows = list(_saved(service.GetClip(request), out))
     emit(rows, as_json, ("file", "camera", "from", "to", "moment_s", "codec", "bytes", "sha256"))

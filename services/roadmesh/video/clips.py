@@ -67,11 +67,19 @@ class Cutter:
     def notes(self) -> list[str]:
         """What the clips so far lack of the period, by the clock of the sighting or the alert."""
         period, ahead_ms = self._footage.period, self._footage.moment.time_ms - self._footage.moment_ms
+        tapes = [tape for tape, _ in self._footage.found if tape.complete]
+        starts_ms = {tape.start_ms for tape in tapes if not tape.index}
+        ends_ms = {tape.start_ms + tape.file.duration_ms for tape in tapes[-1:]}
         notes, reached_ms = list(self._lost), period.from_ms
         for from_ms, to_ms in [*sorted(self._spans), (period.to_ms, period.to_ms)]:
+            since, until = format_time(reached_ms + ahead_ms), format_time(from_ms + ahead_ms)
+            note = f"No video is kept from {since} to {until}."
+            if reached_ms == period.from_ms and from_ms in starts_ms:
+                note = f"The recording begins at {until}, and nothing earlier is kept with it."
+            elif from_ms == period.to_ms and any(0 <= ms - reached_ms < _WORTH_SAYING_MS for ms in ends_ms):
+                note = f"The recording ends at {since}, and nothing later is kept with it."
             if from_ms - reached_ms >= _WORTH_SAYING_MS:
-                ends = format_time(reached_ms + ahead_ms), format_time(from_ms + ahead_ms)
-                notes.append("No video is kept from {} to {}.".format(*ends))
+                notes.append(note)
             reached_ms = max(reached_ms, to_ms)
         return notes
 
