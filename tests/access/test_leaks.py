@@ -5,6 +5,8 @@ import pytest
 
 from roadmesh.config.rpc import Server
 from roadmesh.ingest.plan import PlanOptions, plan_recordings
+from roadmesh.mesh.placement import SERVICES
+from roadmesh.pipelines.graph import VEHICLES_YAML
 from roadmesh.push.recordings import send_recordings
 from tests.access.sites import METHODS, Site, plates, row
 from tests.scenes import film, passing
@@ -16,10 +18,12 @@ SECRETS = {"camera": "KL482MN", "upload": "RT735XW", "import": "HD619PA"}
 _DO_NOT_READ = """
     LogIn LogOut GetCaller SetUser CreateKey ListKeys RevokeKey SetGrants RegisterCamera PauseCameras
     ResumeCameras RemoveCameras PushVideo PushFrame Import Detect Recognize GetStatus
-    AddQuery RemoveQuery ImportWatchlist RemoveWatchlist SetLayout"""
-_FOR_ADMINS = """
+    AddQuery RemoveQuery ImportWatchlist RemoveWatchlist SetLayout GetRegistry CheckPipeline
+    PublishPipeline WithdrawPipeline KeepVideo FindVehicles"""
+_FOR_OTHER_ROLES = """
     ListUsers RemoveUser ReadAudit VerifyAudit EraseAuditTerms ImportCameras CreateHold ListHolds ExportHold
-    ReleaseHold ExportPlate ErasePlate SetWebhook ListWebhooks RemoveWebhook TestWebhook"""
+    ReleaseHold ExportPlate ErasePlate SetWebhook ListWebhooks RemoveWebhook TestWebhook
+    ExportTrainingSet"""
 READ = "SELECT Object FROM Data_stream WHERE Object.plate IS NOT NULL"
 
 
@@ -83,6 +87,47 @@ def questions(recordings, crops, alerts):
     ]
 
 
+def platform_questions(site, sightings, alerts):
+    """dev runs a pipeline on the stakeout, both live and as a task, and corrects one of its sightings."""
+    task = site.dev.CreateTask(pipeline="vehicles", video={"recordings": site.recordings[:1]}).task.id
+    eventually(lambda: site.dev.ListTaskResults(id=task) and site.dev.GetTask(id=task).task.ended_ms)
+    eventually(lambda: any(page.results for page in site.dev.ReadResults(pipeline="seen")))
+    site.dev.Correct(sighting_id=sightings[0], color="green", reason="repainted")
+    [correction] = site.dev.GetFeedback(sighting_id=sightings[0]).entries
+    hour = {"from_ms": NOON_MS, "to_ms": NOON_MS + 60_000}
+    subscription = {"pipeline": "seen", "cameras": ["stakeout"]}
+    return [
+        *[
+            (name, {})
+            for name in ("ListPipelines", "ListSubscriptions", "ListTasks", "ListVideo", "ListFeedback")
+        ],
+        ("GetPipeline", {"name": "seen"}),
+        *[(name, subscription) for name in ("Subscribe", "RetrySubscription")],
+        *[("ReadResults", {"pipeline": "seen", "camera": name}) for name in (None, "stakeout")],
+        (
+            "CreateTask",
+            {"pipeline": "vehicles", "video": {"recordings": site.recordings[:1]}, "resume": True},
+        ),
+        *[(name, {"id": task}) for name in ("GetTask", "ListTaskResults")],
+        ("ExportTaskResults", {"id": task, "format": "FORMAT_CSV"}),
+        *[
+            (name, {"sighting_id": id})
+            for name in ("GetClip", "GetFeedback", "GetPicture", "Similar")
+            for id in sightings
+        ],
+        *[("GetClip", {"alert_id": id}) for id in alerts[:1]],
+        *[("GetClip", {"camera": name, "period": hour}) for name in ("stakeout", "gate")],
+        ("ExportCase", {"sighting_ids": sightings[:1]}),
+        ("FindCase", {"manifest_sha256": "0" * 64, "made_ms": NOON_MS}),
+        ("Correct", {"sighting_id": sightings[1], "label": "bus"}),
+        ("Judge", {"sighting_id": sightings[0], "candidate_id": sightings[1], "same": False}),
+        ("Undo", {"entry_id": correction.id}),
+        *[(name, {"id": task}) for name in ("CancelTask", "RetryTask", "RemoveTask")],
+        ("Unsubscribe", subscription | {"owner": "dev"}),
+        ("RemoveVideo", {"recording": site.recordings[1]}),
+    ]
+
+
 def entry(plate):
     return {"plate": plate, "reason": "tip-off", "expires_ms": 2**62}
 
@@ -112,7 +157,8 @@ def answer(connection, name, fields):
             return given
         return getattr(connection, name)(**fields)
     except grpc.RpcError as error:
-        assert error.code().name in ("NOT_FOUND", "PERMISSION_DENIED"), (name, error)
+        has_ended = name in ("CancelTask", "RetryTask") and "succeeded" in error.details()
+        assert has_ended or error.code().name in ("NOT_FOUND", "PERMISSION_DENIED"), (name, error)
         return error.code().name
 
 
@@ -120,8 +166,8 @@ def answer(connection, name, fields):
 def case(tmp_path_factory):
     """The town's gate, and dev's case. That lies north of 53°, but for an upload and rows at the gate."""
     folder = tmp_path_factory.mktemp("case")
-    services = ["ingest", "decode", "detect", "track", "recognize", "index", "watch", "query", "control"]
-    with Site(folder / "data", services=services, works=True) as site:
+    services = [name for name in SERVICES if name != "console"]
+    with Site(folder / "data", services=services, works=True, video={"keep_days": 1}) as site:
         site.ann.RegisterCamera(camera={"id": "gate"})
         site.ann.SetGrants(camera="gate", add_users=["dev"])
         site.ann.Import(rows=[row("TOWN1", "gate", time_ms=NOON_MS)])
@@ -129,6 +175,8 @@ def case(tmp_path_factory):
             camera={"id": "stakeout", "position": {"lat": 53.25, "lon": 1.25}}, private=True
         )
         watch(site)
+        site.dev.PublishPipeline(yaml=VEHICLES_YAML.replace("name: vehicles", "name: seen"))
+        site.dev.Subscribe(pipeline="seen", cameras=["stakeout"])
         places = [("gate", 51.5, 1), ("lot-a", 53.5, 2), ("lot-b", 53.51, 200)]
         rows = [
             row(plate, camera, lat=lat, time_ms=NOON_MS + 1000 * seconds)
@@ -147,22 +195,30 @@ def case(tmp_path_factory):
             for one in page.sightings
         ]
         eventually(lambda: len(alert_ids(site.dev)) == 3 + 3 + 1 + 1)  # town, informers, suspects, tripwire
-        site.asked = questions(site.recordings, [one.id for one in seen], alert_ids(site.dev))
+        eventually(lambda: all(id in str(site.dev.ListVideo()) for id in site.recordings[:3]))
+        ids, alerts = [one.id for one in seen], alert_ids(site.dev)
+        site.asked = questions(site.recordings, ids, alerts) + platform_questions(site, ids, alerts)
         yield site
 
 
 def test_every_rpc_is_asked_or_known_not_to_read(case):
-    assert {name for name, _ in case.asked} == METHODS.keys() - {*_DO_NOT_READ.split(), *_FOR_ADMINS.split()}
+    assert {name for name, _ in case.asked} == METHODS.keys() - {
+        *_DO_NOT_READ.split(),
+        *_FOR_OTHER_ROLES.split(),
+    }
 
 
 def test_others_learn_nothing_that_they_did_not_ask_with(case):
     words = [*SECRETS.values(), *case.recordings, "stakeout", "witness", "lot-a", "lot-b", "lots.csv", ".mp4"]
     words += [": 53.25", ": 53.5", ": 53.75", "jpeg:", "suspects", "informers", "tip-off", "tripwire"]
+    words += ["repainted", "ftyp"]  # The latter begins an MP4 file.
     told_the_owner = set()
     for name, fields in case.asked:
         unasked = [word for word in words if word not in str(fields)]
         eves, owners = (str(answer(user, name, fields)) for user in (case.eve, case.dev))
         assert [word for word in unasked if word in eves] == [], (name, fields)
+        if fields.keys() & {"id", "sighting_id", "sighting_ids", "alert_id", "entry_id"}:
+            assert eves == "NOT_FOUND", (name, fields)
         told_the_owner |= {word for word in unasked if word in owners}
     assert told_the_owner == set(words)
 

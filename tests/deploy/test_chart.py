@@ -136,7 +136,7 @@ def test_another_detector_is_prepared_once_with_torch_and_read_into_a_writable_c
     job, vision, front = (containers(pods[name])[0] for name in ("models", "vision", "front"))
     assert [one["image"].endswith("-gpu") for one in (job, vision)] == [True, False]
     writable = {"name": "ROADMESH_MODELS", "value": "/data/models"}
-    assert [writable in one["env"] for one in (job, vision, front)] == [True, True, False]
+    assert [writable in one["env"] for one in (job, vision, front)] == [True, True, True]
 
 
 def test_the_ingress_sends_each_grpc_service_to_a_process_that_has_it():
@@ -152,6 +152,12 @@ def test_the_ingress_sends_each_grpc_service_to_a_process_that_has_it():
     }
     front = containers(templates(release)["front"])[0]["args"][1]
     assert set(SERVICES) - set(front.split(",")) == {"decode", "detect", "track", "recognize"}
+
+
+def test_the_front_leaves_tasks_to_a_worker_that_has_them():
+    values = {"storage": {"claim": "shared"}, "workers": {"tasks": {"services": ["worker"], "gpu": True}}}
+    pods = templates(render("gpu", values))
+    assert {name for name, pod in pods.items() if "worker" in containers(pod)[0]["args"][1]} == {"tasks"}
 
 
 def reaching(release, peer):

@@ -63,6 +63,8 @@ CONTRADICTORY = [
         config.cassandra.tls_name: cassandra
         workers.more.services: [track]
         workers.front: {services: [index]}
+        workers.tasks.services: [worker]
+        workers.tasks.autoscaling: {min: 1, max: 2}
         workers.index.gpu: true
         workers.index.replicas: 2
         workers.ingest.autoscaling: {min: 1, max: 2}

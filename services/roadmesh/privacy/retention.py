@@ -47,6 +47,7 @@ def sweep_here(store: Store, config: Config) -> None:
     from roadmesh.store.pipelines.subscriptions import SubscriptionBook
     from roadmesh.store.results import Results
     from roadmesh.store.rules import Rules
+    from roadmesh.store.tasks import TaskShelves
 
     amending.finish(store, config, Rules(store.shelves).refresh())
     corrections.sweep(store, config)
@@ -56,6 +57,7 @@ def sweep_here(store: Store, config: Config) -> None:
     Results(store.shelves, config).expire()
     oldest_ms = now_ms() - store.retention_s * 1000
     SubscriptionBook(store.shelves).erase_reasons(lambda failure: failure.failed_ms < oldest_ms)
+    TaskShelves(store.shelves).expire()
     store.expire()
     with existing_log(config) as log:
         if log:

@@ -19,6 +19,7 @@ from roadmesh.store.pipelines.subscriptions import SubscriptionBook
 from roadmesh.store.results import Results
 from roadmesh.store.rules import Rules
 from roadmesh.store.search import Search
+from roadmesh.store.tasks import TaskShelves
 from roadmesh.v1 import privacy_pb2 as pb
 from roadmesh.video import upkeep
 
@@ -72,6 +73,7 @@ def erase(
         Notes(store.shelves).erase(key)
         Results(store.shelves, config).erase(key, sorted(ids))
         SubscriptionBook(store.shelves).erase_reasons(lambda failure: terms.spells(key, failure.reason))
+        TaskShelves(store.shelves).erase_reasons(lambda reason: terms.spells(key, reason))
         note_barred(store, found)
         blanks.note_erased(store, found)
         store.remove(ids)
