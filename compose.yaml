@@ -14,7 +14,7 @@ x-roadmesh: &roadmesh
 services:
   front:
     <<: *roadmesh
-    command: [serve, "ingest,index,watch,query,control,console", --config, /etc/roadmesh.yaml]
+    command: [serve, "ingest,index,watch,worker,reid,query,control,console", --config, /etc/roadmesh.yaml]
     ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080"]
     volumes: ["spool:/data"]
 

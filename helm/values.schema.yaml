@@ -97,7 +97,7 @@ properties:
           type: array
           minItems: 1
           uniqueItems: true
-          items: {enum: [ingest, decode, detect, track, recognize, index, watch]}
+          items: {enum: [ingest, decode, detect, track, recognize, index, watch, worker]}
         gpu: *flag
         autoscaling:
           type: [object, "null"]

@@ -39,7 +39,7 @@ cassandra:
   # Has `username` and `password`.
   secret: roadmesh-cassandra-superuser
 
-# Shared storage (docs/storage.md): a bucket or a claim, for crops and prepared detectors.
+# Shared storage (docs/storage.md): a bucket or a claim, for crops, kept video and prepared models.
 storage:
   # s3://BUCKET/PREFIX
   url: ""
@@ -56,7 +56,7 @@ models:
   # A detector other than the default is fetched from Hugging Face into shared storage, unless your images have it.
   inImage: false
 
-# The one address of the mesh. It runs ingest, index, watch, query, control and the console.
+# The one address of the mesh. It runs all but decode to recognize, and `worker` unless one of `workers` has that.
 front:
   replicas: 1
   resources:

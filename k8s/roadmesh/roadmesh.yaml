@@ -217,6 +217,7 @@ data:
       listen: 0.0.0.0:8080
       url: https://roadmesh.example.org
     data: /data
+    decoder: pyav
     device: cpu
     kafka:
       password:
@@ -506,7 +507,7 @@ spec:
         app.kubernetes.io/instance: "roadmesh"
         app.kubernetes.io/component: "front"
       annotations:
-        checksum/config: "a7b2c8e59df1b987c0aca70266ab101c4cc166f5852e2e4b19997e0853faadbb"
+        checksum/config: "47d4fa0e5b85296db628e0b0667fc9ed3aa15e45f1c4263fce3016f34a13a659"
     spec:
       serviceAccountName: "roadmesh"
       automountServiceAccountToken: false
@@ -562,7 +563,7 @@ spec:
             - {name: data, mountPath: /data}
             - {name: tmp, mountPath: /tmp}
             - {name: tls-kafka, mountPath: /etc/tls/kafka, readOnly: true}
-          args: [serve, "ingest,index,watch,query,control,console", --config, /etc/roadmesh/front.yaml]
+          args: [serve, "ingest,index,watch,worker,reid,query,control,console", --config, /etc/roadmesh/front.yaml]
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: probes, containerPort: 50052}

@@ -57,6 +57,9 @@ storage:
 {{- define "roadmesh.servingConfig" -}}
 {{- $values := (first .).Values }}
 device: {{ if (last .).gpu }}cuda{{ else }}cpu{{ end }}
+{{- if and (has "worker" (last .).services) (not (last .).gpu) }}
+decoder: pyav
+{{- end }}
 serve:
   listen: 0.0.0.0:50051
   probes: 0.0.0.0:50052
@@ -90,5 +93,5 @@ console:
 {{/* For preparing models, which needs neither the stores nor their passwords. */}}
 {{- define "roadmesh.modelsConfig" -}}
 {{- $config := include "roadmesh.config" (list . dict) | fromYaml }}
-{{- pick $config "data" "logs" "detector" "cameras" "storage" | merge (dict "device" "cpu") | toYaml }}
+{{- pick $config "data" "logs" "detector" "cameras" "storage" "reid" | merge (dict "device" "cpu") | toYaml }}
 {{- end }}

@@ -7,7 +7,10 @@
   {{- end }}
   {{- if not (hasKey . "replicas") }}{{ $_ := set . "replicas" 1 }}{{ end }}
 {{- end }}
-{{- $front := set (deepCopy .Values.front) "services" (list "ingest" "index" "watch" "query" "control" "console") }}
+{{- $services := list "ingest" "index" "watch" "worker" "reid" "query" "control" "console" }}
+{{- /* Or the front would take tasks from under a GPU. */}}
+{{- range $all }}{{ if has "worker" .services }}{{ $services = without $services "worker" }}{{ end }}{{ end }}
+{{- $front := set (deepCopy .Values.front) "services" $services }}
 {{- set $all "front" $front | toJson }}
 {{- end }}
 
@@ -31,7 +34,7 @@
 
 {{/* Takes WORKLOAD. */}}
 {{- define "roadmesh.runsModels" -}}
-{{ if or (has "detect" .services) (has "recognize" .services) }}true{{ end }}
+{{ if or (has "detect" .services) (has "recognize" .services) (has "worker" .services) }}true{{ end }}
 {{- end }}
 
 {{/*

@@ -55,6 +55,9 @@
     {{ if has "ingest" $worker.services }}
       workers.{{ $name }}.autoscaling: ingest cannot autoscale, since a replica that is removed keeps its unsent video
     {{ end }}
+    {{ if not (without $worker.services "worker") }}
+      workers.{{ $name }}.autoscaling: it follows a built-in stage's lag, and worker alone has none; give replicas
+    {{ end }}
     {{ if not $.Values.autoscaling.prometheusUrl }}
       autoscaling.prometheusUrl: workers.{{ $name }}.autoscaling needs it
     {{ end }}
@@ -70,9 +73,9 @@
 {{ $dali := eq "dali" (.Values.config.decoder | default "") }}
 {{ range $name, $worker := .Values.workers }}
   {{ $decodes := and $dali (has "decode" .services) }}
-  {{ $detects := and (has "detect" .services) (not (include "roadmesh.usesTriton" $)) }}
+  {{ $detects := and (or (has "detect" .services) (has "worker" .services)) (not (include "roadmesh.usesTriton" $)) }}
   {{ if and .gpu (not (or $decodes $detects)) }}
-    workers.{{ $name }}.gpu: nothing there would use it; only detect without Triton does, and decode with config.decoder dali
+    workers.{{ $name }}.gpu: nothing there would use it; only detect and worker without Triton do, and decode with config.decoder dali
   {{ else if and $decodes (not .gpu) }}
     config.decoder: dali needs workers.{{ $name }}.gpu
   {{ end }}
@@ -100,6 +103,11 @@
   storage.claim: contradicts storage.url; give only one
 {{ else if and (include "roadmesh.needsFetching" .) (not (or $storage.url $storage.claim)) }}
   config.detector: another than the default, here or for a camera, needs storage.url, storage.claim or models.inImage
+{{ end }}
+{{ range $name, $worker := .Values.workers }}
+  {{ if and (has "worker" .services) (not (or $storage.url $storage.claim)) }}
+    workers.{{ $name }}.services: worker needs storage.url or storage.claim, where it reads the video of tasks
+  {{ end }}
 {{ end }}
 {{ if and $storage.url (not $storage.secret) }}
   storage.secret: storage.url needs it
