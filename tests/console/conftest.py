@@ -1,4 +1,4 @@
-"""One `roadmesh serve` and one Chromium for all of the console's tests."""
+"""The sites and the Chromium that the console's tests share."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ from roadmesh.config import Config
 from roadmesh.store import open_store
 from tests.console import town
 from tests.console.rig import PASSWORD, ROLES, Tabs, served
+from tests.console.workshop import workshop
 from tests.rpc.servers import add_user
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu"]
@@ -24,6 +25,12 @@ def console(tmp_path_factory):
         town.fill(store)
     with served(folder) as site:
         site.keys = keys
+        yield site
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    with workshop(tmp_path_factory.mktemp("workshop")) as site:
         yield site
 
 
@@ -49,8 +56,18 @@ def visit(_tabs, console):
 
     The test fails on a script error, a request to another host, or a traceback in the server's log.
     """
-    logged = len(console.log)
-    yield lambda path, user="admin", site=console, **options: _tabs.open(site, path, user, **options)
-    assert _tabs.close() == []
-    assert "Traceback" not in console.log[logged:]
-    assert "in the console:" not in console.log[logged:]
+    yield from _visiting(_tabs, console)
+
+
+@pytest.fixture
+def enter(_tabs, shop):
+    """As `visit`, on the site with plug-ins and kept video."""
+    yield from _visiting(_tabs, shop)
+
+
+def _visiting(tabs, usual):
+    logged = len(usual.log)
+    yield lambda path, user="admin", site=usual, **options: tabs.open(site, path, user, **options)
+    assert tabs.close() == []
+    assert "Traceback" not in usual.log[logged:]
+    assert "in the console:" not in usual.log[logged:]

@@ -96,3 +96,32 @@ def settled(page):
     page.wait_for_function("window.did_handshake || document.querySelector('main.lone')")
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
     return page
+
+
+def press(place, name):
+    place.get_by_role("button", name=name, exact=True).click()
+
+
+def fill(place, **fields):
+    for label, value in fields.items():
+        place.get_by_label(label, exact=True).fill(value)
+
+
+def submit(page, action, **fields):
+    fill(dialog := page.get_by_role("dialog"), **fields)
+    press(dialog, action)
+    expect(dialog).to_have_count(0)
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+    if page.locator("[role=listbox][aria-multiselectable=true]").count():
+        page.keyboard.press("Tab")
+    expect(page.get_by_role("listbox")).to_have_count(0)
+
+
+def fits_a_phone(page):
+    page.set_viewport_size(PHONE)
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
+    page.set_viewport_size(LAPTOP)

@@ -14,7 +14,7 @@ from roadmesh.watch.alerts.raiser import Raiser
 from roadmesh.watch.language.cameras import for_cameras
 from roadmesh.watch.language.parser import parse
 from tests.console import town
-from tests.console.rig import PHONE, settled
+from tests.console.rig import PHONE, fill, press, settled, submit
 from tests.support import eventually
 from tests.watch.alerts.rig import Receiver, alert
 from tests.watch.rig import Film, car
@@ -25,21 +25,6 @@ NAME = "<b>'x'</b> & {{7*7}}"
 @pytest.fixture
 def config(console):
     return Config(data=console.folder / "data")
-
-
-def press(place, name):
-    place.get_by_role("button", name=name, exact=True).click()
-
-
-def fill(place, **fields):
-    for label, value in fields.items():
-        place.get_by_label(label, exact=True).fill(value)
-
-
-def submit(page, action, **fields):
-    fill(dialog := page.get_by_role("dialog"), **fields)
-    press(dialog, action)
-    expect(dialog).to_have_count(0)
 
 
 def live(page):

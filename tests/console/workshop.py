@@ -56,7 +56,8 @@ def stream(site, start_ms):
     (recordings,) = plan_recordings([site.folder / "gate.mp4"], options).streams
     requests = [PushVideoRequest(header={"camera": CAMERA, "content": str(start_ms)})]
     for record in RecordingSource(recordings).read(0):
-        record.value.ClearField("origin")
+        if record.value.packets:
+            record.value.origin.name, record.value.origin.recording = "", f"live-{start_ms}"
         requests.append(PushVideoRequest(sequence=record.offset, segment=record.value))
     with site.channel() as channel:
         list(IngestServiceStub(channel).PushVideo(iter(requests)))

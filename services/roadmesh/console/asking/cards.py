@@ -16,6 +16,7 @@ from roadmesh.v1.query_pb2 import Doubt, Sighting
 POSITION_NOTE = "A position is the camera's, not the vehicle's. Lines are straight, not the roads taken."
 
 _STAY_WORTH_SAYING_MS = 30_000
+_CORRECTED = {"color": "colour", "label": "type"}
 
 
 @dataclass(frozen=True)
@@ -90,15 +91,18 @@ def where(sighting: Sighting) -> str:
 
 def looks(sighting: Sighting) -> str:
     stay_ms = sighting.last_seen_ms - sighting.time_ms
+    corrected = ", ".join(_CORRECTED.get(field, field) for field in sighting.corrected)
     facts = (
         f"{sighting.color} {sighting.label}".strip(),
-        sighting.HasField("confidence") and f"read {sighting.confidence:.0%}",
+        sighting.HasField("confidence")
+        and "plate" not in sighting.corrected
+        and f"read {sighting.confidence:.0%}",
         sighting.heading and f"heading {sighting.heading}",
         stay_ms >= _STAY_WORTH_SAYING_MS and f"stayed {times.duration(stay_ms / 1000)}",
         sighting.mobile and "moving camera",
         not sighting.final and "still in view",
         sighting.amended and "amended",
-        bool(sighting.corrected) and "corrected",
+        corrected and f"{corrected} corrected",
     )
     return " · ".join(fact for fact in facts if isinstance(fact, str) and fact)
 

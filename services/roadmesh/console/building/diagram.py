@@ -1,7 +1,8 @@
 """A pipeline drawn as a graph."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from math import inf
 
 from nicegui import ui
 
@@ -53,8 +54,24 @@ class Diagram(ui.element, component="diagram.js"):
             for box in boxes
         }
         places = arranged(widths, [(wire.source, wire.reader) for wire in wires])
+        arrivals = {
+            (wire.reader, wire.input): [places.tops[wire.source], *places.passes[wire.source, wire.reader]][
+                -1
+            ][0]
+            for wire in wires
+        }
+
+        def untangled(box: Box) -> Box:
+            """Its inputs lie in the order in which their wires arrive."""
+            return replace(
+                box, inputs=sorted(box.inputs, key=lambda port: arrivals.get((box.name, port.name), inf))
+            )
+
         self.props.update(
-            boxes=[asdict(box) | {"top": places.tops[box.name], "width": widths[box.name]} for box in boxes],
+            boxes=[
+                asdict(untangled(box)) | {"top": places.tops[box.name], "width": widths[box.name]}
+                for box in boxes
+            ],
             wires=[asdict(wire) | {"passes": places.passes[wire.source, wire.reader]} for wire in wires],
             size=[places.width_px, places.height_px],
         )

@@ -60,7 +60,7 @@ class Draft:
 
     def added(self, name: str, kind: Kind, after: str) -> str:
         """It reads the node `after` if it can, and otherwise the last nodes that give what it takes."""
-        offered = sorted(self.pipeline.nodes[::-1], key=lambda node: node.name != after)
+        offered = [*filter(None, [self.nodes.get(after)]), *reversed(self.pipeline.nodes)]
         feeds: list[tuple[str, str]] = []
         for type in kind.inputs:
             givers = (

@@ -58,10 +58,11 @@ class _Editor:
         self._node_faults: ui.element | None = None
         with tag("div", classes="card fields"):
             self._title = tag("div", classes="fields grow")
-            self._undo = ui.button("Undo", on_click=self._take_back).props("flat")
-            ui.button("Download", on_click=self._download).props("flat")
-            self._try = ui.button("Try on video", on_click=self._start).props("outline")
-            self._publish = ui.button("Publish", on_click=self._ask_to_publish)
+            with tag("div", classes="line"):
+                self._undo = ui.button("Undo", on_click=self._take_back).props("flat dense")
+                ui.button("Download", on_click=self._download).props("flat dense")
+                self._try = ui.button("Try on video", on_click=self._start).props("outline")
+                self._publish = ui.button("Publish", on_click=self._ask_to_publish)
         with tag("div", classes="panes"):
             with tag("div", classes="card stack"):
                 self._catalogue()
@@ -160,7 +161,7 @@ class _Editor:
             with self._node_faults.clear():
                 for fault in self._faults:
                     if fault.node == self._chosen:
-                        tag("p", fault.message, "note bad")
+                        tag("p", sentence(fault.message), "note bad")
 
     async def _check(self, draft: Draft) -> None:
         request, outage = pb.CheckPipelineRequest(yaml=draft.text), None

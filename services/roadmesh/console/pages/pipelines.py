@@ -1,7 +1,7 @@
 """The published pipelines, and the registry of what they can be built from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from nicegui import ui
 
@@ -11,7 +11,7 @@ from roadmesh.console.building.subscriptions import state_badge
 from roadmesh.console.building.viewer import pipeline_address, pipeline_badges
 from roadmesh.console.outcome import Outcome
 from roadmesh.console.visit import Visit
-from roadmesh.console.widgets import link, row, sentence, table, tag
+from roadmesh.console.widgets import link, sentence, table, tag
 from roadmesh.pipelines.graph.values import FRAME_INFO
 from roadmesh.v1 import pipelines_pb2 as pb
 from roadmesh.v1.access_pb2 import ROLE_DEVELOPER
@@ -34,25 +34,8 @@ def build(visit: Visit) -> None:
 
     async def registry() -> None:
         found = await visit.call(service.GetRegistry, pb.GetRegistryRequest())
-        tag("h2", "Algorithms")
-        with table("Algorithms", "Stage", "Does", "Reads", "Gives", "Version", "Owner").classes("registry"):
-            for stage in found.stages:
-                does = f"Cannot be used. {sentence(stage.fault)}" if stage.fault else stage.summary
-                cells = (
-                    stage.name,
-                    does,
-                    _types(stage.inputs),
-                    _types(stage.outputs),
-                    stage.version,
-                    stage.owner,
-                )
-                row(*cells).classes("broken" if stage.fault else "")
-        tag("h2", "Models")
-        with table("Models", "Model", "About", "Kind", "Version", "Owner").classes("registry"):
-            for model in found.models:
-                is_chosen = model.current and sum(other.name == model.name for other in found.models) > 1
-                version = f"{model.version} (in use)" if is_chosen else model.version
-                row(model.name, model.summary, model.kind, version, model.owner)
+        _register("Algorithms", ("Stage", "Does", "Reads", "Gives"), map(_stage, found.stages))
+        _register("Models", ("Model", "About", "Kind"), (_model(one, found.models) for one in found.models))
 
     with tag("div", classes="card stack"):
         with tag("div", classes="heading"):
@@ -74,6 +57,26 @@ def _item(pipeline: pb.Pipeline, subscriptions: Sequence[pb.Subscription]) -> No
             state_badge(state, number)
     if pipeline.description:
         tag("p", pipeline.description)
+
+
+def _register(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    headings = (*headings, "Version", "Owner")
+    tag("h2", title)
+    with table(title, *headings).classes("registry"):
+        for cells in rows:
+            with tag("tr"):
+                for heading, cell in zip(headings, cells, strict=True):
+                    tag("td", cell, data_name=heading)
+
+
+def _stage(stage: pb.RegisteredStage) -> Sequence[str]:
+    does = f"Cannot be used. {sentence(stage.fault)}" if stage.fault else stage.summary
+    return stage.name, does, _types(stage.inputs), _types(stage.outputs), stage.version, stage.owner
+
+
+def _model(model: pb.RegisteredModel, models: Sequence[pb.RegisteredModel]) -> Sequence[str]:
+    is_chosen = model.current and sum(other.name == model.name for other in models) > 1
+    return model.name, model.summary, model.kind, model.version + " (in use)" * is_chosen, model.owner
 
 
 def _types(ports: Sequence[pb.StagePort]) -> str:
