@@ -22,7 +22,7 @@ _VEHICLES, _QUICK_VEHICLES = 20, 3
 _ROUNDS = 3
 
 
-class _Recorded:
+class Recorded:
     """A network that keeps its inputs, so that the same calls can be timed alone."""
 
     def __init__(self, network: Network) -> None:
@@ -54,7 +54,7 @@ class _Round:
     def of(cls, video: Path, models: Models) -> "_Round":
         users: list[NeuralDetector | TextFinder | TextReader]
         users = [models.detector(DEFAULT_DETECTOR), models.text_finder, models.text_reader]
-        recorded = [_Recorded(user.network) for user in users]
+        recorded = [Recorded(user.network) for user in users]
         for user, network in zip(users, recorded, strict=True):
             user.network = network
         sightings, wall_s = process(video, models)

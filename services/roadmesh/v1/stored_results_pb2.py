@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n roadmesh/v1/stored_results.proto\x12\x0broadmesh.v1\"\xde\x04\n\x0cStoredOutput\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x12\n\nrecordings\x18\x02 \x03(\t\x12\r\n\x05types\x18\x03 \x03(\t\x12\x0f\n\x07\x65\x64ition\x18\x04 \x01(\t\x12\r\n\x05\x62\x61sis\x18\x05 \x03(\t\x12\x0e\n\x06logged\x18\x06 \x01(\x08\x12-\n\x05turns\x18\x07 \x03(\x0b\x32\x1e.roadmesh.v1.StoredOutput.Turn\x12\x0e\n\x06\x63hunks\x18\x08 \x01(\x04\x12\x0f\n\x07\x63ommits\x18\t \x01(\x04\x12\x10\n\x08\x66inished\x18\n \x01(\x08\x12\x16\n\x0ewhole_until_ms\x18\x0b \x01(\x03\x12\x12\n\nexpires_ms\x18\x0c \x01(\x03\x12\x10\n\x08\x66irst_ms\x18\r \x01(\x03\x12\x0f\n\x07last_ms\x18\x0e \x01(\x03\x12\x14\n\x0c\x64\x65\x61\x64_letters\x18\x0f \x01(\x04\x12\x19\n\x11\x66irst_dead_letter\x18\x10 \x01(\t\x12\x37\n\x07offsets\x18\x11 \x03(\x0b\x32&.roadmesh.v1.StoredOutput.OffsetsEntry\x12\x35\n\x06replay\x18\x12 \x03(\x0b\x32%.roadmesh.v1.StoredOutput.ReplayEntry\x12\r\n\x05state\x18\x13 \x01(\t\x1a+\n\x04Turn\x12\x13\n\x0b\x66irst_chunk\x18\x01 \x01(\x04\x12\x0e\n\x06writer\x18\x02 \x01(\t\x1a.\n\x0cOffsetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a-\n\x0bReplayEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"\x92\x01\n\x0bStoredChunk\x12,\n\x05items\x18\x01 \x03(\x0b\x32\x1d.roadmesh.v1.StoredChunk.Item\x12\x12\n\nexpires_ms\x18\x02 \x01(\x03\x1a\x41\n\x04Item\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0f\n\x07time_ms\x18\x03 \x01(\x03\x12\r\n\x05value\x18\x04 \x01(\x0c\"{\n\x0bStoredState\x12:\n\tsnapshots\x18\x01 \x03(\x0b\x32\'.roadmesh.v1.StoredState.SnapshotsEntry\x1a\x30\n\x0eSnapshotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n roadmesh/v1/stored_results.proto\x12\x0broadmesh.v1\"\xed\x04\n\x0cStoredOutput\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x12\n\nrecordings\x18\x02 \x03(\t\x12\r\n\x05types\x18\x03 \x03(\t\x12\x0f\n\x07\x65\x64ition\x18\x04 \x01(\t\x12\r\n\x05\x62\x61sis\x18\x05 \x03(\t\x12\x0e\n\x06logged\x18\x06 \x01(\x08\x12-\n\x05turns\x18\x07 \x03(\x0b\x32\x1e.roadmesh.v1.StoredOutput.Turn\x12\x0e\n\x06\x63hunks\x18\x08 \x01(\x04\x12\x0f\n\x07\x63ommits\x18\t \x01(\x04\x12\x10\n\x08\x66inished\x18\n \x01(\x08\x12\x16\n\x0ewhole_until_ms\x18\x0b \x01(\x03\x12\x12\n\nexpires_ms\x18\x0c \x01(\x03\x12\x10\n\x08\x66irst_ms\x18\r \x01(\x03\x12\x0f\n\x07last_ms\x18\x0e \x01(\x03\x12\x14\n\x0c\x64\x65\x61\x64_letters\x18\x0f \x01(\x04\x12\x19\n\x11\x66irst_dead_letter\x18\x10 \x01(\t\x12\x37\n\x07offsets\x18\x11 \x03(\x0b\x32&.roadmesh.v1.StoredOutput.OffsetsEntry\x12\x35\n\x06replay\x18\x12 \x03(\x0b\x32%.roadmesh.v1.StoredOutput.ReplayEntry\x12\r\n\x05state\x18\x13 \x01(\t\x12\r\n\x05holed\x18\x14 \x01(\x08\x1a+\n\x04Turn\x12\x13\n\x0b\x66irst_chunk\x18\x01 \x01(\x04\x12\x0e\n\x06writer\x18\x02 \x01(\t\x1a.\n\x0cOffsetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a-\n\x0bReplayEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"\x92\x01\n\x0bStoredChunk\x12,\n\x05items\x18\x01 \x03(\x0b\x32\x1d.roadmesh.v1.StoredChunk.Item\x12\x12\n\nexpires_ms\x18\x02 \x01(\x03\x1a\x41\n\x04Item\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0f\n\x07time_ms\x18\x03 \x01(\x03\x12\r\n\x05value\x18\x04 \x01(\x0c\"{\n\x0bStoredState\x12:\n\tsnapshots\x18\x01 \x03(\x0b\x32\'.roadmesh.v1.StoredState.SnapshotsEntry\x1a\x30\n\x0eSnapshotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,19 +38,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STOREDSTATE_SNAPSHOTSENTRY']._loaded_options = None
   _globals['_STOREDSTATE_SNAPSHOTSENTRY']._serialized_options = b'8\001'
   _globals['_STOREDOUTPUT']._serialized_start=50
-  _globals['_STOREDOUTPUT']._serialized_end=656
-  _globals['_STOREDOUTPUT_TURN']._serialized_start=518
-  _globals['_STOREDOUTPUT_TURN']._serialized_end=561
-  _globals['_STOREDOUTPUT_OFFSETSENTRY']._serialized_start=563
-  _globals['_STOREDOUTPUT_OFFSETSENTRY']._serialized_end=609
-  _globals['_STOREDOUTPUT_REPLAYENTRY']._serialized_start=611
-  _globals['_STOREDOUTPUT_REPLAYENTRY']._serialized_end=656
-  _globals['_STOREDCHUNK']._serialized_start=659
-  _globals['_STOREDCHUNK']._serialized_end=805
-  _globals['_STOREDCHUNK_ITEM']._serialized_start=740
-  _globals['_STOREDCHUNK_ITEM']._serialized_end=805
-  _globals['_STOREDSTATE']._serialized_start=807
-  _globals['_STOREDSTATE']._serialized_end=930
-  _globals['_STOREDSTATE_SNAPSHOTSENTRY']._serialized_start=882
-  _globals['_STOREDSTATE_SNAPSHOTSENTRY']._serialized_end=930
+  _globals['_STOREDOUTPUT']._serialized_end=671
+  _globals['_STOREDOUTPUT_TURN']._serialized_start=533
+  _globals['_STOREDOUTPUT_TURN']._serialized_end=576
+  _globals['_STOREDOUTPUT_OFFSETSENTRY']._serialized_start=578
+  _globals['_STOREDOUTPUT_OFFSETSENTRY']._serialized_end=624
+  _globals['_STOREDOUTPUT_REPLAYENTRY']._serialized_start=626
+  _globals['_STOREDOUTPUT_REPLAYENTRY']._serialized_end=671
+  _globals['_STOREDCHUNK']._serialized_start=674
+  _globals['_STOREDCHUNK']._serialized_end=820
+  _globals['_STOREDCHUNK_ITEM']._serialized_start=755
+  _globals['_STOREDCHUNK_ITEM']._serialized_end=820
+  _globals['_STOREDSTATE']._serialized_start=822
+  _globals['_STOREDSTATE']._serialized_end=945
+  _globals['_STOREDSTATE_SNAPSHOTSENTRY']._serialized_start=897
+  _globals['_STOREDSTATE_SNAPSHOTSENTRY']._serialized_end=945
 # @@protoc_insertion_point(module_scope)

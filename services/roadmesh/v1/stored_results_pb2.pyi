@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class StoredOutput(_message.Message):
-    __slots__ = ("camera", "recordings", "types", "edition", "basis", "logged", "turns", "chunks", "commits", "finished", "whole_until_ms", "expires_ms", "first_ms", "last_ms", "dead_letters", "first_dead_letter", "offsets", "replay", "state")
+    __slots__ = ("camera", "recordings", "types", "edition", "basis", "logged", "turns", "chunks", "commits", "finished", "whole_until_ms", "expires_ms", "first_ms", "last_ms", "dead_letters", "first_dead_letter", "offsets", "replay", "state", "holed")
     class Turn(_message.Message):
         __slots__ = ("first_chunk", "writer")
         FIRST_CHUNK_FIELD_NUMBER: _ClassVar[int]
@@ -48,6 +48,7 @@ class StoredOutput(_message.Message):
     OFFSETS_FIELD_NUMBER: _ClassVar[int]
     REPLAY_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
+    HOLED_FIELD_NUMBER: _ClassVar[int]
     camera: str
     recordings: _containers.RepeatedScalarFieldContainer[str]
     types: _containers.RepeatedScalarFieldContainer[str]
@@ -67,7 +68,8 @@ class StoredOutput(_message.Message):
     offsets: _containers.ScalarMap[str, int]
     replay: _containers.ScalarMap[str, int]
     state: str
-    def __init__(self, camera: _Optional[str] = ..., recordings: _Optional[_Iterable[str]] = ..., types: _Optional[_Iterable[str]] = ..., edition: _Optional[str] = ..., basis: _Optional[_Iterable[str]] = ..., logged: _Optional[bool] = ..., turns: _Optional[_Iterable[_Union[StoredOutput.Turn, _Mapping]]] = ..., chunks: _Optional[int] = ..., commits: _Optional[int] = ..., finished: _Optional[bool] = ..., whole_until_ms: _Optional[int] = ..., expires_ms: _Optional[int] = ..., first_ms: _Optional[int] = ..., last_ms: _Optional[int] = ..., dead_letters: _Optional[int] = ..., first_dead_letter: _Optional[str] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., state: _Optional[str] = ...) -> None: ...
+    holed: bool
+    def __init__(self, camera: _Optional[str] = ..., recordings: _Optional[_Iterable[str]] = ..., types: _Optional[_Iterable[str]] = ..., edition: _Optional[str] = ..., basis: _Optional[_Iterable[str]] = ..., logged: _Optional[bool] = ..., turns: _Optional[_Iterable[_Union[StoredOutput.Turn, _Mapping]]] = ..., chunks: _Optional[int] = ..., commits: _Optional[int] = ..., finished: _Optional[bool] = ..., whole_until_ms: _Optional[int] = ..., expires_ms: _Optional[int] = ..., first_ms: _Optional[int] = ..., last_ms: _Optional[int] = ..., dead_letters: _Optional[int] = ..., first_dead_letter: _Optional[str] = ..., offsets: _Optional[_Mapping[str, int]] = ..., replay: _Optional[_Mapping[str, int]] = ..., state: _Optional[str] = ..., holed: _Optional[bool] = ...) -> None: ...
 
 class StoredChunk(_message.Message):
     __slots__ = ("items", "expires_ms")

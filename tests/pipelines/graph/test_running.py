@@ -12,8 +12,10 @@ from roadmesh.domain.errors import UnavailableError
 from roadmesh.embedded.pipeline import Pipeline
 from roadmesh.runtime.sqlite_log import SqliteLog
 from roadmesh.runtime.threads import StoppedError
+from roadmesh.store.results.filing import Folder
 from roadmesh.store.search import Search
 from tests.pipelines.graph.bench import PLATES, READ, START_MS, TRACKED, work
+from tests.plugins.installing import on_path, write_package
 from tests.support import eventually
 
 FILTERED = (
@@ -111,7 +113,8 @@ def test_a_filter_keeps_a_zone_and_a_merge_joins_two_detectors(bench):
         moving: {stage: detect, inputs: decode, parameters: {model: background}},
         left: {stage: filter, inputs: detect, parameters: {zones: [[0, 0, 0.5, 1]]}},
         buses: {stage: filter, inputs: detect, parameters: {labels: bus}},
-        merge: {inputs: [left, moving]}, agreed: {stage: merge, inputs: [moving, left], parameters: {keep: both}}"""
+        merge: {inputs: [left, moving]},
+        agreed: {stage: merge, inputs: [moving, left], parameters: {keep: both}}"""
     (outcome,) = bench.run(nodes)
     found = {
         name: [(ms, v["label"], v["box"]) for ms, _, v in bench.values(outcome, name)]
@@ -129,7 +132,7 @@ def test_a_filter_keeps_a_zone_and_a_merge_joins_two_detectors(bench):
     assert others and found["agreed"] and sorted(others + found["agreed"]) == sorted(found["moving"])
 
 
-def test_masks_and_counting_only_hold_in_every_pipeline(new_bench, faulty_plugins):
+def test_masks_and_counting_only_hold_in_every_pipeline(new_bench):
     masked = new_bench(cameras={"gate": {"masks": [[0, 0, 0.5, 1]]}})
     (outcome,) = masked.run("decode: {parameters: {sample_fps: 4}}, detect: {inputs: decode}")
     assert min(row.value["box"][0] for row in masked.rows(outcome, "detect")) >= 399
@@ -154,13 +157,13 @@ def test_a_failing_plug_in_fails_only_the_pipelines_that_need_it(new_bench, faul
     assert not bench.results.about(failed.stream, after.nodes["total"].lineage).finished
 
 
-def test_a_run_that_dies_between_any_two_commits_loses_and_doubles_nothing(new_bench, faulty_plugins):
+def test_a_run_that_dies_between_any_two_commits_loses_and_doubles_nothing(new_bench):
     """Its detector never repeats itself, so each later node must have read what was stored of it."""
     bench, whole = new_bench(), new_bench()
     bench.detector.varies = True
-    nodes = FILTERED % "" + ", count: {inputs: detect}, total: {inputs: count}"
+    nodes = FILTERED % ""
     shelves, swap = bench.store.shelves, bench.store.shelves.swap
-    for deaths, lives in enumerate([15, 16, 17, 18, 19, 20, 1000]):
+    for lives in (11, 12, 13, 14, 1000):
         calls = count()
 
         def dying(shelf, *rest, calls=calls, lives=lives):
@@ -172,23 +175,22 @@ def test_a_run_that_dies_between_any_two_commits_loses_and_doubles_nothing(new_b
         with suppress(UnavailableError):
             (outcome,) = bench.run(nodes, checkpoint_s=0)
             break
-    assert deaths >= 4 and "resumed" in work(outcome).values()
+    assert lives >= 14 and "resumed" in work(outcome).values()
     (expected,) = whole.run(nodes)
     assert bench.values(outcome, "filter") == bench.values(outcome, "detect")
-    for node in ("decode", "track", "total"):
+    for node in ("decode", "track"):
         assert bench.values(outcome, node) == whole.values(expected, node)
-    counts = [row.value["objects"] for row in bench.rows(outcome, "count")]
-    assert [row.value["total"] for row in bench.rows(outcome, "total")] == list(accumulate(counts))
 
 
-def test_a_cancelled_run_goes_on_where_it_stopped(new_bench):
+def test_a_cancelled_run_goes_on_where_it_stopped(new_bench, faulty_plugins):
+    nodes = READ + ", count: {inputs: detect}, total: {inputs: count}"
     bench, whole, until = new_bench(), new_bench(), threading.Event()
     with pytest.raises(StoppedError):
         bench.run(
-            READ, until=until, checkpoint_s=0, progress=lambda ms: ms >= START_MS + 4400 and until.set()
+            nodes, until=until, checkpoint_s=0, progress=lambda ms: ms >= START_MS + 4400 and until.set()
         )
     calls, times = bench.detector.calls, []
-    (outcome,) = bench.run(READ, progress=times.append)
+    (outcome,) = bench.run(nodes, progress=times.append)
     (expected,) = whole.run(READ)
     assert set(work(outcome).values()) == {"resumed"}
     assert min(times) > START_MS + 3000 and bench.detector.calls - calls < whole.detector.calls / 2
@@ -196,17 +198,23 @@ def test_a_cancelled_run_goes_on_where_it_stopped(new_bench):
         assert bench.values(outcome, "recognize", types=types) == whole.values(
             expected, "recognize", types=types
         )
+    counts = [row.value["objects"] for row in bench.rows(outcome, "count")]
+    assert [row.value["total"] for row in bench.rows(outcome, "total")] == list(accumulate(counts))
+
+
+def midway(bench, released):
+    return lambda: len(bench.source.read_offsets) > 5 and not released.is_set()
 
 
 def test_a_paused_run_commits_and_waits(bench):
-    paused, seen = threading.Event(), []
-    bench.detector.before = lambda: bench.detector.calls == 0 and paused.set()
+    released, seen = threading.Event(), []
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(bench.run, TRACKED, pause=paused.is_set, planned=seen.append)
-        eventually(lambda: seen and bench.rows(seen[0]["p0"], "decode"))
+        running = pool.submit(bench.run, TRACKED, pause=midway(bench, released), planned=seen.append)
+        eventually(lambda: midway(bench, released)() and bench.rows(seen[0]["p0"], "decode"))
         time.sleep(0.5)
-        assert not running.done()
-        paused.clear()
+        read = len(bench.source.read_offsets)
+        released.set()
+        assert read == 6
         assert len(bench.rows(running.result()[0], "decode")) == 30
 
 
@@ -221,14 +229,14 @@ def test_two_workers_that_want_the_same_nodes_compute_them_once(new_bench):
 
 def test_a_stalled_worker_that_wakes_adds_nothing_to_its_successors_work(new_bench, monkeypatch):
     monkeypatch.setattr("roadmesh.watch.alerts.lease.LAPSE_S", 0.5)
-    bench, paused, seen = new_bench(), threading.Event(), []
-    bench.detector.varies, bench.detector.before = True, lambda: bench.detector.calls == 0 and paused.set()
+    bench, released, seen = new_bench(), threading.Event(), []
+    bench.detector.varies = True
     with ThreadPoolExecutor() as pool:
-        stalled = pool.submit(bench.run, FILTERED % "", pause=paused.is_set, planned=seen.append)
-        eventually(lambda: seen and bench.rows(seen[0]["p0"], "decode"))
+        stalled = pool.submit(bench.run, FILTERED % "", pause=midway(bench, released), planned=seen.append)
+        eventually(lambda: midway(bench, released)() and bench.rows(seen[0]["p0"], "decode"))
         (successor,) = bench.run(FILTERED % "")
         before = bench.values(successor, "detect")
-        paused.clear()
+        released.set()
         (woken,) = stalled.result()
     assert work(woken)["detect"] == "stored"
     assert bench.values(woken, "detect") == bench.values(woken, "filter") == before
@@ -251,3 +259,45 @@ def test_a_frame_that_a_built_in_stage_fails_on_is_a_gap_and_is_counted(bench):
     about = bench.results.about(outcome.stream, outcome.nodes["detect"].lineage)
     assert (outcome.failure, about.finished, about.dead_letters) == (None, True, 1)
     assert "ZeroDivisionError" in about.first_dead_letter
+
+
+PEEKING = """
+from pydantic import BaseModel
+from roadmesh.plugins import Picture, Stage
+
+class Seen(BaseModel):
+    shade: int
+
+class Peek(Stage):
+    def process(self, picture: Picture) -> Seen:
+        return Seen(shade=int(picture.pixels[0, 0, 0]))
+"""
+
+
+def test_a_plug_in_that_could_keep_what_it_sees_is_refused_on_a_camera_that_only_counts(new_bench, tmp_path):
+    (tmp_path / "peeking.py").write_text(PEEKING)
+    write_package(tmp_path, "peeking", {"peek": "peeking:Peek"})
+    with on_path(tmp_path):
+        refused, sound = new_bench(count_only=True).run("decode: , peek: {inputs: decode}", "decode: ")
+    assert (refused.failure.node, refused.nodes, sound.failure) == ("peek", {}, None)
+    assert "only counts" in refused.failure.reason
+
+
+def test_cancelling_does_not_wait_for_a_plug_in_that_hangs(new_bench, faulty_plugins):
+    bench, until = new_bench(plugins={"timeout_s": 600}), threading.Event()
+    bench.detector.before = lambda: bench.detector.calls == 2 and threading.Timer(1, until.set).start()
+    with pytest.raises(StoppedError):
+        bench.run(TRACKED + ", hangs: {inputs: detect}", until=until)
+
+
+@pytest.mark.parametrize("loss", ["a chunk", "a period"])
+def test_an_output_with_a_part_missing_is_computed_again_and_not_reused(bench, loss):
+    (first,) = bench.run(TRACKED, checkpoint_s=0)
+    expected = bench.values(first, "track")
+    if loss == "a chunk":
+        folder = Folder(bench.store.shelves, bench.results.about(first.stream, first.nodes["detect"].lineage))
+        folder.delete([folder.place(folder.head.chunks // 2)])
+    else:
+        bench.results.remove_period("gate", START_MS + 1000, START_MS + 2000)
+    (later,) = bench.run(FILTERED % "")
+    assert (work(later)["detect"], bench.values(later, "track")) == ("computed", expected)

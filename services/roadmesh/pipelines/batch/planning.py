@@ -61,7 +61,7 @@ class Planner:
 
     def _usable(self, step: Step, jobs: dict[Step, Job]) -> StoredOutput | None:
         head = self.results.about(self.stream, step.lineage)
-        if not head or not head.commits or list(head.basis) != _basis(step, jobs):
+        if not head or not head.commits or head.holed or list(head.basis) != _basis(step, jobs):
             return None
         margin_ms = min(_MARGIN_MS, self.results.keep_s * 100)
         return (

@@ -74,7 +74,10 @@ class Catalogue:
 
     def kinds(self) -> list[Kind]:
         """The built-in ones first, and no broken plug-in. The schema of detect lists the site's detectors."""
-        kinds = {name: kind for name in self.names() if (kind := self.kind(name))}
+        plugins = [
+            one for one in hosting.survey(self._config.plugins).values() if isinstance(one, hosting.Plugin)
+        ]
+        kinds = {kind.name: kind for kind in (*map(self._built_in, BUILT_IN), *map(_kind_of, plugins))}
         kinds["detect"].schema["properties"]["model"]["anyOf"][0]["enum"] = self.detectors()
         return list(kinds.values())
 
@@ -85,12 +88,8 @@ class Catalogue:
 
     def find(self, name: str) -> Kind:
         """Raises NotFoundError, or InputError for a plug-in that is broken."""
-        if name in BUILT_IN:
-            return self._built_in(name)
-        plugin = hosting.find(name, self._config.plugins)
-        about = plugin.name, plugin.version, plugin.owner, plugin.summary
-        return Kind(
-            *about, tuple(plugin.inputs.values()), (plugin.output,), plugin.schema, plugin.checked, plugin
+        return (
+            self._built_in(name) if name in BUILT_IN else _kind_of(hosting.find(name, self._config.plugins))
         )
 
     def detectors(self) -> list[str]:
@@ -112,3 +111,8 @@ class Catalogue:
         schema = model.model_json_schema()
         schema.pop("description", None)
         return Kind(name, version("roadmesh"), "roadmesh", description, inputs, outputs, schema, validate)
+
+
+def _kind_of(plugin: hosting.Plugin) -> Kind:
+    about, inputs = (plugin.name, plugin.version, plugin.owner, plugin.summary), tuple(plugin.inputs.values())
+    return Kind(*about, inputs, (plugin.output,), plugin.schema, plugin.checked, plugin)

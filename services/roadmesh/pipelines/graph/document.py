@@ -49,6 +49,7 @@ class Document:
             raise UnreadableError("not text: it has a control character", line) from None
         except yaml.MarkedYAMLError as error:
             cause = ", ".join(filter(None, (error.context, error.problem)))
+            cause = "indent with spaces, and not with tabs" if r"character '\t'" in cause else cause
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise UnreadableError(f"not valid YAML: {cause}", line) from None
         except (UnicodeError, ValueError, OverflowError):

@@ -56,11 +56,12 @@ def _matched(
         is_explained |= not supplied
     for port, type in enumerate(wanted):
         if not feeds[port] and not is_explained and type != FRAME_INFO:
+            used = [feed for one, feed in zip(wanted, feeds, strict=True) if one == type]
             givers = [
-                n.name for n in nodes.values() if type in n.outputs and n.name not in (node.name, *feeds)
+                n.name for n in nodes.values() if type in n.outputs and n.name not in (node.name, *used)
             ]
             advice = f"add {' or '.join(givers)} to its inputs" if givers else "no other node gives that"
-            more = "a second input of " if type in wanted[:port] and feeds[wanted.index(type)] else ""
+            more = "a second input of " if any(used) else ""
             document.refuse(f"{node.stage} needs {more}{type}; {advice}", "nodes", node.name, "inputs")
             is_explained = wanted.count(type) > 1
     return replace(node, feeds=tuple(feeds))

@@ -34,7 +34,7 @@ class Censor:
 
     def apply(self, chunk: StoredChunk) -> int:
         """Changes it in place, and counts the rows that went."""
-        return sum(self._apply(item) for item in chunk.items if item.value)
+        return sum(self.takes_from(item) for item in chunk.items if item.value)
 
     def names(self, found: pb.ObjectsRecord.Object | pb.SightingRecord, time_ms: int) -> bool:
         if isinstance(found, pb.SightingRecord):
@@ -54,7 +54,8 @@ class Censor:
             for one in _texts(_parsed(text))
         )
 
-    def _apply(self, item: StoredChunk.Item) -> int:
+    def takes_from(self, item: StoredChunk.Item) -> int:
+        """As `apply`."""
         if item.type in ANONYMOUS and not self._is_removed(item.time_ms):
             return 0
         record = record_of(item)

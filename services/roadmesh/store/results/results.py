@@ -1,7 +1,7 @@
 """Reads, opens and removes the outputs of nodes."""
 
 import secrets
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from roadmesh.config import Config
 from roadmesh.domain.times import now_ms
@@ -17,7 +17,7 @@ from roadmesh.store.results.filing import (
 from roadmesh.store.results.purging import censor_chunks, censor_states, sightings_of
 from roadmesh.store.results.rows import ANONYMOUS, SIGHTINGS, Row, values_of
 from roadmesh.store.results.writer import Writer
-from roadmesh.store.shelves import Shelves
+from roadmesh.store.shelves import Shelves, change
 from roadmesh.v1.stored_results_pb2 import StoredChunk, StoredOutput
 
 _DAY_S = 86_400
@@ -129,25 +129,41 @@ class Results:
             if head.finished and from_ms <= head.first_ms and head.last_ms < to_ms:
                 self._remove(stream, lineage, head.edition)
             else:
+                change(self.shelves, *head_place(stream, lineage), _holed)
                 folder = Folder(self.shelves, head)
                 censor_chunks(folder, Censor(periods=[(from_ms, to_ms)]), folder.chunk_at(from_ms))
                 if head.last_ms < to_ms:
                     folder.drop_states()
 
-    def erase(self, plate_key: str, sighting_ids: Sequence[str] = (), dry_run: bool = False) -> int:
+    def naming(self, plate_key: str, sighting_ids: Collection[str] = ()) -> Iterator[Row]:
+        """The rows that `erase` would take."""
+        folders, censor = self._suspects(plate_key, sighting_ids)
+        for folder in folders:
+            for offset, item in self.items(folder.head):
+                before = list(values_of(item, folder.head.camera))
+                if before and censor.takes_from(item):
+                    after = list(values_of(item, folder.head.camera)) if item.value else []
+                    for time_ms, key, value in (row for row in before if row not in after):
+                        yield Row(offset, folder.head.camera, time_ms, "", item.type, key, value)
+
+    def erase(self, plate_key: str, sighting_ids: Collection[str] = (), dry_run: bool = False) -> int:
         """Counts the rows. Call it after `Rules.erase`, which keeps writers from adding more."""
-        folders = [
-            Folder(self.shelves, head) for *_, head in self._outputs() if set(head.types) - set(ANONYMOUS)
-        ]
-        by_plate = Censor(lambda key, _: key == plate_key)
-        ids = {*sighting_ids, *(id for folder in folders for id in sightings_of(folder, by_plate))}
-        censor, count = Censor(by_plate.is_erased, ids - {""}), 0
+        (folders, censor), count = self._suspects(plate_key, sighting_ids), 0
         # Sightings last, so that a second attempt still finds the ids by which the rest is known.
         for folder in sorted(folders, key=lambda folder: SIGHTINGS in folder.head.types):
             if not dry_run:
                 censor_states(folder, censor)
             count += censor_chunks(folder, censor, folder.chunk_at(None), dry_run)
         return count
+
+    def _suspects(self, plate_key: str, sighting_ids: Collection[str]) -> tuple[list[Folder], Censor]:
+        heads = [head for *_, head in self._outputs() if set(head.types) - set(ANONYMOUS)]
+        folders, by_plate = (
+            [Folder(self.shelves, head) for head in heads],
+            Censor(lambda key, _: key == plate_key),
+        )
+        ids = {*sighting_ids, *(id for folder in folders for id in sightings_of(folder, by_plate))}
+        return folders, Censor(by_plate.is_erased, ids - {""})
 
     def _outputs(self) -> Iterator[tuple[str, str, StoredOutput]]:
         for shelf in HEAD_SHELVES:
@@ -166,3 +182,9 @@ class Results:
                     self.shelves.delete(shelf, [key for key, _ in contents])
                 folder.drop_states()
                 self.shelves.swap(*place, marked, None)
+
+
+def _holed(value: bytes | None) -> bytes | None:
+    head = StoredOutput.FromString(value or b"")
+    head.holed = True
+    return value and head.SerializeToString()

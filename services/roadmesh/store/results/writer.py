@@ -73,6 +73,8 @@ class Writer:
         states = {(folder.states, head.state): state} if head.state else {}
         earlier = self.head.state
         self._put(chunks, states)
+        removed = Censor.of(self._rules, head.camera).periods
+        head.holed |= any(from_ms <= head.last_ms and head.first_ms < to_ms for from_ms, to_ms in removed)
         try:
             self._check_recordings()
             self._swap(head)
