@@ -27,6 +27,7 @@ from tests.stores import sighting
 
 FPS, BITS, SIDE = 10, 10, 16
 _OPTIONS = {
+    "libvpx-vp9": {"g": "20", "deadline": "realtime", "cpu-used": "8"},
     "libx264": {
         "x264-params": "keyint=20:min-keyint=20:scenecut=0:bframes=2:b-adapt=0",
         "preset": "veryfast",

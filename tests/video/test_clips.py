@@ -1,12 +1,16 @@
 """Clips are the camera's own packets, around the right moment."""
 
 import io
+import struct
 
 import av
 import pytest
 
 from roadmesh.domain.errors import InputError, NotFoundError
+from roadmesh.domain.times import now_ms
 from roadmesh.v1.privacy_pb2 import AmendRequest
+from roadmesh.v1.query_pb2 import Period
+from roadmesh.v1.video_pb2 import RemoveVideoRequest
 from roadmesh.video import clips
 from roadmesh.watch.alerts.raiser import Raiser
 from tests.stores import sighting
@@ -21,10 +25,13 @@ from tests.watch.alerts.rig import alert
         ("a.mkv", "libx264", "mp4"),
         ("a.mp4", "libx265", "mp4"),
         ("a.webm", "libvpx", "webm"),
+        ("a.mp4", "libvpx-vp9", "webm"),
         ("a.mp4", "mpeg4", "mp4"),
+        ("a.avi", "rawvideo", "avi"),
         ("a.avi", "mjpeg", "avi"),
         ("a.avi", "libx264", "avi"),
         ("a.mov", "mjpeg", "mkv"),
+        ("a.wmv", "wmv2", "avi"),
     ],
 )
 def test_a_clip_has_the_sources_own_packets(site, tmp_path, name, codec, suffix):
@@ -52,6 +59,13 @@ def test_a_transport_stream_gives_the_same_pictures(site, tmp_path):
     assert list(shown(file).items())[:20] == list(enumerate(range(40, 60)))
 
 
+def test_the_container_states_the_pictures_size(site, film):
+    """Players that go by it would stretch the picture."""
+    site.keep(film)
+    [(_, file)], _ = site.clips(camera="gate", period=between(0, 2))
+    assert struct.unpack_from(">HH", file, file.rindex(b"avc1") + 28) == (160, 96)
+
+
 def test_a_turned_video_stays_upright(site, tmp_path):
     site.keep(numbered(tmp_path / "a.mp4", 4, rotation_deg=90))
     [(_, file)], _ = site.clips(camera="gate", period=between(0, 2))
@@ -65,6 +79,15 @@ def test_a_clip_runs_on_into_the_next_file_but_not_into_another_upload(site, tmp
     site.see(site.keep(*parts), 9)
     [(_, file)], _ = site.clips(sighting_id="a", before_s=1, after_s=1)
     assert list(shown(file).values())[:41] == list(range(80, 121))
+
+
+def test_video_that_is_still_to_come_is_not_called_missing(site, film):
+    recording = site.keep(film, start_ms=now_ms() - 40_000)
+    site.video.RemoveVideo(
+        RemoveVideoRequest(camera="gate", period=Period(from_ms=recording.start_ms + 33_000))
+    )
+    site.see(recording, 30)
+    assert "try again shortly" in site.clips(sighting_id="a")[1][0]
 
 
 def test_a_sighting_that_was_moved_in_time_still_finds_its_video(site, film):

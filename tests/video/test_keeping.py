@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from roadmesh.config.storage import Storage
-from roadmesh.domain.errors import UnavailableError
+from roadmesh.domain.errors import NotFoundError, UnavailableError
 from roadmesh.domain.period import ALWAYS
 from roadmesh.ingest import spool as spooling
 from roadmesh.ingest.segments import RecordingSource, described
@@ -18,6 +18,7 @@ from roadmesh.storage import Blobs
 from roadmesh.video import reader, sources, upkeep
 from roadmesh.video.keeper import Keeper
 from roadmesh.video.vault import Vault
+from tests.stores import sighting
 from tests.video.rig import Site, at, between, numbered, packets, planned, shown
 
 KEEPING = {"video": {"piece_s": 4, "keep_days": 1}}
@@ -70,6 +71,22 @@ def test_live_video_is_kept_in_pieces_whether_or_not_analysis_is_done_with_it(si
     assert [(one.camera, one.recording, one.from_ms, one.to_ms) for one in site.listed()] == [
         ("gate", "", at(0), at(39.901))
     ]
+
+
+def test_a_files_sighting_is_never_given_the_cameras_live_video(site, film):
+    with spool_of(site) as spool:
+        feed = spool.live("gate")
+        for segment in live_segments(film):
+            segment.origin.recording = "connection"
+            feed.add(segment)
+        feed.end()
+        keeper_of(site, spool).keep_up()
+    site.store.put([sighting("live", time_ms=at(21), recording="connection", offset_ms=21_000)])
+    site.see(planned(film)[0], 21, id="filed")
+    [(clip, file)], _ = site.clips(sighting_id="live")
+    assert shown(file)[clip.moment_offset_ms // 100] == 210
+    with pytest.raises(NotFoundError, match="was never kept"):
+        site.clips(sighting_id="filed")
 
 
 def test_live_video_expires_piece_by_piece(site, film, monkeypatch):

@@ -5,9 +5,13 @@ import pytest
 from roadmesh.decode.stage import DecodeStage
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.domain.period import Period
+from roadmesh.inference.models import Models
 from roadmesh.ingest.segments import RecordingSource
+from roadmesh.pipelines.graph import Catalogue, check
+from roadmesh.pipelines.running import run_pipelines
 from roadmesh.runtime.stage import Moment
 from roadmesh.runtime.topics import FRAME_INFO
+from roadmesh.store.results import Results
 from roadmesh.v1.video_pb2 import KeepVideoRequest, RemoveVideoRequest
 from roadmesh.video import sources, uploads
 from tests.video.rig import at, between, numbered, planned
@@ -70,3 +74,17 @@ def test_a_period_gives_its_own_frames_and_a_gap_where_video_was_removed(site, f
     assert [round(time_s) for time_s, status in frames_of(cut) if status == 3] == [8]
     with pytest.raises(InputError, match="cannot be read"):
         list(whole.read(0))
+
+
+def test_removing_an_upload_removes_what_pipelines_made_of_it(site, tmp_path):
+    ids = [site.keep(numbered(tmp_path / "a.mp4", 2)).id]
+    [source], results = (
+        sources.of_recordings(site.store, site.config, ids),
+        Results(site.store.shelves, site.config),
+    )
+    nodes = "{decode: {}, detect: {inputs: [decode], parameters: {model: background}}}"
+    pipeline = check(f"{{name: p, nodes: {nodes}}}", Catalogue(site.config))
+    made = run_pipelines([pipeline], source, site.config, Models(site.config), results, recordings=ids)["p"]
+    assert results.about(made.stream, made.nodes["detect"].lineage).finished
+    site.video.RemoveVideo(RemoveVideoRequest(recording=ids[0]))
+    assert results.about(made.stream, made.nodes["detect"].lineage) is None

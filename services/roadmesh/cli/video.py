@@ -1,6 +1,7 @@
 """`roadmesh video`."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import count
@@ -176,6 +177,7 @@ def remove(
     with open_video(config, purpose) as service:
         if recording:
             ids = {one.recording for one in _all_kept(service) if recording in (one.recording, one.name)}
+            ids = ids or set(re.findall(r"^[0-9a-f]{24}$", recording))  # Results can outlast their video.
             if len(ids) != 1:
                 raise InputError(
                     f"{len(ids)} kept files are called {recording!r}; give an id from `video list`"

@@ -28,12 +28,15 @@ def remux(first: pb.SegmentRecord, packets: Sequence[pb.Packet]) -> bytes:
 
 def copying_stream(container: OutputContainer, first: pb.SegmentRecord) -> Any:
     """One that takes the segment's packets as they are."""
-    if not first.extradata:  # PyAV then takes it from the first packet.
+    is_raw = first.codec == "rawvideo"
+    if not (first.extradata or is_raw):  # PyAV then takes it from the first packet.
         return container.add_mux_stream(first.codec, 25, width=first.columns, height=first.rows)
     # Only a stream with a codec context takes extradata, and only a copy's encoder is not opened over it.
     with av.open(io.BytesIO(), "w", "null") as scratch:
-        template: Any = scratch.add_stream(first.codec, 25)
-        template.width, template.height = first.columns, first.rows
-        stream = container.add_stream_from_template(template)
-    stream.codec_context.extradata = first.extradata
+        stream: Any = container.add_stream_from_template(scratch.add_stream(first.codec, 25))
+    # On the copy, since a template that was never opened passes on none of these.
+    stream.width, stream.height = first.columns, first.rows
+    stream.codec_context.extradata = first.extradata or None
+    if is_raw:
+        stream.pix_fmt, stream.codec_context.codec_tag = first.pixel_format, first.codec_tag or "\0" * 4
     return stream

@@ -83,7 +83,8 @@ class VideoServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RemoveVideo(self, request, context):
-        """For a source's owner and for admins. Sightings and holds stay.
+        """For a source's owner and for admins. Sightings and holds stay. A file that only tasks have read takes their
+        stored results with it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

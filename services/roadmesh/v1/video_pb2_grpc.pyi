@@ -40,7 +40,9 @@ class VideoServiceStub:
     GetClip: _grpc.UnaryStreamMultiCallable[_video_pb2.GetClipRequest, _video_pb2.GetClipResponse]
     """One or more files. NOT_FOUND says why there is no video."""
     RemoveVideo: _grpc.UnaryUnaryMultiCallable[_video_pb2.RemoveVideoRequest, _video_pb2.RemoveVideoResponse]
-    """For a source's owner and for admins. Sightings and holds stay."""
+    """For a source's owner and for admins. Sightings and holds stay. A file that only tasks have read takes their
+    stored results with it.
+    """
 
 @_typing.type_check_only
 class VideoServiceAsyncStub(VideoServiceStub):
@@ -54,7 +56,9 @@ class VideoServiceAsyncStub(VideoServiceStub):
     GetClip: _aio.UnaryStreamMultiCallable[_video_pb2.GetClipRequest, _video_pb2.GetClipResponse]  # type: ignore[assignment]
     """One or more files. NOT_FOUND says why there is no video."""
     RemoveVideo: _aio.UnaryUnaryMultiCallable[_video_pb2.RemoveVideoRequest, _video_pb2.RemoveVideoResponse]  # type: ignore[assignment]
-    """For a source's owner and for admins. Sightings and holds stay."""
+    """For a source's owner and for admins. Sightings and holds stay. A file that only tasks have read takes their
+    stored results with it.
+    """
 
 class VideoServiceServicer(metaclass=_abc_1.ABCMeta):
     """A caller gets only the video of sources that they may see, within their look-back. All but the list is audited."""
@@ -89,7 +93,9 @@ class VideoServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _video_pb2.RemoveVideoRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_video_pb2.RemoveVideoResponse, _abc.Awaitable[_video_pb2.RemoveVideoResponse]]:
-        """For a source's owner and for admins. Sightings and holds stay."""
+        """For a source's owner and for admins. Sightings and holds stay. A file that only tasks have read takes their
+        stored results with it.
+        """
 
 def add_VideoServiceServicer_to_server(servicer: VideoServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
 

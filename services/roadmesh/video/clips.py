@@ -7,7 +7,7 @@ from roadmesh.domain.period import Period
 from roadmesh.domain.times import format_time
 from roadmesh.v1.records_pb2 import Packet, SegmentRecord
 from roadmesh.v1.stored_video_pb2 import Tape
-from roadmesh.video.moments import Footage
+from roadmesh.video.moments import Footage, delay
 from roadmesh.video.reader import Found
 from roadmesh.video.vault import LostError, Vault
 
@@ -78,6 +78,8 @@ class Cutter:
                 note = f"The recording begins at {until}, and nothing earlier is kept with it."
             elif from_ms == period.to_ms and any(0 <= ms - reached_ms < _WORTH_SAYING_MS for ms in ends_ms):
                 note = f"The recording ends at {since}, and nothing later is kept with it."
+            elif from_ms == period.to_ms and (reason := delay(self._vault.config, reached_ms)):
+                note = f"There is none from {since} on yet: {reason}."
             if from_ms - reached_ms >= _WORTH_SAYING_MS:
                 notes.append(note)
             reached_ms = max(reached_ms, to_ms)

@@ -12,11 +12,12 @@ import av
 from roadmesh.decode.remux import copying_stream
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.times import format_time
+from roadmesh.v1.records_pb2 import SegmentRecord
 from roadmesh.video.clips import Clip
 
 _TICKS_PER_S = 90_000
 _USUAL_TICKS = _TICKS_PER_S // 25
-_MP4_CODECS = ("h264", "hevc", "av1", "vp9", "mpeg4")
+_MP4_CODECS = ("h264", "hevc", "av1", "mpeg4")
 
 
 class Container(NamedTuple):
@@ -57,11 +58,19 @@ def _containers(clip: Clip) -> Sequence[Container]:
     if clip.form.times_in_decoding_order:  # Only AVI does without the times at which frames are shown.
         return _AVI, _MATROSKA
     codec = codec_of(clip)
-    return (WEBM,) if codec == "vp8" else (MP4, _MATROSKA) if codec in _MP4_CODECS else (_MATROSKA, _AVI)
+    return (
+        (WEBM,)
+        if codec in ("vp8", "vp9")
+        else (MP4, _MATROSKA)
+        if codec in _MP4_CODECS
+        else (_MATROSKA, _AVI)
+    )
 
 
 def _mux(clip: Clip, container: Container) -> bytes:
-    zero_us, form = clip.packets[0].time_us, clip.form
+    zero_us, form = clip.packets[0].time_us, SegmentRecord()
+    form.CopyFrom(clip.form)
+    form.codec = codec_of(clip)
     shown = [round((one.time_us - zero_us) * _TICKS_PER_S / 1e6) for one in clip.packets]
     # Decoding times were not kept. The times of showing, in order and early enough, serve as well.
     in_order = list(accumulate(sorted(shown), lambda before, ticks: max(ticks, before + 1)))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.period import Period
 from roadmesh.domain.sighting import Sighting
@@ -14,6 +15,7 @@ from roadmesh.video.reader import Found, Reader, is_file
 
 LONGEST_STAY_MS = 60_000
 """A clip shows this much of a vehicle that stays longer."""
+SOON = "try again shortly"
 _MOST_AROUND_S = 600
 _DAY_MS = 86_400_000
 
@@ -82,11 +84,23 @@ def locate(reader: Reader, moment: Moment, around: Around, earliest_ms: int | No
     return Footage(moment, period, at_ms, found, "" if found else _absence(reader, moment, own, at_ms))
 
 
+def delay(config: Config, time_ms: int) -> str | None:
+    """For video of a time so recent that it may yet be stored."""
+    if (
+        time_ms - now_ms() < _MOST_AROUND_S * 1000
+        and now_ms() - time_ms < (config.video.piece_s * PATIENCE + 5) * 1000
+    ):
+        return f"live video is stored about {config.video.piece_s:g} s after it comes; {SOON}"
+    return None
+
+
 def _belongs(tape: Tape, moment: Moment, own: Tape | None) -> bool:
     """Another upload under the same camera's name may show another street."""
     if moment.recording is None:
         return True
-    return tape.stream == own.stream if own and is_file(own) else not is_file(tape)
+    if own and is_file(own):
+        return tape.stream == own.stream
+    return not is_file(tape) and bool(own or not moment.recording)
 
 
 def _reaches(found: list[Found], from_ms: int, to_ms: int) -> bool:
@@ -109,9 +123,9 @@ def _absence(reader: Reader, moment: Moment, own: Tape | None, at_ms: int) -> st
         if reason := reader.bars(camera).against(tape, span):
             return reason
     if not (days_ms := keep_ms(config, camera)):
-        return f"camera {camera!r} does not keep its video (see `keep_video_days` in the configuration)"
-    if abs(now_ms() - moment.time_ms) < (config.video.piece_s + 5) * PATIENCE * 1000:
-        return f"live video is stored about {config.video.piece_s:g} s after it comes; try again shortly"
+        return f"camera {camera!r} does not keep its video; an admin can set its keep_video_days"
+    if reason := delay(config, moment.time_ms):
+        return reason
     return (
         f"camera {camera!r} keeps its video for {days_ms / _DAY_MS:g} days, and that of "
         f"{format_time(moment.time_ms)} has expired, was removed, or was never kept"

@@ -13,6 +13,7 @@ from roadmesh.domain.period import ALWAYS
 from roadmesh.rpc.messages import from_period, pages
 from roadmesh.runtime.registry import Registry
 from roadmesh.store import Store
+from roadmesh.store.results import Results
 from roadmesh.store.rules import check_not_removed
 from roadmesh.store.search import Search
 from roadmesh.v1 import video_pb2 as pb
@@ -117,6 +118,9 @@ class VideoService(VideoServiceServicer):
                     vault.drop(tape, gone)
                     if tape.complete and gone == pieces:
                         vault.remove(tape)
+        is_whole = request.recording and period == ALWAYS and not request.dry_run
+        if is_whole and self._store.run_of(request.recording) is None:  # `amend` does not know it.
+            Results(self._store.shelves, self._config).remove_recording(request.recording)
         return removed
 
     def _moment(self, request: pb.GetClipRequest) -> Moment:

@@ -19,6 +19,7 @@ from roadmesh.domain.errors import InputError, NotFoundError, UnavailableError
 from roadmesh.domain.times import moment_of
 from roadmesh.v1 import video_pb2 as pb
 from roadmesh.v1.query_pb2 import Period
+from roadmesh.video.moments import SOON
 
 PLAY, CLIP, CASE = "/video/play", "/export/clip", "/export/case"
 _NONE_KEPT = "no video is kept: "
@@ -33,10 +34,11 @@ async def _play(visit: Visit) -> Response:
         replies = await visit.collect(visit.services.video.GetClip, request)
     except (InputError, UnavailableError) as error:
         advice = times.shown_in(sentence(str(error).removeprefix(_NONE_KEPT)), visit.zone)
-        return JSONResponse({"title": _title(error), "advice": advice, "soon": "shortly" in advice}, 404)
+        return JSONResponse({"title": _title(error), "advice": advice, "soon": SOON in advice}, 404)
     clip = replies[0].clip
     about = MessageToDict(clip, always_print_fields_with_no_presence=True)
     about |= {"zone": visit.zone, "notes": [times.shown_in(note, visit.zone) for note in replies[-1].notes]}
+    about["soon"] = any(SOON in note for note in replies[-1].notes)
     content = b"".join(reply.data for reply in replies)
     return Response(content, 200, {"roadmesh-clip": json.dumps(about)}, clip.media_type)
 

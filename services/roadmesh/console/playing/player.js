@@ -44,6 +44,7 @@ export default {
         <p v-for="note in clip.notes" class="note warn">{{ note }}</p>
       </template>
       <div class="line saving">
+        <q-btn v-if="clip?.soon" flat dense no-caps color="primary" label="Try again" @click="load()" />
         <a v-if="clip" :href="address('clip')" target="_blank">Save the clip</a>
         <a :href="address('case')" target="_blank">Export as a case</a>
       </div>
