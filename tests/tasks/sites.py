@@ -53,9 +53,9 @@ class User:
         with self._channel() as channel:
             return {"recordings": send(VideoServiceStub(channel), planned(clip, camera, start_ms), private)}
 
-    def remove_video(self, video):
+    def remove_video(self, **fields):
         with self._channel() as channel:
-            VideoServiceStub(channel).RemoveVideo(RemoveVideoRequest(recording=video["recordings"][0]))
+            VideoServiceStub(channel).RemoveVideo(RemoveVideoRequest(**fields))
 
     def create(self, video, text=None, **fields):
         source = {} if "pipeline" in fields else {"yaml": text or pipeline()}

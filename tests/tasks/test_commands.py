@@ -56,16 +56,24 @@ def test_a_killed_command_resumes_and_a_finished_one_is_reused(tmp_path, clip):
     assert "Reused: decode, detect, last." in again.stderr and "These are the first 50" in again.stderr
     assert not (tmp_path / "data" / "kept").exists()
     rows("results", task["id"], "--node", "detect", "--out", "boxes.csv")
-    with open("boxes.csv", encoding="utf-8-sig") as file:
+    with (tmp_path / "boxes.csv").open(encoding="utf-8-sig") as file:
         assert len([json.loads(row["box"]) for row in csv.DictReader(file)]) == found[-1]["value"]["objects"]
     rows("remove", task["id"])
     assert rows("list") == []
 
 
+def test_a_clip_with_no_time_or_position_runs_here_and_is_not_uploaded(clip):
+    result = tasks("run", "my.yaml", clip, "--json")
+    assert "times count from 1970" in result.stderr and "positions are 0,0" in result.stderr
+    assert json.loads(result.stdout.splitlines()[5])["time"] == "1970-01-01T00:00:01.000Z"
+    with pytest.raises(InputError, match="no start time"):
+        tasks("run", "my.yaml", clip, "--no-wait")
+
+
 def test_a_failure_names_its_node_and_retry_finds_the_files_again(tmp_path, clip):
     (tmp_path / "my.yaml").write_text(pipeline("raises"))
     with pytest.raises(InputError, match=r"failed: node last: .*the moon is in the wrong phase"):
-        tasks("run", "my.yaml", clip, *PLACED)
+        tasks("run", "my.yaml", clip)
     (task,) = rows("list")
     with pytest.raises(InputError, match="its files lie where its command ran"):
         tasks("retry", task["id"], "--no-wait")

@@ -9,6 +9,7 @@ from roadmesh.config import Config
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.domain.times import now_ms
 from roadmesh.runtime.lag import Lag
+from roadmesh.store import tasks as records
 from roadmesh.store.tasks import TaskRecord, id_for
 from roadmesh.tasks import book as book_module
 from roadmesh.tasks import giving_way, leases, turns
@@ -140,20 +141,31 @@ def test_quotas_are_each_user_s_own(book):
 @each_store
 def test_an_ended_task_expires_and_leaves_nothing(book, monkeypatch):
     ended, waiting = book.cancel(queue(book, "ann", 1).id), queue(book, "ann", 2)
-    monkeypatch.setattr(book_module, "now_ms", lambda: now_ms() + 8 * 86_400_000)
+    monkeypatch.setattr(records, "now_ms", lambda: now_ms() + 8 * 86_400_000)
     with pytest.raises(NotFoundError):
         book.get(ended.id)
-    book.expire()
+    book.shelves.expire()
     assert book.shelves.all() == [waiting]
     assert book.shelves.documents(ended.id, [JOB]) == []
 
 
 @on_sqlite
+def test_a_reason_that_names_an_erased_plate_is_blanked(book):
+    worker = Leases(book, LEASE_S)
+    for number, reason in enumerate(["KeyError: 'AB 123'", "out of cheese"]):
+        held = worker.take(queue(book, "ann", number))
+        worker.write(held, lambda task, reason=reason: book.ended(task, "failed", reason))
+    assert book.shelves.erase_reasons(lambda reason: "AB 123" in reason) == 1
+    assert [task.reason for task in book.shelves.of("ann")] == ["(erased)", "out of cheese"]
+
+
+@on_sqlite
 def test_the_task_of_a_killed_command_is_failed_and_never_a_worker_s(book, monkeypatch):
-    task = queue(book, "local:me", 1, is_local=True)
+    queue(book, "local:me", 1, is_local=True)
     assert turns.waiting(Leases(book, LEASE_S).survey()) == []
     monkeypatch.setattr(book_module, "now_ms", lambda: now_ms() + 600_000)
-    assert book.get(task.id).state == "failed"
+    assert [task.state for task in book.listed("local:me")] == ["failed"]
+    assert Leases(book, LEASE_S).survey() == book.shelves.queue() == []
 
 
 @on_sqlite

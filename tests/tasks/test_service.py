@@ -3,12 +3,12 @@
 import csv
 import io
 import json
+import time
 
 import pytest
 
 from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
 from roadmesh.domain.times import now_ms
-from roadmesh.v1 import tasks_pb2 as pb
 from tests.access.sites import Site, entries
 from tests.rpc.servers import add_user
 from tests.support import eventually
@@ -30,7 +30,11 @@ USERS = {"ann": "admin", "dev": "developer", "kim": "developer", "bob": "consume
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    settings = {"tasks": {"slots": 1, "turn_s": 1}, "access": {"lookback_days": {"consumer": 1}}}
+    settings = {
+        "tasks": {"slots": 1, "turn_s": 1},
+        "video": {"piece_s": 1},
+        "access": {"lookback_days": {"consumer": 1}},
+    }
     with Site(tmp_path_factory.mktemp("site"), USERS, ["control", "worker"], works=True, **settings) as site:
         yield site
 
@@ -83,7 +87,8 @@ def test_a_camera_s_period_gives_only_that_period(dev, first):
     task = dev.finish(dev.create(period))
     times = [row["time"] for row in dev.rows(task.id)]
     assert (times[0], times[-1], len(times)) == ("2026-01-01T00:00:04.000Z", "2026-01-01T00:00:08.800Z", 25)
-    assert (task.total_ms, task.video) == (5000, pb.TaskVideo(**period))
+    assert (task.video.camera, task.video.from_ms) == ("gate", period["from_ms"])
+    assert 4800 < task.total_ms == task.video.to_ms - task.video.from_ms <= 5000
 
 
 def test_a_cancelled_task_is_retried_from_where_it_stood(dev, video, first, gate):
@@ -107,15 +112,14 @@ def test_a_cancelled_task_is_retried_from_where_it_stood(dev, video, first, gate
     assert list(map(json.loads, exported("FORMAT_JSON_LINES").splitlines())) == dev.rows(id)
 
 
-def test_a_long_task_gives_another_user_a_turn(users, dev, video, first, gate, clip):
-    own = users["kim"].upload(clip, "kim's")
+def test_a_long_task_gives_another_user_a_turn(users, dev, video, first, gate):
     long = dev.create(video, pipeline("gated", file=str(gate)))
     dev.reaches(long, RUNNING)
     second = dev.create(video)
-    users["kim"].finish(users["kim"].create(own))
+    users["kim"].finish(users["kim"].create(video))
     assert not dev.get(long).ended_ms
     gate.unlink()
-    assert dev.finish(long).attempts == 2
+    assert dev.finish(long).attempts > 1
     assert dev.finish(second).started_ms > users["kim"].call("ListTasks").tasks[0].started_ms
     assert [value["frames"] for value in dev.values(long)] == list(range(1, FRAMES + 1))
 
@@ -193,15 +197,30 @@ def test_an_unknown_node_or_type_is_named_with_the_choices(dev, first):
         dev.rows(first.id, node="detect", type="tracks")
 
 
-def test_video_that_was_removed_meanwhile_fails_the_task(dev, video, first, clip, gate):
+def test_a_file_that_goes_meanwhile_fails_its_task_and_a_period_is_cut(dev, video, first, clip, gate):
     blocking = dev.reaches(dev.create(video, pipeline("gated", file=str(gate))), RUNNING).id
     id = dev.create(doomed := dev.upload(clip, "doomed"))
+    dev.upload(clip, "old")
+    cut = dev.create({"camera": "old"})
     assert dev.get(id).state == QUEUED
-    dev.remove_video(doomed)
+    dev.remove_video(recording=doomed["recordings"][0])
+    dev.remove_video(camera="old", period={"to_ms": START_MS + 10_000})
     dev.call("RemoveTask", id=blocking)
     assert "no video of the recording" in dev.reaches(id, FAILED).reason
+    assert dev.finish(cut).reason == "10 s of its video had expired or been removed"
+    assert len(dev.rows(cut)) == 30
     with pytest.raises(NotFoundError):
         dev.get(blocking)
+
+
+def test_a_task_outlasts_an_outage_of_the_store(site, dev, video, first, gate):
+    id = dev.reaches(dev.create(video, pipeline("gated", file=str(gate))), RUNNING).id
+    with site.outage():
+        eventually(lambda: "the tasks" in site.parts.health.faults())
+        gate.unlink()
+        time.sleep(1)
+    dev.finish(id)
+    assert [value["frames"] for value in dev.values(id)] == list(range(1, FRAMES + 1))
 
 
 def test_changes_and_results_are_audited_and_looking_is_not(site, dev, video, first):

@@ -13,7 +13,7 @@ import typer
 from roadmesh import rpc
 from roadmesh.cli import planning
 from roadmesh.cli.connecting import connected
-from roadmesh.cli.footage import _plan as plan_with_notes
+from roadmesh.cli.footage import plan_with_notes
 from roadmesh.cli.output import say
 from roadmesh.cli.pipelines import text_of
 from roadmesh.cli.progress import VideoProgress, clock
@@ -21,13 +21,13 @@ from roadmesh.cli.task_showing import print_results, print_tasks, why, work_of
 from roadmesh.cli.video import open_video
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.ingest.plan import Plan, PlanOptions
 from roadmesh.ingest.recording import Recording
 from roadmesh.ingest.segments import RecordingSource
 from roadmesh.privacy.room import make_room
 from roadmesh.runtime.crew import Crew
 from roadmesh.runtime.health import Health
 from roadmesh.store import Store
-from roadmesh.tasks.book import TaskBook
 from roadmesh.tasks.footage import Footage
 from roadmesh.tasks.job import Files, Job, Stream
 from roadmesh.tasks.service import TaskService
@@ -71,7 +71,7 @@ def run(wishes: Wishes, request: pb.CreateTaskRequest, files: Files | None, priv
         if files is None:
             return _see_through(wishes, stub, here, stub.CreateTask(request).task)
         stub.CreateTask(_dry(request))
-        streams, is_all = _planned(wishes.config, files)
+        streams, is_all = _planned(wishes.config, files, wishes.runs_here)
         if here:
             if private:
                 raise InputError("--private is for video that is uploaded; a task that runs here keeps none")
@@ -92,7 +92,7 @@ def retry(wishes: Wishes, id: str) -> None:
         if here and (files := (job := here.service.job(id)).files):
             chosen = {name: files.options[name] for name in ("detector", "device")}
             wishes = replace(wishes, config=wishes.config.overridden(**chosen))
-            footage = list(map(_footage, _planned(wishes.config, files)[0]))
+            footage = list(map(_footage, _planned(wishes.config, files, runs_here=True)[0]))
             if [one.stream for one in footage] != job.streams:
                 raise InputError(
                     "its files, or their times or places, have changed; use `roadmesh tasks run`"
@@ -116,7 +116,7 @@ def follow(stub: TaskServiceStub, task: pb.Task, server: str = "") -> pb.Task:
                 if time.monotonic() - answered_s > _OUTAGE_S:
                     raise
                 news = f"{error}; still waiting"
-            if not (news or task.attempts) and time.monotonic() - began_s > _NO_WORKER_S:
+            if not news and task.state == pb.Task.STATE_QUEUED and answered_s - began_s > _NO_WORKER_S:
                 news = "queued: it waits for a free `worker`"
             if news and news.partition(",")[0] != said.partition(",")[0]:
                 say(news, "yellow")
@@ -184,7 +184,6 @@ def _working(store: Store, config: Config, id: str, files: Sequence[Footage]) ->
     finally:
         closing.set()
         worker.close()
-    TaskBook(store, config).expire()
 
 
 def _dry(request: pb.CreateTaskRequest) -> pb.CreateTaskRequest:
@@ -193,7 +192,7 @@ def _dry(request: pb.CreateTaskRequest) -> pb.CreateTaskRequest:
     return dry
 
 
-def _planned(config: Config, files: Files) -> tuple[Sequence[Sequence[Recording]], bool]:
+def _planned(config: Config, files: Files, runs_here: bool) -> tuple[Sequence[Sequence[Recording]], bool]:
     """Also whether every file could be read. The others are run all the same, as `process` does."""
     given = cast(dict[str, Any], files.options)
     options = planning.plan_options(
@@ -201,13 +200,29 @@ def _planned(config: Config, files: Files) -> tuple[Sequence[Sequence[Recording]
         *(given["camera"], given["at"], given["gps"] and Path(given["gps"])),
         *(given["bearing"], given["start"], given["name_pattern"]),
     )
-    plan = plan_with_notes(list(map(Path, files.paths)), options)
+    plan = plan_with_notes(paths := list(map(Path, files.paths)), options)
+    if runs_here and not plan.streams:
+        plan = _unplaced(paths, options) or plan
     faults = "\n".join(f"{fault.path}: {fault.reason}" for fault in plan.unreadable)
     if not plan.streams:
         raise InputError(faults)
     if faults:
         say(f"Could not be read, and left out:\n{faults}", "red")
     return plan.streams, not faults
+
+
+def _unplaced(paths: Sequence[Path], options: PlanOptions) -> Plan | None:
+    """A trial needs no time and no position: what runs here is never searched, and its video is not kept."""
+    nowhere = options if options.at or options.gps else replace(options, at=(0, 0))
+    start_ms = options.start_ms or 0
+    for tried in (nowhere, replace(options, start_ms=start_ms), replace(nowhere, start_ms=start_ms)):
+        if tried != options and (plan := plan_with_notes(paths, tried)).streams:
+            if tried.start_ms != options.start_ms:
+                say("note: times count from 1970-01-01; for real ones give --start", "yellow")
+            if tried.at != options.at:
+                say("note: positions are 0,0; for real ones give --at or --gps", "yellow")
+            return plan
+    return None
 
 
 def _footage(recordings: Sequence[Recording]) -> Footage:

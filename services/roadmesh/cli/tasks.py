@@ -69,7 +69,8 @@ def run(
     from roadmesh.tasks.job import Files
 
     config = settings(config_file, server, data=data, timezone=timezone, detector=detector, device=device)
-    placing = {"at": at, "gps": gps, "bearing": bearing, "start": start, "name_pattern": name_pattern}
+    track = str(gps.absolute()) if gps else None
+    placing = {"at": at, "gps": track, "bearing": bearing, "start": start, "name_pattern": name_pattern}
     if bool(paths) == bool(recording) and (paths or not camera):
         raise InputError("name video files, or give --recording, or --camera for its kept video")
     if not paths:
@@ -82,8 +83,7 @@ def run(
         _refuse("is not for a worker, which goes by its own configuration", detector=detector, device=device)
     request, files = task_running.request_for(pipeline), None
     if paths:
-        placing |= {"camera": camera, "gps": gps and str(gps.absolute()), "timezone": timezone}
-        placing |= {"detector": detector, "device": device}
+        placing |= {"camera": camera, "timezone": timezone, "detector": detector, "device": device}
         files = Files(paths=[str(path.absolute()) for path in paths], options=placing)
     else:
         period = period_of(config, since, until, present=False)

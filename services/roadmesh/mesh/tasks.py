@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from roadmesh.mesh.parts import Parts
 
-_EXPIRE_EVERY_S = 600
-
 
 def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
     if "control" in names:
@@ -28,7 +26,3 @@ def start(parts: Parts, names: Sequence[str]) -> None:
 
         lookout = Lookout(parts.site.shelves, parts.live_lags, config.tasks.give_way_lag_s)
         parts.repeat("telling tasks of live video's lag", lookout.look, LOOK_EVERY_S)
-    if "control" in names:
-        from roadmesh.tasks.book import TaskBook
-
-        parts.repeat("the tasks' expiry", TaskBook(parts.store, config).expire, _EXPIRE_EVERY_S)

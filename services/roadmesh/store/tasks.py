@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from roadmesh.domain.digest import digest
+from roadmesh.domain.times import now_ms
 from roadmesh.store.shelves import Place, Shelves, change
 
 State = Literal["queued", "running", "paused", "succeeded", "failed", "cancelled"]
@@ -15,6 +16,7 @@ ID_CHARS = 16
 
 _QUEUE = ("tasks/1/queue", "open")
 _OWNER_CHARS = 3
+_ERASED = "(erased)"
 
 
 class TaskNode(BaseModel):
@@ -68,6 +70,10 @@ class TaskRecord(BaseModel):
     @property
     def is_open(self) -> bool:
         return self.state in OPEN_STATES
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_ms <= now_ms()
 
     def changed(self, **fields: object) -> "TaskRecord":
         return self.model_copy(update=fields)
@@ -133,6 +139,22 @@ class TaskShelves:
         """Or a later user of that name would inherit them."""
         for task in self.of(name):
             self.remove(task.id)
+
+    def expire(self) -> None:
+        for task in self.all():
+            if task.has_expired:
+                self.remove(task.id, lambda now: now.has_expired)
+
+    def erase_reasons(self, which: Callable[[str], bool], dry_run: bool = False) -> int:
+        """Counts them. A plug-in's own message may hold a plate."""
+
+        def erased(task: TaskRecord | None) -> TaskRecord | None:
+            return task.changed(reason=_ERASED) if task and which(task.reason) else task
+
+        ids = [task.id for task in self.all() if task.reason not in ("", _ERASED) and which(task.reason)]
+        for id in () if dry_run else ids:
+            self.change(id, erased)
+        return len(ids)
 
     def queue(self) -> list[Entry]:
         """The open tasks, in the order of their turns. An entry is made before its task, and outlasts it."""

@@ -40,14 +40,14 @@ class TaskBook:
 
     def get(self, id: str) -> TaskRecord:
         task = self.shelves.get(id) if re.fullmatch(f"[0-9a-f]{{{ID_CHARS}}}", id) else None
-        if task is None or _has_expired(task):
+        if task is None or task.has_expired:
             raise unknown(id)
-        return self._as_it_is(task)
+        return task
 
     def listed(self, owner: str | None) -> list[TaskRecord]:
         """Newest first. Everybody's, for None."""
         tasks = self.shelves.all() if owner is None else self.shelves.of(owner)
-        kept = (self._as_it_is(task) for task in tasks if not _has_expired(task))
+        kept = (as_it_is(task) for task in tasks if not task.has_expired)
         return sorted(kept, key=lambda task: (task.created_ms, task.id), reverse=True)
 
     def queue(self, task: TaskRecord, job: Job) -> TaskRecord:
@@ -69,7 +69,7 @@ class TaskBook:
         self.shelves.put_document(task.id, JOB, job.model_dump_json().encode(), self._life_ms / 1000)
 
         def edit(old: TaskRecord | None) -> TaskRecord:
-            if old is None or old.state == "succeeded" or _has_expired(old):
+            if old is None or old.state == "succeeded" or old.has_expired:
                 return task
             return (
                 old if _is_with_workers(old) else task.changed(**{name: getattr(old, name) for name in _KEPT})
@@ -100,10 +100,6 @@ class TaskBook:
             expires_ms=min(task.expires_ms, now + round(self._limits.keep_days * _DAY_MS)),
         )
 
-    def expire(self) -> None:
-        for task in filter(_has_expired, self.shelves.all()):
-            self.shelves.remove(task.id, _has_expired)
-
     def _enter(self, task: TaskRecord) -> None:
         entry = Entry(id=task.id, owner=task.owner, ticket=task.ticket, added_ms=now_ms())
 
@@ -128,20 +124,17 @@ class TaskBook:
                 f"the site has {MAX_OPEN_ON_SITE} unfinished tasks, which is its limit; try later"
             )
 
-    def _as_it_is(self, task: TaskRecord) -> TaskRecord:
-        """A laptop has no worker to notice that a command was killed."""
-        if task.is_local and task.is_open and now_ms() - task.beat_ms > _LOCAL_SILENCE_MS:
-            return task.changed(state="failed", reason=COMMAND_GONE, ended_ms=task.beat_ms)
-        return task
+
+def as_it_is(task: TaskRecord) -> TaskRecord:
+    """A laptop has no worker to notice that a command was killed."""
+    if task.is_local and task.is_open and now_ms() - task.beat_ms > _LOCAL_SILENCE_MS:
+        return task.changed(state="failed", reason=COMMAND_GONE, ended_ms=task.beat_ms)
+    return task
 
 
 def unknown(id: str) -> NotFoundError:
     return NotFoundError(f"there is no task {id[:40]!r}; `roadmesh tasks list` shows the ids")
 
 
-def _has_expired(task: TaskRecord) -> bool:
-    return task.expires_ms <= now_ms()
-
-
 def _is_with_workers(task: TaskRecord) -> bool:
-    return task.is_open and not task.is_local and not _has_expired(task)
+    return task.is_open and not task.is_local and not task.has_expired

@@ -157,16 +157,18 @@ class Executor:
     def _ending(self, attempt: Attempt) -> Ending:
         outputs = self._outputs(attempt.task, attempt.progress.outputs)
         wanted = {node.name for node in attempt.task.nodes if node.output}
-        notes, until_ms, damaged = [], [], {}
+        heads = [
+            (name, head)
+            for one in outputs
+            for name, made in one.nodes.items()
+            if (head := self._results.about(one.stream, made.lineage))
+        ]
+        notes, until_ms = [], [head.whole_until_ms for name, head in heads if name in wanted]
         if missing_s := round(sum(one.missing_ms for one in outputs) / 1000):
             notes.append(f"{missing_s:,} s of its video had expired or been removed")
-        for one in outputs:
-            for name, made in one.nodes.items():
-                if head := self._results.about(one.stream, made.lineage):
-                    until_ms += [head.whole_until_ms] if name in wanted else []
-                    if head.dead_letters:
-                        damaged[name] = damaged.get(name, (0,))[0] + head.dead_letters, head.first_dead_letter
-        notes += [f"{name} failed on {counted(n, 'record')}: {why}" for name, (n, why) in damaged.items()]
+        for node, why in {name: head.first_dead_letter for name, head in heads if head.dead_letters}.items():
+            count = sum(head.dead_letters for name, head in heads if name == node)
+            notes.append(f"{node} failed on {counted(count, 'record')}: {why}")
         return Ending(note="; ".join(notes), results_until_ms=min(until_ms, default=None))
 
     def _outputs(self, task: TaskRecord, names: Sequence[str]) -> list[Outputs]:

@@ -76,7 +76,7 @@ class Library:
         for index, stream in enumerate(job.streams):
             if found[index] is None and (rest := _rest_of(stream, list(spare.values()))):
                 found[index] = spare.pop((rest.stream, rest.lineage))
-        return [source and Footage(described(source), source) for source in found]
+        return [Footage(described(source), source) if source else None for source in found]
 
     def _too_old(self) -> str:
         return f"your role may look back {self._gate.lookback_days():g} days, and that video is older"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from roadmesh.domain.times import now_ms
 from roadmesh.store.tasks import TaskRecord
 from roadmesh.tasks import meters
-from roadmesh.tasks.book import COMMAND_GONE, TaskBook
+from roadmesh.tasks.book import COMMAND_GONE, TaskBook, as_it_is
 
 MAX_LOSSES = 3
 # Progress is noted only now and then, so a task that dies at one frame seems to die at several.
@@ -41,7 +41,7 @@ class Leases:
                 beat = task.holder, task.beat_ms
                 self._silences[beat] = before[beat] + watched_s if beat in before else 0
                 task = self._reap(task) if self._silences[beat] > self._lease_s else task
-            if task and task.is_open:
+            if task and as_it_is(task).is_open:
                 found.append(task)
             elif (task and task.ticket == entry.ticket) or now_ms() - entry.added_ms > _STRAY_MS:
                 self._shelves.leave_queue(entry.id, entry.ticket)

@@ -18,7 +18,7 @@ from roadmesh.pipelines.graph import Catalogue, Pipeline, check
 from roadmesh.store import Store
 from roadmesh.store.results.results import Results
 from roadmesh.store.tasks import TaskNode, TaskRecord, id_for
-from roadmesh.tasks.book import TaskBook, unknown
+from roadmesh.tasks.book import TaskBook, as_it_is, unknown
 from roadmesh.tasks.footage import MAX_STREAMS, Library, described
 from roadmesh.tasks.job import Job, Outputs
 from roadmesh.tasks.messages import to_task
@@ -104,7 +104,8 @@ class TaskService(tasks_pb2_grpc.TaskServiceServicer):
 
     def GetTask(self, request: pb.GetTaskRequest, context: grpc.ServicerContext) -> pb.GetTaskResponse:
         task = self._own(request.id)
-        job, message = self.job(task.id), to_task(task)
+        # A command that has slept with its laptop must not be told that it is dead.
+        job, message = self.job(task.id), to_task(task if self._runs_here else as_it_is(task))
         message.video.recordings.extend(() if job.camera else job.recordings)
         return pb.GetTaskResponse(task=message, yaml=job.yaml)
 
@@ -127,7 +128,7 @@ class TaskService(tasks_pb2_grpc.TaskServiceServicer):
         return pb.CancelTaskResponse(task=to_task(self._book.cancel(task.id)))
 
     def RetryTask(self, request: pb.RetryTaskRequest, context: grpc.ServicerContext) -> pb.RetryTaskResponse:
-        task, job = self._own(request.id), self.job(request.id)
+        task, job = as_it_is(self._own(request.id)), self.job(request.id)
         if task.state not in ("failed", "cancelled"):
             raise InputError(
                 f"only a failed or cancelled task can be retried, and this one's state is {task.state}"
