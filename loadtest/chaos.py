@@ -1,4 +1,4 @@
-"""Kills every part of a running mesh in turn, and counts the vehicles and alerts lost or doubled."""
+"""Kills every part of a running mesh in turn, and counts the vehicles, alerts and results lost or doubled."""
 
 import time
 from collections import Counter
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from loadtest import alerting, traffic
+from loadtest import alerting, chaos_task, traffic
 from loadtest.alert_scoring import Due
 from loadtest.cameras import AT, Camera, pushing
 from loadtest.faults import RECOVERY_S, Fault, Heard, inflict
@@ -33,11 +33,12 @@ from stack.stack import start
 _LEAST_S, _FILM_S = 135, 480
 # A gap begins with the video that was on its way, and lasts until ingest's next attempt and a key frame.
 _IN_FLIGHT_S, _RECONNECT_S = 2, 12
-_SPLIT, _FUSED = (*SPLIT, "watch"), (FUSED[0], f"{FUSED[1]},watch")
+_SPLIT, _FUSED = (*SPLIT, "watch", "worker"), (FUSED[0], f"{FUSED[1]},watch", "worker")
 _VISION: dict[str, Any] = {"detector": BACKGROUND_DETECTOR, "sample_fps": 3}
 _SETTINGS = _VISION | {
     # Two partitions, so that cameras share one and a second replica has one to take.
     "kafka": {"cameras_per_group": 4, "cameras_per_consumer": 2, "takeover_s": 3},
+    **chaos_task.SETTINGS,
 }
 
 
@@ -61,15 +62,16 @@ def run(quick: bool, broken_checkpoints: bool = False) -> dict[str, float]:
         starting = pool.submit(start, stack.usual)
         videos = [camera.film(stack.folder, _FILM_S) for camera in cameras]
         starting.result()
-        drills = []
+        drills, totals = [], Counter[str]()
         for placement in [_SPLIT] if quick else [_SPLIT, _FUSED]:
             settings = _SETTINGS | {"triton": {"address": stack.triton.address}}
             with open_mesh(stack, placement, settings, program) as mesh:
                 drills.append(_drill(stack, mesh, cameras, videos))
+                if placement is _SPLIT:
+                    totals.update(chaos_task.drill(mesh, stack.folder))
         note("the same video, undisturbed")
         models, longest_s = Models(Config()), max(drill.played_s for drill in drills)
         read = {c.id: _undisturbed(c, c.film(stack.folder, longest_s), models) for c in cameras}
-        totals: Counter[str] = Counter()
         for drill in drills:
             totals.update(_report(drill, cameras, read))
             alerts = alerting.report(drill.heard.due, drill.alerts)

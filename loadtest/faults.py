@@ -103,9 +103,11 @@ def inflict(
         require("an alert", lambda: len(alerts) > before, RECOVERY_S, every_s=0.01)
 
     blinding = (mesh.running("ingest"), stack.mediamtx)
-    victims: Sequence[Component] = (*mesh.services, *stack.usual)
+    # The worker has its turn afterwards, with a task in hand.
+    live = (one for one in mesh.services if one is not mesh.running("worker"))
+    victims: Sequence[Component] = (*live, *stack.usual)
     plan: list[tuple[str, Callable[[], None], bool]] = [
-        *((f"kill -9 {one.name}", partial(_crash, one), one in blinding) for one in victims),
+        *((f"kill -9 {one.name}", partial(crash, one), one in blinding) for one in victims),
         (f"a second {','.join(second.services)}", partial(_join, second), False),
         ("back to one", second.stop, False),
     ]
@@ -125,10 +127,11 @@ def inflict(
             return
 
 
-def _crash(component: Component) -> None:
+def crash(component: Component, meanwhile: Callable[[], object] = lambda: None) -> None:
     if not component.running:
         raise RuntimeError(f"{component.name} has ended by itself; see {component.log}")
     component.kill()
+    meanwhile()
     time.sleep(1)
     component.start()
 

@@ -51,12 +51,21 @@ def open_mesh(
         (folder := stack.folder / kafka.domain).mkdir()
         (path := folder / "roadmesh.yaml").write_text(yaml.safe_dump(settings))
         mesh = Mesh(Config.load(path), [Service(folder, names, path, program=program) for names in placement])
+        _share_video(mesh, folder / "kept")
         try:
             start(mesh.services)
             yield mesh
         finally:
             for service in mesh.services:
                 service.kill()
+
+
+def _share_video(mesh: Mesh, kept: Path) -> None:
+    """As a shared volume would. With a `storage` section, the crops would move out of Cassandra too."""
+    kept.mkdir()
+    for service in mesh.services:
+        (service.folder / "data").mkdir(mode=0o700, parents=True)
+        (service.folder / "data" / kept.name).symlink_to(kept)
 
 
 @contextmanager
