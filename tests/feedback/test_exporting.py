@@ -6,11 +6,14 @@ import pytest
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
 from roadmesh.evaluate.labels import read_labels
+from roadmesh.feedback.unpacking import unpack
 from roadmesh.plugins import TrainingSet
 from roadmesh.store import open_store
 from roadmesh.store.cutting import decoded
-from tests.feedback.rig import CROP, command
+from roadmesh.v1 import feedback_pb2 as pb
+from tests.feedback.rig import CROP, command, feedback_on
 from tests.stores import sighting
+from tests.video.rig import Site, number_in, numbered
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +76,23 @@ def test_evaluate_reads_the_exported_labels(site):
         read_labels(folder / name, folder).files.values() for name in ("plates.csv", "boxes.csv")
     )
     assert (plates.plates, boxes.boxes) == (["MÜ12"], [(50, 0, 100, 60)])
+
+
+def test_box_on_a_kept_frame_keeps_only_its_surroundings(tmp_path):
+    with open_store(Config(data=tmp_path / "data")) as store:
+        video = Site(store, tmp_path)
+        seen = video.see(video.keep(numbered(tmp_path / "gate.mp4", seconds=4)), from_s=1)
+        service, frame_ms = feedback_on(store, tmp_path / "data"), seen.time_ms + 500
+        box = pb.PictureBox(x=0.25, y=0, width=0.25, height=0.5, frame_ms=frame_ms)
+        service.correct(plate="XY 9", box=box)
+        picture = service.GetPicture(pb.GetPictureRequest(sighting_id="a", frame_ms=frame_ms))
+        unpack(tmp_path / "set", lambda: service.ExportTrainingSet(pb.ExportTrainingSetRequest()))
+    frame, found = decoded(picture.jpeg), TrainingSet(tmp_path / "set")
+    assert (number_in(frame), picture.box) == (15, box)
+    [boxed], rows, columns = found.boxes(), frame.shape[0] // 2, frame.shape[1] // 4
+    assert boxed.box == (columns // 4, 0, columns, rows)
+    assert decoded(boxed.image.read_bytes()).shape[:2] == (rows * 1.25, columns * 1.5)
+    assert found.plates()[0].image.read_bytes() == b"crop"
 
 
 def test_export_never_writes_over_a_folder(site):

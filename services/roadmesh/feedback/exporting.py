@@ -43,13 +43,20 @@ def training_files(store: Store, config: Config, said: dict[str, Said]) -> Itera
             images[id] = f"images/{digest(id)}.jpg"
             yield images[id], [jpeg]
     pictured = [said[id] for id in images]
+    plated = {s.id: images[s.id] for s, ledger in pictured if ledger.correction("plate")}
+    for id in plated:
+        # The crop was chosen to show the plate, and the frame that a box was drawn on may not.
+        box = said[id].ledger.correction("box")
+        if box and box.drawn and box.drawn.frame_ms is not None and (crop := store.crop(id)):
+            plated[id] = f"images/{digest(id)}-crop.jpg"
+            yield plated[id], [crop]
     lists: dict[str, list[dict[str, object]]] = {
         "sightings": [
             {"image": images[s.id], "id": s.id, "camera": s.camera, "time": format_time(s.time_ms)}
             for s, _ in pictured
         ],
         "plates": [
-            {"image": images[s.id], "text": entry.after or None, "read": uncorrected(s).plate}
+            {"image": plated[s.id], "text": entry.after or None, "read": uncorrected(s).plate}
             for s, ledger in pictured
             if (entry := ledger.correction("plate"))
         ],

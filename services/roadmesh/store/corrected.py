@@ -1,9 +1,9 @@
-"""Applies corrections to sightings on their way into the store, at no cost for those that have none."""
+"""Applies corrections to sightings on their way into the store, with no read for one that has none."""
 
+import json
 import threading
 from collections.abc import Iterable, Mapping
 
-from roadmesh.domain.digest import digest
 from roadmesh.store.feedback import PULSES, Ledgers
 from roadmesh.store.ledger import Ledger
 from roadmesh.store.shelves import Shelves
@@ -15,7 +15,7 @@ class Corrected:
     def __init__(self, shelves: Shelves) -> None:
         self._shelves = shelves
         self._pulses: Mapping[str, bytes] = {}
-        self._keys: dict[str, set[str]] = {}
+        self._ids: dict[str, set[str]] = {}
         self._all: frozenset[str] = frozenset()
         self._lock = threading.Lock()
 
@@ -24,11 +24,13 @@ class Corrected:
         pulses = dict(self._shelves.scan(PULSES))
         with self._lock:
             if changed := [shelf for shelf, pulse in pulses.items() if pulse != self._pulses.get(shelf)]:
-                self._keys |= {shelf: {key for key, _ in self._shelves.scan(shelf)} for shelf in changed}
-                self._pulses, self._all = pulses, frozenset().union(*self._keys.values())
+                for shelf in changed:
+                    self._ids[shelf] = {
+                        json.loads(value)["sighting"] for _, value in self._shelves.scan(shelf)
+                    }
+                self._pulses, self._all = pulses, frozenset().union(*self._ids.values())
         return sum(map(int, pulses.values()))
 
     def ledgers(self, sighting_ids: Iterable[str]) -> dict[str, Ledger]:
-        keys = self._all
-        ids = {id for id in sighting_ids if digest(id) in keys} if keys else ()
+        ids = self._all.intersection(sighting_ids) if self._all else ()
         return Ledgers(self._shelves).get_many(ids) if ids else {}
