@@ -22,6 +22,6 @@ def test_a_plug_in_s_rows_are_disclosed_erased_and_removed(site):  # noqa: F811
     site.privacy.ErasePlate(ErasePlateRequest(plate=PLATE))
     assert times(results) == [2, 3]
 
-    site.store.put([sighting("a", camera="gate")])
+    site.store.put([sighting("a", camera="gate", time_ms=3)])
     site.privacy.Amend(AmendRequest(camera="gate", period={"from_ms": 3, "to_ms": 4}, remove=True))
     assert times(results) == [2]
