@@ -21,6 +21,7 @@ pytestmark = each_store
 def test_every_field_comes_back_as_it_was_put(store):
     details = {"label": "bus", "color": "red", "direction": "left", "heading": "NE", "mobile": True}
     details |= {"revision": 4, "final": False, "source": "é.mp4", "offset_ms": 40, "last_seen_ms": 9_000}
+    details |= {"corrected": "plate", "original": '{"plate": "001"}'}
     full = sighting(plate="007", amended=2, camera="'; --", **details)
     assert all(getattr(full, field.name) != field.default for field in fields(full))
     bare = sighting("b", plate=None, confidence=None, camera=None)

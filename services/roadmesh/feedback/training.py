@@ -1,7 +1,6 @@
 """Trains, promotes and rolls back a site's appearance model. Each is audited."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import NamedTuple
 
 from roadmesh.access.caller import caller
@@ -11,7 +10,7 @@ from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted
 from roadmesh.domain.times import now_ms
 from roadmesh.feedback import examples
-from roadmesh.inference.cache import install_export_extra
+from roadmesh.inference.cache import has_export_extra, install_export_extra
 from roadmesh.inference.models import Models
 from roadmesh.reid.features import Features
 from roadmesh.reid.heads import Heads
@@ -31,10 +30,8 @@ class Outcome(NamedTuple):
 
 def train(store: Store, config: Config, dry_run: bool, tell: Callable[[str], None]) -> Outcome:
     """The model is the whole site's, so it learns nothing from private sources."""
-    if not find_spec("torch"):
-        raise InputError(
-            f"training needs torch. Install the export extra, and try again:\n{install_export_extra()}"
-        )
+    if not has_export_extra():
+        raise InputError(f"training needs the export extra, for torch. Install it:\n{install_export_extra()}")
     gate, heads = Gate(store, config), Heads(store.shelves)
     gate.audit("train (dry run)" if dry_run else "train", {}, needs_purpose=False)
     found = examples.collect(store, config, gate.narrow(Search(), counting=True).admits)
