@@ -1,5 +1,6 @@
 """Prepares a user's ONNX file, and tries it on a drawn picture before anything relies on it."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
+from roadmesh.domain.boxes import Image
 from roadmesh.domain.errors import InputError
 from roadmesh.inference.cache import PreparedDetector
 from roadmesh.inference.calibration import calibration_picture
@@ -101,12 +103,17 @@ def _best(g: Graph, scores: str, boxes: str, classes: int) -> tuple[str, str]:
     return g.columns(table, range(4, 4 + classes)), g.columns(table, range(4))
 
 
+@lru_cache(8)
+def _picture(width: int, height: int) -> Image:
+    return calibration_picture(0, width, height)
+
+
 def _trial(model: onnx.ModelProto, sizes: list[tuple[int, int]]) -> list[dict[str, NDArray[Any]]]:
     core, names = ov.Core(), [output.name for output in model.graph.output]
     try:
         read = core.read_model(model.SerializeToString())
         run = core.compile_model(read, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-        results = [run(calibration_picture(0, *size)[None]).to_tuple() for size in dict.fromkeys(sizes)]
+        results = [run(_picture(*size)[None]).to_tuple() for size in dict.fromkeys(sizes)]
     except Exception as error:  # OpenVINO's front end has kinds of its own.
         lines = [line.strip() for line in str(error).splitlines() if line.strip()]
         cause = " ".join(line for line in lines if not line.startswith(("Exception from", "Check '")))[:300]
