@@ -61,6 +61,7 @@ def test_pipelines_share_nodes_and_change_while_running_without_disturbing_anoth
 ):
     counted = REGISTRY.get_sample_value("roadmesh_stage_batch_size_sum", {"stage": "pipeline.count"}) or 0
     with live_site(tmp_path, segments, **backend) as live:
+        assert not backend or live.site.parts.admin.replicas("worker") == 0
         live.offer(TOTALS, pipeline("brief", count=COUNT), pipeline("moving", count=COUNT))
         live.client.pipelines.subscribe("vehicles", "gate")
         live.feed(until_s=5)

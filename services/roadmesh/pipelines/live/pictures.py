@@ -95,7 +95,7 @@ def _segments_from(upstream: Upstream, stream: Stream, time_ms: int) -> Iterator
     offset = offset_before(upstream, stream, SEGMENTS, time_ms - _LEAD_MS)
     for record in records(upstream, stream, SEGMENTS, offset):
         if record is None or record.topic is SEGMENTS:
-            yield record and record.value
+            yield record.value if record else None
 
 
 class Pictures:

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from roadmesh.config import Config
 from roadmesh.domain.times import now_ms
 from roadmesh.pipelines.live import meters
+from roadmesh.pipelines.live.jobs import Job
 from roadmesh.pipelines.live.roster import Standing
 from roadmesh.pipelines.live.upstream import Stream
 from roadmesh.store.pipelines.legs import Leg, LegBook
@@ -36,7 +37,7 @@ class Reporter:
         """As they stood then. The roster may not show it yet."""
         self._written_s: dict[str, dict[str, tuple[float, float]]] = {}
         """When its progress and its leg were last written."""
-        self._counted: WeakKeyDictionary[object, dict[str, int]] = WeakKeyDictionary()
+        self._counted: WeakKeyDictionary[Job, dict[str, int]] = WeakKeyDictionary()
 
     def is_done(self, standing: Standing, stream: Stream) -> bool:
         known = self._is_done.setdefault(stream.id, {})
@@ -61,7 +62,7 @@ class Reporter:
     def keep(self, leg: Leg) -> None:
         self._legs.put(leg, self._keep_s)
 
-    def note(self, leg: Leg, reached_ms: int, missed: Mapping[object, int]) -> None:
+    def note(self, leg: Leg, reached_ms: int, missed: Mapping[Job, int]) -> None:
         """Call it often. `missed` has the frames that each of its jobs has missed so far."""
         now_s, written = time.monotonic(), self._written_s.setdefault(leg.stream, {})
         progress_s, leg_s = written.get(leg.subscription, (float("-inf"), now_s))
@@ -72,7 +73,7 @@ class Reporter:
             self._progress(leg.subscription, reached_ms, missed)
             written[leg.subscription] = now_s, leg_s
 
-    def finish(self, leg: Leg, reached_ms: int, missed: Mapping[object, int]) -> None:
+    def finish(self, leg: Leg, reached_ms: int, missed: Mapping[Job, int]) -> None:
         self._progress(leg.subscription, reached_ms, missed)
         self.keep(leg.model_copy(update={"finished": True, "to_ms": reached_ms}))
         self._is_done.setdefault(leg.stream, {})[leg.subscription] = True
@@ -95,7 +96,7 @@ class Reporter:
             "Camera %r: the subscription to %s has failed at node %s", one.camera, one.pipeline, node
         )
 
-    def _progress(self, id: str, reached_ms: int, missed: Mapping[object, int]) -> None:
+    def _progress(self, id: str, reached_ms: int, missed: Mapping[Job, int]) -> None:
         with self._lock:
             before = self._book.progress([id]).get(id, Progress())
             # Each of its nodes that needs pixels misses the same frames.

@@ -49,7 +49,7 @@ def records(
     time_ms = stream.record.reached_ms
     with closing(upstream.entries(stream, topic, offset)) as entries:
         for entry in entries:
-            yield (record := entry and wire.decode(entry))
+            yield (record := wire.decode(entry) if entry else None)
             if record:
                 offset, time_ms = record.offset + 1, max(time_ms, record.time_ms)
                 if is_last(record):
