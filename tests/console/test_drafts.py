@@ -8,10 +8,11 @@ import pytest
 
 from roadmesh.config import Config
 from roadmesh.console.building.arranging import arranged
-from roadmesh.console.building.draft import Draft
+from roadmesh.console.building.draft import Draft, Stages
 from roadmesh.console.building.editing import put, value_of
 from roadmesh.domain.errors import InputError
 from roadmesh.pipelines.graph import Catalogue
+from roadmesh.v1.pipelines_pb2 import RegisteredStage
 
 STAGES = Catalogue(Config())
 TEXT = """\
@@ -68,6 +69,12 @@ def test_a_new_node_reads_the_chosen_one_and_two_inputs_of_a_type_differ():
     assert merged.nodes["merge"].inputs == ("detect", "filter")
     assert draft().free_name("detect") == "detect-2"
     assert list(merged.lines("filter")) == [13, 14, 15, 16, 17]
+
+
+def test_the_stages_are_those_of_the_site_and_not_of_this_machine():
+    stages = Stages([RegisteredStage(name="elsewhere", outputs=[{"type": "far.Thing"}])])
+    nodes = Draft("nodes:\n  elsewhere:\n  decode:\n", stages).nodes
+    assert (nodes["elsewhere"].outputs, nodes["decode"].kind) == (("far.Thing",), None)
 
 
 @pytest.mark.parametrize(

@@ -67,14 +67,15 @@ def test_typed_yaml_is_drawn_with_each_fault_on_its_node_and_line(enter):
         "decode:",
         "detect: {inputs: [decode]}  # kept",
         "track: {inputs: [decode]}",
-        "<b>x: {stage: nope}",
+        "<b>x: {stage: nope, inputs: [track]}",
     ]
     nodes += ["one: {stage: filter, inputs: [two]}", "two: {stage: filter, inputs: [one]}"]
     fill(page, YAML="name: a\nnodes:\n  " + "\n  ".join(nodes))
     expect(page.locator(".node.bad b")).to_have_text(["track", "<b>x", "one"])
     expect(page.locator(".yaml .bad")).to_have_text(nodes[2:5])
+    expect(page.locator(".sheet path.bad")).to_have_count(2)
     page.get_by_role("button", name="Line 5, track").click()
-    expect(page.get_by_role("region", name="Node")).to_contain_text("track takes detections")
+    expect(page.get_by_role("region", name="Node")).to_contain_text("needs detections")
     pick(page, "Reads detections from", "detect")
     has_yaml(page, "# kept\n  track: {inputs: [detect]}\n")
 

@@ -105,12 +105,12 @@ def test_a_photo_has_candidates_but_no_verdicts_and_a_bad_file_has_a_reason(ente
 
 
 def test_a_service_that_is_not_running_is_named_and_a_phone_has_a_menu(visit, tmp_path):
-    with served(tmp_path, "query,console") as site:
+    with served(tmp_path, "query,control,console") as site:
         page = visit(f"/candidates?sighting={SUBJECT}", None, site=site, size=PHONE)
         expect(page.get_by_role("alert")).to_contain_text("does not run the reid service")
-        for name in ("Pipelines", "Tasks"):
-            expect(page.get_by_role("link", name=name)).to_be_hidden()
-            press(page, "Menu")
-            page.get_by_role("link", name=name).click()
-            expect(page.get_by_role("alert").first).to_contain_text("does not run the control service")
+        expect(page.get_by_role("link", name="Tasks")).to_be_hidden()
+        press(page, "Menu")
+        page.get_by_role("link", name="Tasks").click()
+        press(settled(page), "Start a task")
+        expect(page.get_by_role("dialog")).to_contain_text("No upload is kept")
         page.close()

@@ -7,7 +7,7 @@ from typing import Any
 
 from roadmesh.config import Config
 from roadmesh.console.building.editing import put, rekeyed, value_of
-from roadmesh.domain.errors import InputError
+from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.pipelines.graph import Catalogue, Kind, Node, inspect
 from roadmesh.pipelines.graph.values import FRAME_INFO
 from roadmesh.v1.pipelines_pb2 import RegisteredStage
@@ -23,8 +23,13 @@ class Stages(Catalogue):
     def kinds(self) -> list[Kind]:
         return list(self._listed.values())
 
-    def kind(self, name: str) -> Kind | None:
-        return self._listed.get(name)
+    def names(self) -> list[str]:
+        return list(self._listed)
+
+    def find(self, name: str) -> Kind:
+        if name not in self._listed:
+            raise NotFoundError(f"the site has no stage {name!r}")
+        return self._listed[name]
 
 
 def _kind(stage: RegisteredStage) -> Kind:

@@ -1,5 +1,6 @@
 """Changes one value in a pipeline's YAML, and leaves the other lines and their comments as they are."""
 
+import json
 import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,6 +22,8 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(
     list, lambda dumper, items: dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=True)
 )
+for _scalar in (bool, int, float):
+    _Dumper.add_representer(_scalar, lambda dumper, value: dumper.represent_str(json.dumps(value)))
 
 
 def value_of(text: str) -> Any:

@@ -76,12 +76,4 @@ def _resolved(shape: Schema, schema: Schema) -> Schema:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, list | dict):
-        return written(_plain(value), on_one_line=True)
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list) else value if value is None else _text(value)
+    return value if isinstance(value, str) else written(value, on_one_line=True)

@@ -31,7 +31,8 @@ def _rows(found: Sequence[Result], zone: str) -> None:
         for result in found:
             with tag("li"), tag("details"):
                 with tag("summary"):
-                    tag("time", times.shown(result.time_ms, zone))
+                    moment = times.local(result.time_ms, zone)
+                    tag("time", f"{moment:%Y-%m-%d %H:%M:%S}.{result.time_ms % 1000:03} {moment:%Z}")
                     tag("span", f"{result.camera} · {result.node}", "soft")
                     with tag("span", classes="line"):
                         for name, text in _gist(result.value):

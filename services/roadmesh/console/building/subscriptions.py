@@ -73,7 +73,11 @@ class Subscriptions:
                 ui.button("Retry", on_click=partial(self._retry, one)).props("flat dense")
             ui.button("Unsubscribe", on_click=partial(self._unsubscribe, one)).props("flat dense")
         if one.reason:
-            tag("p", sentence(one.reason), f"note {_TONES.get(one.state, '')}")
+            tag(
+                "p",
+                sentence(times.shown_in(one.reason, self._visit.zone)),
+                f"note {_TONES.get(one.state, '')}",
+            )
         self._progress(one)
 
     def _progress(self, one: _Subscription) -> None:

@@ -63,6 +63,7 @@ class _Page:
                 "failed", lambda event: self._outcome.say("error_outline", "Not sent", event.args)
             )
             self._vehicles = tag("ol", classes="strip", aria_label="Its vehicles")
+        ui.context.client.on_delete(self._discard)
 
     def _filters(self) -> None:
         form = self._form
@@ -75,7 +76,7 @@ class _Page:
                     form.choice("own", "Its own camera", {"": "Leave out", "yes": "Include"})
                 else:
                     form.text("at", "Pictured at", "LAT,LON")
-                    form.moment("seen", "Pictured on")
+                    form.moment("seen", "Taken, or begun, at")
                 form.camera()
                 form.number("speed", "Fastest, km/h", 200)
                 form.choice("plates", "Other plates", {"": "Leave out", "any": "Include"})
@@ -84,7 +85,13 @@ class _Page:
                     ui.button("Search").props("type=submit")
             fields.on("submit.prevent", self._search, args=[])
 
+    def _discard(self) -> None:
+        if self._tray:
+            self._tray.empty()
+        self._tray = None
+
     def _fetch(self) -> None:
+        self._discard()
         self._vehicle, self._tray = None, Tray(self._visit, MAX_FILE_BYTES)
         self._vehicles.clear()
         self._outcome.say("cloud_upload", "Sending it", "It is not stored.")
@@ -95,8 +102,7 @@ class _Page:
             return
         file = await asyncio.to_thread(next(tray.folder.iterdir()).read_bytes)
         found = await self._visit.call(self._reid.FindVehicles, pb.FindVehiclesRequest(file=file))
-        tray.empty()
-        self._tray = None
+        self._discard()
         if len(found.vehicles) == 1:
             self._vehicle = found.vehicles[0]
             await self._answer()
@@ -164,9 +170,9 @@ class _Page:
         )
         if bool(terms["at"]) != bool(terms["seen"]):
             raise InputError("give both where and when it was pictured, or neither")
-        if terms["at"]:
+        if terms["at"] and self._vehicle:
             request.seen.position.lat, request.seen.position.lon = parse_position(terms["at"])
-            request.seen.time_ms = times.read(terms["seen"], terms.zone)
+            request.seen.time_ms = times.read(terms["seen"], terms.zone) + request.vehicle.offset_ms
         return request
 
     def _query(self, found: pb.SimilarResponse) -> None:

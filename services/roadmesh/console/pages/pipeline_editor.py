@@ -152,9 +152,9 @@ class _Editor:
 
     def _mark(self) -> None:
         # While a line is half typed, the last graph that could be read stays.
-        if self._draft.nodes:
+        if is_legible := self._draft.nodes or self._draft.pipeline.name:
             draw(self._diagram, self._draft, {fault.node: ("fault", "bad") for fault in self._faults})
-        self._diagram.classes("" if self._draft.nodes else "stale", remove="stale")
+        self._diagram.classes("" if is_legible else "stale", remove="stale")
         self._diagram.choose(self._chosen)
         self._source.mark([fault.line for fault in self._faults], self._draft.lines(self._chosen))
         if self._node_faults:

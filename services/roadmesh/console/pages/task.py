@@ -86,7 +86,9 @@ class _Page:
         if (marks := status.node_marks(task)) != self._marks:
             self._marks = marks
             self._viewer.mark(marks)
-        self._results.show(task.ended_ms, partial(self._offer_results, task))
+        self._results.show(
+            (task.state in status.UNDER_WAY, task.ended_ms), partial(self._offer_results, task)
+        )
 
     def _describe(self, task: pb.Task, is_stuck: bool) -> None:
         zone = self._visit.zone
@@ -105,12 +107,14 @@ class _Page:
             and f"took {times.duration((task.ended_ms - task.started_ms) / 1000)}",
             task.paused_ms and f"gave way to live video for {times.duration(task.paused_ms / 1000)}",
             task.attempts > 1 and counted(task.attempts, "attempt"),
-            task.expires_ms and f"expires {times.shown(task.expires_ms, zone)}",
+            task.ended_ms and f"expires {times.shown(task.expires_ms, zone)}",
         )
         tag("small", " · ".join(fact for fact in facts if fact))
         if task.reason or is_stuck:
             note = tag(
-                "p", sentence(task.reason or _STILL_QUEUED), f"note {status.TONES.get(task.state, '')}"
+                "p",
+                sentence(times.shown_in(task.reason, zone) or _STILL_QUEUED),
+                f"note {status.TONES.get(task.state, '')}",
             )
             note.props["role"] = "alert" if task.state == pb.Task.STATE_FAILED else "status"
         if reused := status.reuse(task):

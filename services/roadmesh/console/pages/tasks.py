@@ -83,7 +83,11 @@ class _Tasks:
             self._bars[task.id] = Region()
             self._advance(task)
         if task.reason:
-            tag("p", sentence(task.reason), f"note {status.TONES.get(task.state, '')}")
+            tag(
+                "p",
+                sentence(times.shown_in(task.reason, self._visit.zone)),
+                f"note {status.TONES.get(task.state, '')}",
+            )
 
     def _advance(self, task: pb.Task) -> None:
         if bar := self._bars.get(task.id):

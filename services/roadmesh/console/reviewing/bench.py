@@ -69,8 +69,8 @@ class Bench:
         with tag("li"), tag("button", type="button") as tile:
             picture(crop_address(candidate.sighting, self._visit.purpose.strip()), "")
             tag("b", f"Candidate {index + 1}")
-            tag("small", f"{candidate.similarity:.2f} · {where(candidate.sighting)}")
-            with tag("div") as review:
+            tag("small", f"{candidate.similarity:.3f} · {where(candidate.sighting)}")
+            with tag("div", classes="review") as review:
                 self._review(candidate)
         return tile.on("click", partial(self._show, index), args=[]), review
 
@@ -90,7 +90,7 @@ class Bench:
                 if candidate.plates in _PLATES:
                     badge(*_PLATES[candidate.plates])
         with self._figures.clear():
-            figures(("Similarity", f"{candidate.similarity:.2f}"), *travel(candidate))
+            figures(("Similarity", f"{candidate.similarity:.3f}"), *travel(candidate))
 
     def _step(self, by: int) -> None:
         self._show(min(max(self._index + by, 0), len(self._candidates) - 1))
@@ -102,6 +102,9 @@ class Bench:
 
     async def _pressed(self, event: KeyEventArguments) -> None:
         if not event.action.keydown or event.modifiers.ctrl or event.modifiers.meta or event.modifiers.alt:
+            return
+        # The player covers the candidate, and has keys of its own.
+        if any(isinstance(part, ui.dialog) and part.value for part in event.client.elements.values()):
             return
         key = event.key.name.lower()
         if key in ("arrowleft", "arrowright"):

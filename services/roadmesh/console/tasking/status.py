@@ -11,7 +11,7 @@ REFRESH_S = 1
 UNDER_WAY = (Task.STATE_QUEUED, Task.STATE_RUNNING, Task.STATE_PAUSED)
 TONES = {Task.STATE_SUCCEEDED: "good", Task.STATE_FAILED: "bad", Task.STATE_PAUSED: "warn"}
 
-_WORK = {
+_WORK: dict[int, tuple[str, str]] = {
     Task.Node.WORK_COMPUTED: ("computed", ""),
     Task.Node.WORK_REUSED: ("reused", "good"),
     Task.Node.WORK_PARTLY_REUSED: ("partly reused", "good"),
@@ -35,7 +35,8 @@ def progress(task: Task) -> None:
 
 def node_marks(task: Task) -> dict[str, tuple[str, str]]:
     unreached = ("not needed", "") if task.state == Task.STATE_SUCCEEDED else ("", "")
-    marks = {node.name: _WORK.get(node.work, unreached) for node in task.nodes}
+    words = (_WORK | {Task.Node.WORK_COMPUTED: ("computing", "")}) if task.state in UNDER_WAY else _WORK
+    marks = {node.name: words.get(node.work, unreached) for node in task.nodes}
     return marks | ({task.failed_node: ("failed", "bad")} if task.failed_node else {})
 
 
