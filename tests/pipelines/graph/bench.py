@@ -1,7 +1,7 @@
 """A drawn clip, and a place to run pipelines over it that counts the work."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pytest
 
@@ -16,6 +16,7 @@ from roadmesh.store.results import Results
 from tests.scenes import GREEN, PaintDetector, film, passing
 
 PLATES = ["KT482HX", "WM7355A"]
+_FOUND = {}
 START_MS = 1_772_366_400_000
 TRACKED = "decode: , detect: {inputs: decode}, track: {inputs: detect}"
 READ = TRACKED + ", recognize: {inputs: [decode, detect, track]}"
@@ -40,8 +41,14 @@ class CountedDetector(PaintDetector):
         for _ in images:
             self.before()
             self.calls += 1
-        self.confidence = 0.99 - self.calls / 10_000 * self.varies
-        return super().detect(images)
+        confidence = 0.99 - self.calls / 10_000 * self.varies
+        return [[replace(found, confidence=confidence) for found in self._found(image)] for image in images]
+
+    def _found(self, image):
+        """Every test sees the same frames, and finding the paint would be most of their time."""
+        if (key := hash(image[::4, ::4].tobytes())) not in _FOUND:
+            (_FOUND[key],) = super().detect([image])
+        return _FOUND[key]
 
 
 class PaintModels(Models):
