@@ -110,7 +110,10 @@ def test_a_codec_that_the_browser_only_claims_to_have_is_converted(visit):
 
 
 def test_it_says_plainly_when_none_is_kept(visit):
-    player = playing(visit("/trajectory?plate=YARD"))
+    page = visit("/trajectory?plate=YARD")
+    case = page.request.get(page.get_by_role("link", name="Export as Case").get_attribute("href"))
+    assert b"does not keep its video" in zipfile.ZipFile(io.BytesIO(case.body())).read("report.html")
+    player = playing(page)
     expect(player.get_by_role("status")).to_contain_text(
         "No video is keptCamera 'yard' does not keep its video"
     )

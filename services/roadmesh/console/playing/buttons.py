@@ -4,16 +4,10 @@ from urllib.parse import urlencode
 
 from nicegui import ui
 
+from roadmesh.console.asking.files import export_link
 from roadmesh.console.playing import files
 from roadmesh.console.visit import Visit
-from roadmesh.console.widgets import icon, link, tag
-
-# The purpose may have been typed since the page was drawn.
-_WITH_PURPOSE = """({currentTarget: link}) => {
-  const address = new URL(link.href);
-  address.searchParams.set("purpose", document.querySelector(".purpose input").value);
-  link.href = address;
-}"""
+from roadmesh.console.widgets import icon, tag
 
 
 class Player(ui.element, component="player.js"):
@@ -47,8 +41,6 @@ def play(visit: Visit, sighting_id: str = "", alert_id: str = "") -> ui.element:
 def case_link(visit: Visit, plate: str, from_ms: int | None = None, to_ms: int | None = None) -> ui.element:
     asked = {"plate": plate, "from_ms": from_ms, "to_ms": to_ms, "purpose": visit.purpose.strip()}
     address = f"{files.CASE}?{urlencode({name: value for name, value in asked.items() if value is not None})}"
-    # A tab of its own, which closes if a file comes, and otherwise says why none did.
-    export = link(
-        "Case", address, target="_blank", aria_label="Export as a case", title="Clips, pictures and a report"
-    )
-    return export.on("click", js_handler=_WITH_PURPOSE)
+    with tag("span", classes="line") as holder:
+        export_link("Case", address)
+    return holder

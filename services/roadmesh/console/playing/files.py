@@ -1,17 +1,17 @@
 """Clips and cases, which the browser fetches by their addresses."""
 
 import json
-from collections.abc import AsyncIterator
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from fastapi import Response
-from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.responses import JSONResponse
 from google.protobuf.json_format import MessageToDict
 from starlette.datastructures import QueryParams
 
 from roadmesh.access.caller import NoPurposeError
 from roadmesh.console import times
+from roadmesh.console.asking.files import download
 from roadmesh.console.frame import route
 from roadmesh.console.visit import Visit
 from roadmesh.console.widgets import sentence
@@ -46,9 +46,9 @@ async def _play(visit: Visit) -> Response:
 @route(CLIP)
 async def _clip(visit: Visit) -> Response:
     request = _clip_request(visit.request.query_params)
-    replies = await visit.collect(visit.services.video.GetClip, request)
-    clip, content = replies[0].clip, b"".join(reply.data for reply in replies)
-    return Response(content, 200, _attached("clip", moment_of(clip.from_ms), clip.suffix), clip.media_type)
+    parts = visit.stream(visit.services.video.GetClip, request)
+    clip = (await anext(parts)).clip
+    return await download(parts, _name("clip", moment_of(clip.from_ms), clip.suffix), clip.media_type)
 
 
 @route(CASE)
@@ -64,16 +64,7 @@ async def _case(visit: Visit) -> Response:
         after_s=_number(asked, "around"),
     )
     parts = visit.stream(visit.services.cases.ExportCase, request)
-    # Before the status is sent. A later failure breaks the connection, so no short file passes for whole.
-    first = await anext(parts)
-
-    async def body() -> AsyncIterator[bytes]:
-        async with aclosing(parts):
-            yield first.data
-            async for part in parts:
-                yield part.data
-
-    return StreamingResponse(body(), 200, _attached("case", datetime.now(UTC), "zip"), "application/zip")
+    return await download(parts, _name("case", datetime.now(UTC), "zip"), "application/zip")
 
 
 def _clip_request(asked: QueryParams) -> pb.GetClipRequest:
@@ -106,6 +97,6 @@ def _title(error: Exception) -> str:
     )
 
 
-def _attached(kind: str, time: datetime, suffix: str) -> dict[str, str]:
+def _name(kind: str, time: datetime, suffix: str) -> str:
     """With no plate, which would stay in the browser's list of downloads."""
-    return {"content-disposition": f'attachment; filename="roadmesh-{kind}-{time:%Y%m%dT%H%M%SZ}.{suffix}"'}
+    return f"roadmesh-{kind}-{time:%Y%m%dT%H%M%SZ}.{suffix}"
