@@ -1,6 +1,6 @@
 // Nodes with their inputs above and their outputs below. The server has placed them.
-const LEAST_ZOOM = 0.62;
-const MARGIN_PX = 16;
+const LEAST_ZOOM = 0.7;
+const MARGINS_PX = [32, 70];
 
 export default {
   template: `
@@ -34,10 +34,11 @@ export default {
     </div>`,
   props: { boxes: Array, wires: Array, size: Array, chosen: String, editable: Boolean, node_height: Number },
   emits: ["choose", "connect"],
-  data: () => ({ held: null, pointer: null, refusal: "", room: 0 }),
+  data: () => ({ held: null, pointer: null, refusal: "", room: [0, 0] }),
   computed: {
     zoom() {
-      return Math.min(1, Math.max(LEAST_ZOOM, (this.room - 2 * MARGIN_PX) / (this.size[0] || 1)));
+      const fits = this.size.map((px, axis) => (this.room[axis] - MARGINS_PX[axis]) / (px || 1));
+      return Math.max(LEAST_ZOOM, Math.min(1, ...fits));
     },
     hint() {
       if (this.refusal) return this.refusal;
@@ -46,7 +47,11 @@ export default {
     },
   },
   mounted() {
-    this.observer = new ResizeObserver(() => (this.room = this.$el.offsetWidth));
+    this.observer = new ResizeObserver(() => {
+      // Only the editor's pane on a wide screen has a height of its own. The others grow with the graph.
+      const isFixed = this.editable && innerWidth > 900;
+      this.room = [this.$el.offsetWidth, isFixed ? this.$el.offsetHeight : Infinity];
+    });
     this.observer.observe(this.$el);
   },
   unmounted() {

@@ -61,7 +61,8 @@ def rekeyed(text: str, section: str, old: str, new: str) -> str:
     wanted = value_of(text)
     wanted[section] = {new if key == old else key: body for key, body in wanted[section].items()}
     with suppress(yaml.YAMLError, InputError):
-        holder = _pair(yaml.compose(text, Loader), section)
+        root = yaml.compose(text, Loader)
+        holder = _pair(root, section) if root else None
         if holder and (pair := _pair(holder[1], old)):
             spliced = text[: pair[0].start_mark.index] + written(new) + text[pair[0].end_mark.index :]
             if value_of(spliced) == wanted:
@@ -79,7 +80,7 @@ def _with(whole: Any, path: Sequence[str], value: Any) -> dict[str, Any]:
 
 def _spliced(text: str, path: Sequence[str], wanted: dict[str, Any]) -> str:
     mapping = yaml.compose(text, Loader)
-    if not _is_block(mapping):
+    if mapping is None or not _is_block(mapping):
         return text
     while (pair := _pair(mapping, path[0])) and path[1:] and _is_block(pair[1]) and wanted[path[0]]:
         mapping, wanted, path = pair[1], wanted[path[0]], path[1:]
@@ -97,7 +98,7 @@ def _spliced(text: str, path: Sequence[str], wanted: dict[str, Any]) -> str:
     return f"{text[:end]}\n{indent}{entry}{text[end:]}"
 
 
-def _is_block(node: yaml.Node | None) -> bool:
+def _is_block(node: yaml.Node) -> bool:
     return isinstance(node, yaml.MappingNode) and not node.flow_style
 
 

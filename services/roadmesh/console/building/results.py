@@ -27,7 +27,7 @@ def results(found: Sequence[Result], zone: str) -> None:
 
 
 def _rows(found: Sequence[Result], zone: str) -> None:
-    with tag("ol", classes="list outputs", aria_label="Results"):
+    with tag("ol", classes="list findings", aria_label="Results"):
         for result in found:
             with tag("li"), tag("details"):
                 with tag("summary"):

@@ -15,7 +15,7 @@ class Source(ui.element, component="source.js"):
     def replace(self, text: str) -> None:
         self.run_method("replace", text)
 
-    def mark(self, faults: Iterable[int], chosen: Iterable[int]) -> None:
+    def highlight(self, faults: Iterable[int], chosen: Iterable[int]) -> None:
         """Lines count from 1."""
         self.props.update(faults=list(faults), chosen=list(chosen))
 

@@ -46,7 +46,7 @@ class Subscriptions:
 
     async def _fetch(self) -> Sequence[_Subscription]:
         request = pb.ListSubscriptionsRequest(pipeline=self._pipeline.name)
-        return (await self._visit.call(self._service.ListSubscriptions, request, QUICK_S)).subscriptions
+        return list((await self._visit.call(self._service.ListSubscriptions, request, QUICK_S)).subscriptions)
 
     def _show(self, found: Sequence[_Subscription]) -> None:
         key = [(s.camera, s.owner, s.state, s.reason, s.version, s.pinned_version) for s in found]

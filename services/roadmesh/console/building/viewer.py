@@ -51,7 +51,7 @@ class Viewer:
 
     def _choose(self, name: str) -> None:
         self._diagram.choose(name)
-        self._source.mark([], self._draft.lines(name))
+        self._source.highlight([], self._draft.lines(name))
         with self._about.clear():
             if (node := self._draft.nodes.get(name)) and node.kind:
                 about(node.kind)

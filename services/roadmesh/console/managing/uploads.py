@@ -19,7 +19,6 @@ from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.ingest.recording import Recording
 from roadmesh.push import send_recordings
 from roadmesh.v1.query_pb2 import RunsRequest
-from roadmesh.video.uploads import send as keep_recordings
 
 _KEPT = 20
 
@@ -56,7 +55,11 @@ class Upload:
             self.sent = min(seconds * 1000 / self._length_ms, 1)
 
         if self.keep:
-            service = SimpleNamespace(
+            from roadmesh.video.uploads import (
+                send as keep_recordings,
+            )  # With the store, which is slow to load.
+
+            service: Any = SimpleNamespace(
                 KeepVideo=partial(visit.services.video.KeepVideo, metadata=visit.metadata)
             )
             with rpc.translated(visit.services.address):

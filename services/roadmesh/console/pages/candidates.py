@@ -186,4 +186,4 @@ class _Page:
 
 def _looks(vehicle: pb.PicturedVehicle) -> str:
     moment = f"at {times.duration(vehicle.offset_ms / 1000)}" if vehicle.HasField("offset_ms") else ""
-    return " · ".join(filter(None, (vehicle.label, vehicle.plate or "no plate read", moment)))
+    return " · ".join(filter(None, (vehicle.plate or "no plate read", vehicle.label, moment)))

@@ -135,7 +135,7 @@ class _Editor:
             for key in ("name", "description"):
                 field = ui.input(key.capitalize(), value=getattr(self._draft.pipeline, key)).classes(key)
                 field.props("debounce=350 autocomplete=off")
-                field.on_value_change(lambda event, key=key: change(key, event.value))  # type: ignore[misc]
+                field.on_value_change(lambda event, key=key: change(key, event.value))
 
     def _choose(self, name: str) -> None:
         self._chosen = name
@@ -156,7 +156,7 @@ class _Editor:
             draw(self._diagram, self._draft, {fault.node: ("fault", "bad") for fault in self._faults})
         self._diagram.classes("" if is_legible else "stale", remove="stale")
         self._diagram.choose(self._chosen)
-        self._source.mark([fault.line for fault in self._faults], self._draft.lines(self._chosen))
+        self._source.highlight([fault.line for fault in self._faults], self._draft.lines(self._chosen))
         if self._node_faults:
             with self._node_faults.clear():
                 for fault in self._faults:

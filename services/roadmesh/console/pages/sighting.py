@@ -87,7 +87,7 @@ class _Page:
                 color = _choice("Colour", ("", *COLORS), sighting.color)
                 label = _choice("Type", _TYPES, sighting.label)
             for kind, field in zip(NAMES, (plate, color, label), strict=False):
-                field.set_enabled(found.may_correct)
+                field.props["disable"] = not found.may_correct
                 if (first := original(found.entries, kind)) is not None:
                     field.props["hint"] = f"Originally {first}"
             if not found.may_correct:

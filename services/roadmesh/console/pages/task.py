@@ -58,7 +58,10 @@ class _Page:
         Outcome().classes("results").load(self._load)
 
     async def _fetch(self) -> pb.GetTaskResponse:
-        return await self._visit.call(self._tasks.GetTask, pb.GetTaskRequest(id=self._id), QUICK_S)
+        found: pb.GetTaskResponse = await self._visit.call(
+            self._tasks.GetTask, pb.GetTaskRequest(id=self._id), QUICK_S
+        )
+        return found
 
     async def _load(self) -> None:
         try:
@@ -164,7 +167,7 @@ class _Page:
             with tag("div", classes="sharing"):
                 for suffix, (name, *_) in _FORMATS.items():
                     export_link(name, f"/export/task?{urlencode({'id': task.id, 'format': suffix})}")
-        outcome = Outcome()
+        outcome: Outcome = Outcome()
         if task.state not in status.UNDER_WAY:
             outcome.load(read)
 

@@ -38,7 +38,7 @@ class _Tasks:
                 )
                 self._all.visible = visit.caller.user.role == ROLE_ADMIN and not visit.caller.open
                 ui.button("Start a task", icon="add", on_click=partial(start_task, visit))
-            outcome = Outcome()
+            outcome: Outcome = Outcome()
         outcome.load(self._load)
         if uploads := visit.request.query_params.getlist("upload"):
             ui.timer(0, partial(start_task, visit, uploads=uploads), once=True)
@@ -51,7 +51,7 @@ class _Tasks:
 
     async def _fetch(self) -> Sequence[pb.Task]:
         request = pb.ListTasksRequest(all=bool(self._all.value), limit=MOST_LISTED)
-        return (await self._visit.call(self._visit.services.tasks.ListTasks, request, QUICK_S)).tasks
+        return list((await self._visit.call(self._visit.services.tasks.ListTasks, request, QUICK_S)).tasks)
 
     def _show(self, tasks: Sequence[pb.Task]) -> None:
         self._list.show([(t.id, t.state, t.reason) for t in tasks], partial(paged, tasks, self._items))
