@@ -53,7 +53,7 @@ def _from_elsewhere(layers: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _patch(backgrounds: Sequence[Image], rows: int, columns: int, rng: np.random.Generator) -> Image:
-    street = backgrounds[rng.integers(len(backgrounds))]
+    street = backgrounds[int(rng.integers(len(backgrounds)))]
     side = rng.integers(80, 200)
     top, left = (rng.integers(length - side) for length in street.shape[:2])
     return np.asarray(cv2.resize(street[top : top + side, left : left + side], (columns, rows)))

@@ -67,7 +67,7 @@ def test_candidates_are_named_so_in_files_too(tmp_path, similar):
         (["missing.jpg"], "missing.jpg: No such file"),
         (["."], "Is a directory"),
         (["empty"], "empty: the file is empty"),
-        (["notes"], "notes: it is no photo, and is "),
+        (["notes"], "notes: not a photo"),
         (["id", "--vehicle", 1], "no such file"),
         (["empty", "--at", "1,2"], "--at and --time go together"),
         (["id", "--export", "route.gpx"], "only to a *.csv"),

@@ -9,6 +9,7 @@ from roadmesh.config import Config
 from roadmesh.domain.times import now_ms
 from roadmesh.feedback.service import FeedbackService
 from roadmesh.privacy.rights import erase
+from roadmesh.reid.follower import Follower
 from roadmesh.reid.heads import BASE, Head, Heads
 from roadmesh.store import journal, open_store
 from roadmesh.store.appearances import Appearances
@@ -63,6 +64,28 @@ def test_restart_and_new_version_embed_nothing_again(store, default_models):
     heads.put("foreign", replace(head, backbone="another"))
     heads.switch("v1", "foreign")
     assert ask("0") == before
+
+
+@on_sqlite
+def test_old_version_answers_while_the_new_one_is_built_and_no_write_meanwhile_is_lost(store, default_models):
+    see(store, "a", 1)
+    ask, answers = Asker(store, default_models), []
+    ask.upkeep.ready()
+    follower, heads = Follower(store.shelves, ask.features), Heads(store.shelves)
+    follower.build()
+    heads.put("v1", Head.untrained(ask.features.identity, ask.features.size))
+    heads.switch(BASE, "v1")
+
+    def meanwhile():
+        answers.append(follower.latest().version)
+        if len(answers) == 256:  # The last of the shelves has been read.
+            see(store, "b", 2)
+            ask.upkeep.ready()
+
+    assert follower.needs_building()
+    follower.build(stopped=meanwhile)
+    assert set(answers) == {BASE}
+    assert (follower.latest().version, len(follower.latest())) == ("v1", 2)
 
 
 @on_sqlite

@@ -29,9 +29,11 @@ if TYPE_CHECKING:
     from roadmesh.store import Store
     from roadmesh.v1.reid_pb2_grpc import ReidServiceStub
 
-_COLUMNS = ("candidate", "similarity", "review", "time", "camera", "plate", "plates", "label", "color")
-_COLUMNS += ("distance_m", "gap_s", "id")
-_VEHICLE_COLUMNS = ("vehicle", "label", "plate", "box", "offset_s")
+_COLUMNS = (
+    *("candidate", "similarity", "review", "time", "camera", "plate", "plates", "label", "color"),
+    *("distance_m", "gap_s", "id"),
+)
+_VEHICLE_COLUMNS = ("vehicle", "label", "color", "plate", "box", "offset_s")
 _MAX_FILE_BYTES = 64 * 2**20
 _MAIN_SUBJECT = 3
 """A photo's vehicle is its subject if it is this many times the size of any other."""
@@ -186,6 +188,7 @@ def _show_vehicles(found: Sequence[pb.PicturedVehicle], as_json: bool, crops: Pa
         {
             "vehicle": number,
             "label": one.label or None,
+            "color": one.color or None,
             "plate": one.plate or None,
             "box": [one.box.x, one.box.y, one.box.width, one.box.height] if one.HasField("box") else None,
             "offset_s": one.offset_ms / 1000 if one.HasField("offset_ms") else None,

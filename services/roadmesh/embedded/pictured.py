@@ -70,7 +70,9 @@ def _in_clip(file: bytes, config: Config, models: Models) -> Iterator[PicturedVe
         (path := Path(folder, "clip")).write_bytes(file)
         plan = plan_recordings([path], PlanOptions(camera="clip", at=(0, 0), start_ms=0))
         if plan.unreadable:
-            raise InputError(f"it is no photo, and {plan.unreadable[0].reason}")
+            raise InputError(
+                f"not a photo (JPEG, PNG, WebP, TIFF or BMP); as a clip: {plan.unreadable[0].reason}"
+            )
         ((recording,),) = plan.streams
         if recording.duration_ms > MAX_CLIP_S * 1000:
             raise InputError(
@@ -88,4 +90,5 @@ def _in_clip(file: bytes, config: Config, models: Models) -> Iterator[PicturedVe
                         plate=one.plate,
                         confidence=one.confidence,
                         offset_ms=one.offset_ms,
+                        color=one.color,
                     )

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +47,7 @@ class Gallery:
         self._slots: dict[str, int] = {}
         self._free: list[int] = []
         self._numbers: dict[str, int] = {}
-        self._columns = {
+        self._columns: dict[str, NDArray[Any]] = {
             name: np.zeros(0, kind) for name, kind in (_COLUMNS | dict.fromkeys(_SOURCES, np.int32)).items()
         }
         self._lock = threading.RLock()

@@ -16,6 +16,7 @@ from roadmesh.domain.plurals import counted
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.travel import CLOCK_SLACK_S, POSITION_SLACK_M, highest_speed_kmh
 from roadmesh.reid.features import decode_crop
+from roadmesh.reid.heads import Vectors
 from roadmesh.reid.ranking import MOST_READ, Ranking, Rules, Stay, Subject, rank
 from roadmesh.reid.upkeep import Continuous, OnDemand
 from roadmesh.rpc.messages import from_area, from_period, to_sighting
@@ -73,7 +74,7 @@ class ReidService(ReidServiceServicer):
             )
         rules = Rules(search, speed_kmh, request.limit or DEFAULT_LIMIT, request.ignore_plates)
         with self._searches.take(context):
-            features = self._upkeep.features.of_images([image])
+            features = self._features(image)
             gallery, catching_up = self._upkeep.ready()
             plated = sighting or request.vehicle
             stay = _stay(sighting, request)
@@ -83,7 +84,7 @@ class ReidService(ReidServiceServicer):
             ranking = rank(self._store, gallery, subject, rules)
         return pb.SimilarResponse(
             candidates=ranking.candidates,
-            subject=sighting and to_sighting(sighting),
+            subject=to_sighting(sighting) if sighting else None,
             dropped_too_far=ranking.too_far,
             dropped_other_plate=ranking.other_plate,
             catching_up=catching_up,
@@ -97,6 +98,14 @@ class ReidService(ReidServiceServicer):
             raise InputError("this site only counts vehicles (count_only), so it does not re-identify them")
         if self._config.reid.enabled is False:
             raise InputError("re-identification is switched off at this site (reid.enabled)")
+
+    def _features(self, image: Image) -> Vectors:
+        try:
+            return self._upkeep.features.of_images([image])
+        except InputError as error:
+            if self._config.triton and not self._config.reid.enabled:
+                raise InputError(f"with Triton, first set `reid.enabled: true`. {error}") from None
+            raise
 
     def _audit(self, request: pb.SimilarRequest) -> None:
         """Without the picture, which no erasure could find."""
@@ -121,7 +130,10 @@ def _check(request: pb.SimilarRequest) -> None:
     vehicle = request.vehicle
     if not (request.sighting_id or request.HasField("vehicle")):
         raise InputError("give a sighting, or a vehicle from a photo or a clip")
-    if max(map(len, (request.sighting_id, request.camera, vehicle.plate, vehicle.label))) > _MAX_TEXT_CHARS:
+    if (
+        max(map(len, (request.sighting_id, request.camera, vehicle.plate, vehicle.label, vehicle.color)))
+        > _MAX_TEXT_CHARS
+    ):
         raise InputError(f"an id, a camera, a plate or a type may have {_MAX_TEXT_CHARS:,} characters")
     if request.limit > MAX_LIMIT:
         raise InputError(f"the limit may be at most {MAX_LIMIT}")

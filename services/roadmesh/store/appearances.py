@@ -74,7 +74,7 @@ class Appearances:
     def progress_ms(self, settings: str) -> int | None:
         """All that was stored before then has its appearance. It is forgotten before the journal is."""
         made_with, until_ms = json.loads(self._shelves.get(_STATE, "progress") or b"[null, null]")
-        return until_ms if made_with == settings else None
+        return until_ms if made_with == settings and self.are_on() else None
 
     def note_progress(self, settings: str, until_ms: int) -> None:
         keep_s = max(_PROGRESS_KEEP_S - (now_ms() - until_ms) / 1000, 1)

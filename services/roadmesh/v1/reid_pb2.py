@@ -26,7 +26,7 @@ from roadmesh.v1 import query_pb2 as roadmesh_dot_v1_dot_query__pb2
 from roadmesh.v1 import records_pb2 as roadmesh_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16roadmesh/v1/reid.proto\x12\x0broadmesh.v1\x1a\x17roadmesh/v1/query.proto\x1a\x19roadmesh/v1/records.proto\"\x97\x01\n\x0fPicturedVehicle\x12\x0c\n\x04\x63rop\x18\x01 \x01(\x0c\x12\r\n\x05label\x18\x02 \x01(\t\x12\r\n\x05plate\x18\x03 \x01(\t\x12\x12\n\nconfidence\x18\x04 \x01(\x01\x12\x1e\n\x03\x62ox\x18\x05 \x01(\x0b\x32\x11.roadmesh.v1.Rect\x12\x16\n\toffset_ms\x18\x06 \x01(\x03H\x00\x88\x01\x01\x42\x0c\n\n_offset_ms\"#\n\x13\x46indVehiclesRequest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x0c\"F\n\x14\x46indVehiclesResponse\x12.\n\x08vehicles\x18\x01 \x03(\x0b\x32\x1c.roadmesh.v1.PicturedVehicle\"\x8b\x03\n\x0eSimilarRequest\x12\x15\n\x0bsighting_id\x18\x01 \x01(\tH\x00\x12/\n\x07vehicle\x18\x02 \x01(\x0b\x32\x1c.roadmesh.v1.PicturedVehicleH\x00\x12.\n\x04seen\x18\x03 \x01(\x0b\x32 .roadmesh.v1.SimilarRequest.Seen\x12\x1f\n\x04\x61rea\x18\x04 \x01(\x0b\x32\x11.roadmesh.v1.Area\x12#\n\x06period\x18\x05 \x01(\x0b\x32\x13.roadmesh.v1.Period\x12\x13\n\x06\x63\x61mera\x18\x06 \x01(\tH\x01\x88\x01\x01\x12\x13\n\x0bsame_camera\x18\x07 \x01(\x08\x12\x15\n\rmax_speed_kmh\x18\x08 \x01(\x01\x12\r\n\x05limit\x18\t \x01(\r\x12\x15\n\rignore_plates\x18\n \x01(\x08\x1a>\n\x04Seen\x12\x0f\n\x07time_ms\x18\x01 \x01(\x03\x12%\n\x08position\x18\x02 \x01(\x0b\x32\x13.roadmesh.v1.CornerB\t\n\x07subjectB\t\n\x07_camera\"\x93\x03\n\tCandidate\x12\'\n\x08sighting\x18\x01 \x01(\x0b\x32\x15.roadmesh.v1.Sighting\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12-\n\x06plates\x18\x03 \x01(\x0e\x32\x1d.roadmesh.v1.Candidate.Plates\x12-\n\x06review\x18\x04 \x01(\x0e\x32\x1d.roadmesh.v1.Candidate.Review\x12\x17\n\ndistance_m\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05gap_s\x18\x06 \x01(\x01H\x01\x88\x01\x01\"X\n\x06Plates\x12\x16\n\x12PLATES_UNSPECIFIED\x10\x00\x12\x0f\n\x0bPLATES_SAME\x10\x01\x12\x0f\n\x0bPLATES_NEAR\x10\x02\x12\x14\n\x10PLATES_DIFFERENT\x10\x03\"K\n\x06Review\x12\x16\n\x12REVIEW_UNSPECIFIED\x10\x00\x12\x14\n\x10REVIEW_CONFIRMED\x10\x01\x12\x13\n\x0fREVIEW_REJECTED\x10\x02\x42\r\n\x0b_distance_mB\x08\n\x06_gap_s\"\xf9\x01\n\x0fSimilarResponse\x12*\n\ncandidates\x18\x01 \x03(\x0b\x32\x16.roadmesh.v1.Candidate\x12&\n\x07subject\x18\x02 \x01(\x0b\x32\x15.roadmesh.v1.Sighting\x12\x17\n\x0f\x64ropped_too_far\x18\x03 \x01(\r\x12\x1b\n\x13\x64ropped_other_plate\x18\x04 \x01(\r\x12\x13\n\x0b\x63\x61tching_up\x18\x05 \x01(\x08\x12\r\n\x05model\x18\x06 \x01(\t\x12\'\n\x08\x63overage\x18\x07 \x01(\x0b\x32\x15.roadmesh.v1.Coverage\x12\x0f\n\x07summary\x18\x08 \x01(\t2\xa8\x01\n\x0bReidService\x12S\n\x0c\x46indVehicles\x12 .roadmesh.v1.FindVehiclesRequest\x1a!.roadmesh.v1.FindVehiclesResponse\x12\x44\n\x07Similar\x12\x1b.roadmesh.v1.SimilarRequest\x1a\x1c.roadmesh.v1.SimilarResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16roadmesh/v1/reid.proto\x12\x0broadmesh.v1\x1a\x17roadmesh/v1/query.proto\x1a\x19roadmesh/v1/records.proto\"\xa6\x01\n\x0fPicturedVehicle\x12\x0c\n\x04\x63rop\x18\x01 \x01(\x0c\x12\r\n\x05label\x18\x02 \x01(\t\x12\r\n\x05plate\x18\x03 \x01(\t\x12\x12\n\nconfidence\x18\x04 \x01(\x01\x12\x1e\n\x03\x62ox\x18\x05 \x01(\x0b\x32\x11.roadmesh.v1.Rect\x12\x16\n\toffset_ms\x18\x06 \x01(\x03H\x00\x88\x01\x01\x12\r\n\x05\x63olor\x18\x07 \x01(\tB\x0c\n\n_offset_ms\"#\n\x13\x46indVehiclesRequest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x0c\"F\n\x14\x46indVehiclesResponse\x12.\n\x08vehicles\x18\x01 \x03(\x0b\x32\x1c.roadmesh.v1.PicturedVehicle\"\x8b\x03\n\x0eSimilarRequest\x12\x15\n\x0bsighting_id\x18\x01 \x01(\tH\x00\x12/\n\x07vehicle\x18\x02 \x01(\x0b\x32\x1c.roadmesh.v1.PicturedVehicleH\x00\x12.\n\x04seen\x18\x03 \x01(\x0b\x32 .roadmesh.v1.SimilarRequest.Seen\x12\x1f\n\x04\x61rea\x18\x04 \x01(\x0b\x32\x11.roadmesh.v1.Area\x12#\n\x06period\x18\x05 \x01(\x0b\x32\x13.roadmesh.v1.Period\x12\x13\n\x06\x63\x61mera\x18\x06 \x01(\tH\x01\x88\x01\x01\x12\x13\n\x0bsame_camera\x18\x07 \x01(\x08\x12\x15\n\rmax_speed_kmh\x18\x08 \x01(\x01\x12\r\n\x05limit\x18\t \x01(\r\x12\x15\n\rignore_plates\x18\n \x01(\x08\x1a>\n\x04Seen\x12\x0f\n\x07time_ms\x18\x01 \x01(\x03\x12%\n\x08position\x18\x02 \x01(\x0b\x32\x13.roadmesh.v1.CornerB\t\n\x07subjectB\t\n\x07_camera\"\x93\x03\n\tCandidate\x12\'\n\x08sighting\x18\x01 \x01(\x0b\x32\x15.roadmesh.v1.Sighting\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12-\n\x06plates\x18\x03 \x01(\x0e\x32\x1d.roadmesh.v1.Candidate.Plates\x12-\n\x06review\x18\x04 \x01(\x0e\x32\x1d.roadmesh.v1.Candidate.Review\x12\x17\n\ndistance_m\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05gap_s\x18\x06 \x01(\x01H\x01\x88\x01\x01\"X\n\x06Plates\x12\x16\n\x12PLATES_UNSPECIFIED\x10\x00\x12\x0f\n\x0bPLATES_SAME\x10\x01\x12\x0f\n\x0bPLATES_NEAR\x10\x02\x12\x14\n\x10PLATES_DIFFERENT\x10\x03\"K\n\x06Review\x12\x16\n\x12REVIEW_UNSPECIFIED\x10\x00\x12\x14\n\x10REVIEW_CONFIRMED\x10\x01\x12\x13\n\x0fREVIEW_REJECTED\x10\x02\x42\r\n\x0b_distance_mB\x08\n\x06_gap_s\"\xf9\x01\n\x0fSimilarResponse\x12*\n\ncandidates\x18\x01 \x03(\x0b\x32\x16.roadmesh.v1.Candidate\x12&\n\x07subject\x18\x02 \x01(\x0b\x32\x15.roadmesh.v1.Sighting\x12\x17\n\x0f\x64ropped_too_far\x18\x03 \x01(\r\x12\x1b\n\x13\x64ropped_other_plate\x18\x04 \x01(\r\x12\x13\n\x0b\x63\x61tching_up\x18\x05 \x01(\x08\x12\r\n\x05model\x18\x06 \x01(\t\x12\'\n\x08\x63overage\x18\x07 \x01(\x0b\x32\x15.roadmesh.v1.Coverage\x12\x0f\n\x07summary\x18\x08 \x01(\t2\xa8\x01\n\x0bReidService\x12S\n\x0c\x46indVehicles\x12 .roadmesh.v1.FindVehiclesRequest\x1a!.roadmesh.v1.FindVehiclesResponse\x12\x44\n\x07Similar\x12\x1b.roadmesh.v1.SimilarRequest\x1a\x1c.roadmesh.v1.SimilarResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,23 +34,23 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roadmesh.v1.reid_pb2', _glo
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PICTUREDVEHICLE']._serialized_start=92
-  _globals['_PICTUREDVEHICLE']._serialized_end=243
-  _globals['_FINDVEHICLESREQUEST']._serialized_start=245
-  _globals['_FINDVEHICLESREQUEST']._serialized_end=280
-  _globals['_FINDVEHICLESRESPONSE']._serialized_start=282
-  _globals['_FINDVEHICLESRESPONSE']._serialized_end=352
-  _globals['_SIMILARREQUEST']._serialized_start=355
-  _globals['_SIMILARREQUEST']._serialized_end=750
-  _globals['_SIMILARREQUEST_SEEN']._serialized_start=666
-  _globals['_SIMILARREQUEST_SEEN']._serialized_end=728
-  _globals['_CANDIDATE']._serialized_start=753
-  _globals['_CANDIDATE']._serialized_end=1156
-  _globals['_CANDIDATE_PLATES']._serialized_start=966
-  _globals['_CANDIDATE_PLATES']._serialized_end=1054
-  _globals['_CANDIDATE_REVIEW']._serialized_start=1056
-  _globals['_CANDIDATE_REVIEW']._serialized_end=1131
-  _globals['_SIMILARRESPONSE']._serialized_start=1159
-  _globals['_SIMILARRESPONSE']._serialized_end=1408
-  _globals['_REIDSERVICE']._serialized_start=1411
-  _globals['_REIDSERVICE']._serialized_end=1579
+  _globals['_PICTUREDVEHICLE']._serialized_end=258
+  _globals['_FINDVEHICLESREQUEST']._serialized_start=260
+  _globals['_FINDVEHICLESREQUEST']._serialized_end=295
+  _globals['_FINDVEHICLESRESPONSE']._serialized_start=297
+  _globals['_FINDVEHICLESRESPONSE']._serialized_end=367
+  _globals['_SIMILARREQUEST']._serialized_start=370
+  _globals['_SIMILARREQUEST']._serialized_end=765
+  _globals['_SIMILARREQUEST_SEEN']._serialized_start=681
+  _globals['_SIMILARREQUEST_SEEN']._serialized_end=743
+  _globals['_CANDIDATE']._serialized_start=768
+  _globals['_CANDIDATE']._serialized_end=1171
+  _globals['_CANDIDATE_PLATES']._serialized_start=981
+  _globals['_CANDIDATE_PLATES']._serialized_end=1069
+  _globals['_CANDIDATE_REVIEW']._serialized_start=1071
+  _globals['_CANDIDATE_REVIEW']._serialized_end=1146
+  _globals['_SIMILARRESPONSE']._serialized_start=1174
+  _globals['_SIMILARRESPONSE']._serialized_end=1423
+  _globals['_REIDSERVICE']._serialized_start=1426
+  _globals['_REIDSERVICE']._serialized_end=1594
 # @@protoc_insertion_point(module_scope)

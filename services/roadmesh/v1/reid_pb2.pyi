@@ -10,20 +10,22 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class PicturedVehicle(_message.Message):
-    __slots__ = ("crop", "label", "plate", "confidence", "box", "offset_ms")
+    __slots__ = ("crop", "label", "plate", "confidence", "box", "offset_ms", "color")
     CROP_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     PLATE_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
     OFFSET_MS_FIELD_NUMBER: _ClassVar[int]
+    COLOR_FIELD_NUMBER: _ClassVar[int]
     crop: bytes
     label: str
     plate: str
     confidence: float
     box: _records_pb2.Rect
     offset_ms: int
-    def __init__(self, crop: _Optional[bytes] = ..., label: _Optional[str] = ..., plate: _Optional[str] = ..., confidence: _Optional[float] = ..., box: _Optional[_Union[_records_pb2.Rect, _Mapping]] = ..., offset_ms: _Optional[int] = ...) -> None: ...
+    color: str
+    def __init__(self, crop: _Optional[bytes] = ..., label: _Optional[str] = ..., plate: _Optional[str] = ..., confidence: _Optional[float] = ..., box: _Optional[_Union[_records_pb2.Rect, _Mapping]] = ..., offset_ms: _Optional[int] = ..., color: _Optional[str] = ...) -> None: ...
 
 class FindVehiclesRequest(_message.Message):
     __slots__ = ("file",)
