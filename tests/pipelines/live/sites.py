@@ -17,6 +17,7 @@ from tests.support import eventually
 
 START_MS = 1_772_366_400_000
 SECONDS, FRAMES = 12, 60
+PATIENT = {"silence_s": 600}
 SMALL = {"cameras_per_group": 2, "cameras_per_consumer": 1, "takeover_s": 5}
 
 
@@ -101,7 +102,7 @@ class Live:
 @contextmanager
 def live_site(folder, segments, services=(*PIPELINE, "worker", "query", "control"), **settings):
     with (
-        Site(folder, {"ann": "admin"}, list(services), works=True, **settings) as site,
+        Site(folder, {"ann": "admin"}, list(services), works=True, ingest=PATIENT, **settings) as site,
         Client(site.address, api_key=site.keys["ann"]) as client,
     ):
         client.register_camera("gate", at=(52.5, 13.4))

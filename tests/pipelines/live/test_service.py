@@ -9,7 +9,7 @@ from roadmesh.pipelines import publishing, subscribing
 from roadmesh.pipelines.published import fetch
 from roadmesh.v1.pipelines_pb2 import Subscription
 from tests.access.sites import HERE, USERS, Site
-from tests.pipelines.live.sites import START_MS, pipeline
+from tests.pipelines.live.sites import PATIENT, START_MS, pipeline
 from tests.rpc.servers import status
 from tests.support import eventually
 
@@ -127,7 +127,7 @@ def test_quota_refuses_one_more_and_not_a_repeat(site, monkeypatch, module, limi
 
 def test_results_go_only_to_those_who_may_see_their_source_also_while_following(tmp_path, segments):
     services = [*PIPELINE, "worker", "control"]
-    with Site(tmp_path, services=services, works=True, count_only=True) as site:
+    with Site(tmp_path, services=services, works=True, count_only=True, ingest=PATIENT) as site:
         site.dev.PublishPipeline(yaml=FOUND)
         site.ann.RegisterCamera(camera={"id": "gate", "position": HERE})
         site.eve.RegisterCamera(camera={"id": "yard", "position": HERE}, private=True)

@@ -135,9 +135,10 @@ def test_slow_plugin_holds_up_nothing_and_misses_the_video_that_had_no_room(tmp_
 
 def test_killed_worker_goes_on_with_its_state_and_doubles_nothing(tmp_path, segments, backend):
     sections = {name: section.model_dump(exclude_defaults=True) for name, section in backend.items()}
-    (config := tmp_path / "site.yaml").write_text(yaml.safe_dump({"detector": "background"} | sections))
+    light = {"detector": "background", "count_only": True}
+    (config := tmp_path / "site.yaml").write_text(yaml.safe_dump(light | sections))
     command = [*COMMAND, "serve", "worker", "--config", config, "--data", tmp_path, "--listen", "127.0.0.1:0"]
-    with live_site(tmp_path, segments, (*PIPELINE, "control"), **backend) as live:
+    with live_site(tmp_path, segments, (*PIPELINE, "control"), **light, **backend) as live:
         live.offer(TOTALS)
         with subprocess.Popen(command) as worker:
             try:
