@@ -87,7 +87,7 @@ def test_a_trajectory_is_typed_mapped_doubted_exported_and_audited(visit, consol
     loaded(page.locator(".popup img"))
     stops = page.get_by_role("list", name="Timeline").get_by_role("listitem")
     expect(stops).to_contain_text(["quay", "terrace", "basin", "tunnel"])
-    stops.last.get_by_role("button").click()
+    stops.last.get_by_role("button", name="Show on the map").click()
     expect(page.locator(".popup")).to_contain_text("tunnel")
     page.get_by_text("Only the 1 to check").click()
     expect(stops).to_have_count(1)
@@ -271,7 +271,7 @@ def test_a_cloned_plate_shows_both_crops_and_its_doubts_and_markup_stays_text(vi
     findings.get_by_role("link", name=MARKUP_PLATE).click()
     expect(heading(page)).to_have_text(MARKUP_PLATE)
     assert quote(MARKUP_PLATE, safe=":,/") in page.url
-    page.get_by_role("list", name="Timeline").get_by_role("button").nth(1).click()
+    page.get_by_role("list", name="Timeline").get_by_role("button", name="Show on the map").nth(1).click()
     expect(page.locator(".popup > *")).to_contain_text([MARKUP_PLATE, MARKUP])
     expect(page.locator(".pin.landmark span").filter(has_text="onerror")).to_have_text(MARKUP)
     expect(page.locator("img[src=x]")).to_have_count(0)
