@@ -12,6 +12,7 @@ from prometheus_client import REGISTRY
 from roadmesh.decode.stage import DecodeStage
 from roadmesh.detect.background import BackgroundDetector
 from roadmesh.mesh.placement import PIPELINE
+from roadmesh.store.pipelines.legs import LegBook
 from tests.pipelines.live.sites import COUNT, FRAMES, START_MS, TOTALS, live_site, pipeline
 from tests.support import COMMAND, eventually
 
@@ -70,18 +71,19 @@ def test_pipelines_share_nodes_and_change_while_running_without_disturbing_anoth
         live.client.pipelines.unsubscribe("brief", "gate")
         live.offer(pipeline("late", bright="{inputs: [decode]}"))
         live.offer(pipeline("moving", confident="{inputs: [detect], parameters: {at_least: 0}}"))
-        live.feed(until_s=8)
-        eventually(lambda: any(one.version == 2 for one in live.results("moving")))
+        legs = LegBook(live.site.store.shelves)
+        eventually(lambda: any(leg.version == 2 for leg in legs.of_camera("moving", "gate")))
         live.feed()
         for name in ("totals", "late", "moving", "vehicles"):
             live.await_end(name)
 
         assert_totals_are_whole(live)
-        assert before <= len(live.results("brief")) <= 40
+        assert before <= len(live.results("brief")) <= 25
         assert min(times(live.results("late"))) >= START_MS + 5000
         assert live.subscription("late").missed_frames == 0
         old, new = ([one for one in live.results("moving") if one.version == version] for version in (1, 2))
         assert times(old) == EVERY_FRAME[: len(old)]
+        assert new
         later = live.results("totals", "count")[len(old) :]
         assert times(new) == times(one for one in later for _ in range(one.value["objects"]))
         sightings = eventually(lambda: (found := list(live.client.sightings()))[1:] and found)
