@@ -65,6 +65,8 @@ def measure(crops: Crops, model: Features, splits: int) -> dict[str, Any]:
         confirmed, rejected = _verdicts(fixed[_BEFORE][training], crops.vehicle[training])
         trial = improve(features[training], confirmed, rejected, base)
         head = trial.head if trial.head and trial.result == "better" else base
+        if head is base:
+            print(f"Split {seed} was not promoted, and keeps its score from before. {trial.summary}")
         promoted, verdicts = promoted + (head is not base), verdicts + len(confirmed) + len(rejected)
         for name, vectors in (fixed | {_AFTER: head.vectors(features)}).items():
             every = scores(vectors[testing], crops.vehicle[testing])
