@@ -21,7 +21,7 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
     from roadmesh.reid.features import Features
     from roadmesh.reid.service import ReidService
     from roadmesh.reid.upkeep import Continuous
-    from roadmesh.watch.alerts.lease import Lease
+    from roadmesh.store.lease import Lease
 
     config, store = parts.config, parts.store
     upkeep = Continuous(store, config, Features(parts.models), parts.closing)

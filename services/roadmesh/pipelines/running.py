@@ -17,8 +17,8 @@ from roadmesh.pipelines.graph.logs import stored_types
 from roadmesh.pipelines.graph.merging import Graph, Step, merge
 from roadmesh.runtime.source import Source
 from roadmesh.runtime.threads import StoppedError
+from roadmesh.store.lease import Lease
 from roadmesh.store.results import DisplacedError, Results
-from roadmesh.watch.alerts.lease import Lease
 
 _POLL_S = 0.25
 _ATTEMPTS = 40

@@ -113,3 +113,5 @@ def _remains(store: Store, config: Config, key: str, erased_ms: int) -> Iterator
         )
     if config.kafka or (config.data / "spool.sqlite").exists():
         yield "Video in ingest's spool may show it, until ten minutes after that video is analysed or sent."
+    if (config.data / "relay.sqlite").exists():
+        yield f"So may video that waits for subscriptions, for up to {config.pipelines.backlog_hours:g} h."

@@ -228,7 +228,7 @@ def test_two_workers_that_want_the_same_nodes_compute_them_once(new_bench):
 
 
 def test_a_stalled_worker_that_wakes_adds_nothing_to_its_successors_work(new_bench, monkeypatch):
-    monkeypatch.setattr("roadmesh.watch.alerts.lease.LAPSE_S", 0.5)
+    monkeypatch.setattr("roadmesh.store.lease.LAPSE_S", 0.5)
     bench, released, seen = new_bench(), threading.Event(), []
     bench.detector.varies = True
     with ThreadPoolExecutor() as pool:

@@ -11,11 +11,12 @@ import trustme
 from roadmesh.access.audit import AuditLog
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.times import now_ms
+from roadmesh.store import lease
 from roadmesh.store.alerts.log import AlertLog
 from roadmesh.store.alerts.webhooks import WebhookBook
 from roadmesh.v1 import alerts_pb2 as pb
 from roadmesh.v1.stored_alerts_pb2 import StoredWebhook
-from roadmesh.watch.alerts import courier, lease, posting, signing
+from roadmesh.watch.alerts import courier, posting, signing
 from roadmesh.watch.alerts.urls import parse_url
 from tests.rpc.servers import closed_port, status
 from tests.support import eventually

@@ -11,8 +11,8 @@ from roadmesh.runtime.health import Health
 from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.store import Store
 from roadmesh.store.alerts.webhooks import WebhookBook
+from roadmesh.store.lease import Lease
 from roadmesh.watch.alerts.courier import Courier
-from roadmesh.watch.alerts.lease import Lease
 from roadmesh.watch.alerts.publisher import publish
 
 _SUBJECT = "delivering alerts"

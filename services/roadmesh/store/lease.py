@@ -8,7 +8,7 @@ from roadmesh.domain.errors import UnavailableError
 from roadmesh.store.shelves import Shelves
 
 RENEW_S, LAPSE_S = 1.5, 6.0
-_SHELF = "alerts/1/leases"
+_SHELF = "leases/1"
 
 
 class Lease:
