@@ -11,7 +11,8 @@ from roadmesh.domain.errors import InputError
 
 BENCHMARKS = (
     *("pipeline", "memory", "plates", "driveby", "detector", "tracking", "mesh", "chaos", "gpu"),
-    *("queries", "coverage", "views", "health", "standing", "sizes", "storage", "reuse", "reid", "reid_index", "tasks"),
+    *("queries", "coverage", "views", "health", "standing", "sizes", "storage"),
+    *("reuse", "reid", "reid_index", "tasks"),
 )
 
 

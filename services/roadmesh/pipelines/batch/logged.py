@@ -93,7 +93,7 @@ def _from_kafka(
     if admin.ask(lambda _, consumer: consumer.beginning_offsets([own]))[own] > output.first_offset:
         return
     assembler, empty = Assembler(), 0
-    with Cursor(admin.cluster, *own, output.first_offset) as cursor:
+    with Cursor(admin.cluster, own.topic, own.partition, output.first_offset) as cursor:
         while empty < _EMPTY_READS:
             empty = 0 if (page := cursor.read(_WAIT_S)) else empty + 1
             for message in assembler.whole(m for m in page if m.headers.get("stream") == maker.stream):

@@ -67,9 +67,7 @@ class Fault:
     line: int | None = None
 
     def __str__(self) -> str:
-        place = ", ".join(
-            filter(None, (self.line and f"line {self.line}", self.node and f"node {self.node}"))
-        )
+        place = ", ".join(f"{word} {at}" for word, at in (("line", self.line), ("node", self.node)) if at)
         return f"{place}: {self.message}" if place else self.message
 
 

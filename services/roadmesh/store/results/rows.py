@@ -23,7 +23,7 @@ ANONYMOUS: dict[str, type[Message]] = {
     "tracks": pb.TrackChangeRecord,
 }
 """The types that can hold no plate."""
-_SCHEMAS = ANONYMOUS | {SIGHTINGS: pb.SightingRecord, OBJECTS: pb.ObjectsRecord}
+_SCHEMAS: dict[str, type[Message]] = ANONYMOUS | {SIGHTINGS: pb.SightingRecord, OBJECTS: pb.ObjectsRecord}
 _ONLY_IN_SEARCHES = ("final", "amended", "corrected")
 
 
