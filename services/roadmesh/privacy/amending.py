@@ -90,7 +90,7 @@ def _remove_results(results: Results, amendment: Amendment) -> None:
     if amendment.recording:
         results.remove_recording(amendment.recording)
     elif amendment.camera:
-        results.remove_period(amendment.camera, amendment.from_ms, amendment.to_ms)
+        results.remove_period(amendment.camera, amendment.from_ms, amendment.to_ms, amendment.number)
 
 
 def _covered(store: Store, amendment: Amendment) -> Iterator[Sighting]:

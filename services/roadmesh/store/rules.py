@@ -75,6 +75,11 @@ class Rules:
         """It rises with every change, from 0."""
         return self._book.version
 
+    @property
+    def barred(self) -> frozenset[str]:
+        """The ids that `bar` was given."""
+        return self._book.barred
+
     def refresh(self) -> "Rules":
         """One small read, where nothing has changed."""
         if entries := list(self._shelves.scan(_SHELF, _key(self.version + 1))):

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from roadmesh.domain.plates import plate_key
+from roadmesh.store.results.clocks import as_taken_in
 from roadmesh.store.results.rows import ANONYMOUS, record_of
 from roadmesh.store.rules import Rules
 from roadmesh.v1 import records_pb2 as pb
-from roadmesh.v1.stored_results_pb2 import StoredChunk
+from roadmesh.v1.stored_results_pb2 import StoredChunk, StoredOutput
 
 _WORD = re.compile(r"[^\W_]+")
 _PLATE_WORDS, _LONGEST_PLATE = 4, 64
@@ -26,10 +27,12 @@ class Censor:
     periods: Sequence[tuple[int, int]] = ()
 
     @classmethod
-    def of(cls, rules: Rules, camera: str) -> "Censor":
-        removed = [(one.from_ms, one.to_ms) for one in rules.amendments(camera, None) if one.remove]
+    def of(cls, rules: Rules, head: StoredOutput) -> "Censor":
+        removals = (one for one in rules.amendments(head.camera, None) if one.remove)
         return cls(
-            lambda key, ms: (until_ms := rules.erased_ms(key)) is not None and ms <= until_ms, (), removed
+            lambda key, ms: (until_ms := rules.erased_ms(key)) is not None and ms <= until_ms,
+            rules.barred,
+            [span for one in removals for span in as_taken_in(rules, one, head.recordings)],
         )
 
     def apply(self, chunk: StoredChunk) -> int:

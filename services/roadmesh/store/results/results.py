@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterator
 
 from roadmesh.config import Config
 from roadmesh.domain.times import now_ms
+from roadmesh.store.amendments import Amendment
 from roadmesh.store.results.censoring import Censor
+from roadmesh.store.results.clocks import as_taken_in
 from roadmesh.store.results.filing import (
     CHUNK_OFFSETS,
     HEAD_SHELVES,
@@ -17,6 +19,7 @@ from roadmesh.store.results.filing import (
 from roadmesh.store.results.purging import censor_chunks, censor_states, sightings_of
 from roadmesh.store.results.rows import ANONYMOUS, SIGHTINGS, Row, values_of
 from roadmesh.store.results.writer import Writer
+from roadmesh.store.rules import Rules
 from roadmesh.store.shelves import Shelves, change
 from roadmesh.v1.stored_results_pb2 import StoredChunk, StoredOutput
 
@@ -121,19 +124,13 @@ class Results:
             if recording in head.recordings:
                 self._remove(stream, lineage, head.edition)
 
-    def remove_period(self, camera: str, from_ms: int, to_ms: int) -> None:
-        """A finished output that lies within it goes whole. Others keep their other records."""
+    def remove_period(self, camera: str, from_ms: int, to_ms: int, number: int = 0) -> None:
+        """By the clock as the amendments before that `number` have set it."""
+        rules = Rules(self.shelves).refresh()
+        removal = Amendment(number=number, camera=camera, from_ms=from_ms, to_ms=to_ms, remove=True)
         for stream, lineage, head in self._outputs():
-            if head.camera != camera or head.last_ms < from_ms or to_ms <= head.first_ms:
-                continue
-            if head.finished and from_ms <= head.first_ms and head.last_ms < to_ms:
-                self._remove(stream, lineage, head.edition)
-            else:
-                change(self.shelves, *head_place(stream, lineage), _holed)
-                folder = Folder(self.shelves, head)
-                censor_chunks(folder, Censor(periods=[(from_ms, to_ms)]), folder.chunk_at(from_ms))
-                if head.last_ms < to_ms:
-                    folder.drop_states()
+            for span in as_taken_in(rules, removal, head.recordings) if head.camera == camera else ():
+                self._cut(stream, lineage, head, *span)
 
     def naming(self, plate_key: str, sighting_ids: Collection[str] = ()) -> Iterator[Row]:
         """The rows that `erase` would take."""
@@ -155,6 +152,19 @@ class Results:
                 censor_states(folder, censor)
             count += censor_chunks(folder, censor, folder.chunk_at(None), dry_run)
         return count
+
+    def _cut(self, stream: str, lineage: str, head: StoredOutput, from_ms: int, to_ms: int) -> None:
+        """A finished output that lies within the period goes whole. Others keep their other records."""
+        if head.last_ms < from_ms or to_ms <= head.first_ms:
+            return
+        if head.finished and from_ms <= head.first_ms and head.last_ms < to_ms:
+            self._remove(stream, lineage, head.edition)
+            return
+        change(self.shelves, *head_place(stream, lineage), _holed)
+        folder = Folder(self.shelves, head)
+        censor_chunks(folder, Censor(periods=[(from_ms, to_ms)]), folder.chunk_at(from_ms))
+        if head.last_ms < to_ms:
+            folder.drop_states()
 
     def _suspects(self, plate_key: str, sighting_ids: Collection[str]) -> tuple[list[Folder], Censor]:
         heads = [head for *_, head in self._outputs() if set(head.types) - set(ANONYMOUS)]

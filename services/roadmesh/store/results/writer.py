@@ -73,7 +73,7 @@ class Writer:
         states = {(folder.states, head.state): state} if head.state else {}
         earlier = self.head.state
         self._put(chunks, states)
-        removed = Censor.of(self._rules, head.camera).periods
+        removed = Censor.of(self._rules, head).periods
         head.holed |= any(from_ms <= head.last_ms and head.first_ms < to_ms for from_ms, to_ms in removed)
         try:
             self._check_recordings()
@@ -91,7 +91,7 @@ class Writer:
         version = -1
         while version != (version := self._rules.refresh().version):
             for chunk in chunks.values() if version else ():
-                Censor.of(self._rules, self.head.camera).apply(chunk)
+                Censor.of(self._rules, self.head).apply(chunk)
             values = {place: packed(chunk) for place, chunk in chunks.items()}
             self._shelves.put_many({**values, **states}, self._keep_s)
 
