@@ -32,7 +32,7 @@ def filled(store):
 
 
 def filmed(start_ms, lineage="l", **fields):
-    return sighting("v", time_ms=start_ms + 700, offset_ms=700, lineage=lineage, **fields)
+    return sighting("v", time_ms=start_ms + 700, offset_ms=700, source="v.mp4", lineage=lineage, **fields)
 
 
 @each_store

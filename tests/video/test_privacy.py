@@ -7,16 +7,22 @@ import pytest
 from pydantic import ValidationError
 
 from roadmesh.access.audit import AuditLog
+from roadmesh.access.service import AccessService
 from roadmesh.config import Config
 from roadmesh.control.service import ControlServicer
-from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
+from roadmesh.domain.errors import DeniedError, InputError, NotFoundError, UnavailableError
 from roadmesh.privacy.retention import sweep_here, sweep_if_due
 from roadmesh.rpc.local import LocalStub, act_as_local_user
 from roadmesh.runtime.sqlite_registry import SqliteRegistry
 from roadmesh.v1 import control_pb2, privacy_pb2
-from roadmesh.v1.video_pb2 import RemoveVideoRequest
-from roadmesh.video import policy, reader, upkeep
-from tests.video.rig import Site, act_as, at, between, shown
+from roadmesh.v1.access_pb2 import SetGrantsRequest
+from roadmesh.v1.feedback_pb2 import GetPictureRequest
+from roadmesh.v1.video_pb2 import ExportCaseRequest, GetClipRequest, KeepVideoRequest, RemoveVideoRequest
+from roadmesh.video import allowance, policy, reader, upkeep
+from roadmesh.video.uploads import header_of
+from tests.feedback.rig import feedback_on
+from tests.stores import sighting
+from tests.video.rig import Site, act_as, at, between, numbered, shown
 
 DAY_MS = 86_400_000
 
@@ -151,3 +157,85 @@ def test_clips_are_audited_and_need_the_purpose_that_searches_do(site, film):
     act_as_local_user()
     with pytest.raises(DeniedError, match="purpose"):
         strict.clips(sighting_id="a")
+
+
+def test_nobody_can_take_over_what_an_admin_has_only_kept(site, film):
+    header = header_of([recording := site.keep(film)], private=True)
+    header.camera = "bobs"
+    act_as("bob")
+    with SqliteRegistry(site.config.data) as registry, pytest.raises(DeniedError, match="not yours"):
+        control = LocalStub(ControlServicer(site.store, registry, site.config))
+        control.RegisterCamera(control_pb2.RegisterCameraRequest(camera=control_pb2.Camera(id="gate")))
+    with pytest.raises(DeniedError, match="somebody else"):
+        site.video.KeepVideo(iter([KeepVideoRequest(header=header)]))
+    act_as_local_user()
+    access = LocalStub(AccessService(site.store, site.config, None))
+    access.SetGrants(SetGrantsRequest(recording=recording.id, private=True))
+    act_as("bob")
+    assert site.listed() == []
+
+
+def test_a_cameras_owner_cannot_amend_away_video_that_is_hidden_from_them(site, film):
+    act_as("ann")
+    site.see(site.keep(film), 20)
+    access = LocalStub(AccessService(site.store, site.config, None))
+    access.SetGrants(SetGrantsRequest(camera="gate", add_users=["key:bob"]))
+    act_as("key:bob")
+    site.keep(numbered(site.folder / "own.mp4", seconds=2), private=True, start_ms=at(100))
+    act_as("ann")
+    with pytest.raises(DeniedError, match="private recording"):
+        site.privacy.Amend(privacy_pb2.AmendRequest(camera="gate", period=between(0, 200), remove=True))
+    site.privacy.Amend(privacy_pb2.AmendRequest(camera="gate", period=between(0, 100), remove=True))
+
+
+def test_a_connection_of_live_video_is_hidden_and_amended_only_with_its_camera(site):
+    site.store.put([sighting(recording="connection", offset_ms=0)])
+    access = LocalStub(AccessService(site.store, site.config, None))
+    with pytest.raises(InputError, match="live video of camera 'gate'"):
+        access.SetGrants(SetGrantsRequest(recording="connection", private=True))
+    with pytest.raises(InputError, match="live video of camera 'gate'"):
+        site.privacy.Amend(privacy_pb2.AmendRequest(recording="connection", remove=True))
+    assert not access.SetGrants(SetGrantsRequest(recording="connection", private=False)).grants.private
+    assert site.store.get("a")
+
+
+def test_a_full_frame_goes_no_further_back_than_the_role_may_look(site, film):
+    site.see(site.keep(film, start_ms=(start_ms := round(time.time()) * 1000 - DAY_MS)), 2, 3600)
+    limits = {"lookback_days": {"consumer": 1 - 21 / 86_400}}
+    service = feedback_on(site.store, site.config.data, access=limits)
+    asked = GetPictureRequest(sighting_id="a", frame_ms=start_ms + 3000)
+    assert service.GetPicture(asked).jpeg
+    act_as("bob")
+    with pytest.raises(DeniedError, match="may look back"):
+        service.GetPicture(asked)
+
+
+def test_a_user_may_upload_only_so_much_in_a_day(site, film, monkeypatch):
+    site = Site(site.store, site.folder, video={"piece_s": 4, "upload_gb_per_day": 0.00025})
+    site.keep(film, camera="first"), site.keep(film, camera="second")
+    act_as("bob")
+    site.keep(film, camera="third")
+    with pytest.raises(InputError, match="upload_gb_per_day"):
+        site.keep(film)
+    assert len(site.objects()) == 35
+    monkeypatch.setattr(allowance, "now_ms", lambda: round(time.time() * 1000) + DAY_MS)
+    site.keep(film)
+    assert [one.whole for one in site.listed()] == [True] * 4
+
+
+def test_one_user_has_only_so_many_clips_and_cases_open(site, film):
+    site.see(site.keep(film), 20)
+    for start, most in (
+        (lambda: site.video.GetClip(GetClipRequest(sighting_id="a")), 8),
+        (lambda: site.cases.ExportCase(ExportCaseRequest(sighting_ids=["a"])), 4),
+    ):
+        act_as("bob")
+        calls = [start() for _ in range(most)]
+        assert all(next(call) for call in calls)
+        with pytest.raises(UnavailableError, match=f"you have {most}"):
+            next(start())
+        act_as("ann")
+        assert list(start())
+        act_as("bob")
+        calls.pop().close()
+        assert list(start())

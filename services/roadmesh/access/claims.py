@@ -44,7 +44,7 @@ class Claims:
         name = name.encode(errors="replace").decode()  # A file's name need not be text.
         if who.is_admin and not (private or name):
             return
-        if who.is_admin and not private and self._grants.get(source) is None:
+        if who.is_admin and not private and self._grants.get(source) in (None, SITE):
             return
 
         def claimed(old: Grant | None) -> Grant:
@@ -65,6 +65,11 @@ class Claims:
     def reserve(self, camera: str) -> None:
         """Keeps the name of a camera that leaves the registry, whose video may yet be indexed."""
         self._grants.change(Source("camera", camera), lambda old: old or SITE)
+
+    def hold(self, source: Source) -> None:
+        """For video that is only kept. It has no sighting by which its name would stay the site's."""
+        if self._grants.get(source) is None:
+            self._grants.change(source, lambda old: old or SITE)
 
     def show(self, camera: str, grant: Grant) -> None:
         """It is no longer only the name of a private upload."""

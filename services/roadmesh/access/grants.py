@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from roadmesh.access.caller import Caller
 from roadmesh.access.latest import Latest
 from roadmesh.domain.digest import digest
+from roadmesh.domain.errors import InputError
 from roadmesh.domain.geohash import encode
 from roadmesh.store import Store, coverage
 from roadmesh.store.keys import cell_of
@@ -148,3 +150,13 @@ def has_sightings(store: Store, source: Source) -> bool:
     if source.kind == "camera":
         return coverage.knows(store, camera=source.id) or bool(store.cells(0, _LAST_CELL, source.id))
     return store.run_of(source.id) is not None or any(True for _ in store.of_recordings([source.id]))
+
+
+def check_not_live(store: Store, recording: str, advice: str) -> None:
+    """Each connection of live video has a recording's id, but results and coverage know only its camera."""
+    if store.run_of(recording) is None:
+        for one in islice(store.of_recordings([recording]), 1):
+            if one.offset_ms is not None and not one.source:
+                raise InputError(
+                    f"{recording!r} is live video of camera {one.camera!r}, and no file; {advice}"
+                )

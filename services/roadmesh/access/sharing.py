@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from roadmesh.access.accounts import AccountBook
 from roadmesh.access.caller import CERTIFICATE_PREFIX, KEY_PREFIX, caller
 from roadmesh.access.gate import Gate
-from roadmesh.access.grants import SITE, Grant, Source, has_sightings
+from roadmesh.access.grants import SITE, Grant, Source, check_not_live, has_sightings
 from roadmesh.config import Config
 from roadmesh.domain.cameras import check_id, check_name
 from roadmesh.domain.errors import InputError, NotFoundError
@@ -33,6 +33,8 @@ class Sharing:
 
     def set(self, request: pb.SetGrantsRequest) -> pb.Grants:
         source = self._source(request)
+        if request.private and source.kind == "recording":
+            check_not_live(self._store, source.id, "make the camera private instead")
         check_known(self._book, [*request.add_users, *filter(None, [request.owner])])
 
         def edit(old: Grant | None) -> Grant:

@@ -21,18 +21,25 @@ from roadmesh.v1 import video_pb2 as pb
 from roadmesh.v1.video_pb2_grpc import CaseServiceServicer
 from roadmesh.video.moments import Around
 from roadmesh.video.subjects import around_of
+from roadmesh.watch.alerts.seats import Limits, Seats
 
 _CLOCKS_APART_MS = 86_400_000
+_CASES_AT_ONCE = Limits("exports of cases", for_one=4, for_all=8)  # Each holds clips in memory.
 _YEAR_9999_MS = 253_370_764_800_000
 
 
 class CaseService(CaseServiceServicer):
     def __init__(self, store: Store, config: Config) -> None:
         self._store, self._config, self._gate = store, config, Gate(store, config)
+        self._seats = Seats(_CASES_AT_ONCE)
 
     def ExportCase(
         self, request: pb.ExportCaseRequest, context: ServicerContext
     ) -> Iterator[pb.ExportCaseResponse]:
+        with self._seats.take(caller.get()):
+            yield from self._export(request)
+
+    def _export(self, request: pb.ExportCaseRequest) -> Iterator[pb.ExportCaseResponse]:
         from roadmesh.cases.bundle import bundle  # With FFmpeg and OpenCV, which are slow to import.
         from roadmesh.cases.exhibits import Collector
 

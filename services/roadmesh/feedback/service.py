@@ -204,9 +204,13 @@ class FeedbackService(FeedbackServiceServicer):
         if not sighting.time_ms <= frame_ms <= sighting.last_seen_ms:
             stay = f"{format_time(sighting.time_ms)} to {format_time(sighting.last_seen_ms)}"
             raise InputError(f"the frame must be from while the vehicle was in view: {stay}")
+        if (earliest_ms := self._gate.earliest_ms()) is not None and frame_ms < earliest_ms:
+            raise DeniedError(
+                f"your role may look back {self._gate.lookback_days():g} days, and that frame is older"
+            )
         from roadmesh.video.frames import frame_of  # It loads FFmpeg.
 
-        if not (frame := frame_of(self._store, self._config, sighting, frame_ms)):
+        if not (frame := frame_of(self._store, self._config, sighting, frame_ms, self._gate.hidden())):
             raise NotFoundError("no video is kept of that moment; draw the box on the crop")
         return frame
 

@@ -7,6 +7,7 @@ from grpc import ServicerContext
 
 from roadmesh.access.caller import caller
 from roadmesh.access.gate import Gate
+from roadmesh.access.grants import check_not_live
 from roadmesh.config import Config
 from roadmesh.domain.area import WORLD
 from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
@@ -26,6 +27,7 @@ from roadmesh.store.search import Search
 from roadmesh.v1 import privacy_pb2 as pb
 from roadmesh.v1.privacy_pb2_grpc import PrivacyServiceServicer
 from roadmesh.video import upkeep
+from roadmesh.video.vault import Vault
 
 _MAX_SHIFT_YEARS = 200
 _MAX_SOURCE_CHARS = 256
@@ -50,6 +52,8 @@ class PrivacyService(PrivacyServiceServicer):
         asked = _amendment(request)
         self._gate.check_manages(asked.camera, asked.recording)
         self._check_sees_all(asked)
+        if asked.recording and not request.restore:
+            check_not_live(self._store, asked.recording, "amend a period of the camera instead")
         self._audit("amend", request)
         if request.restore:
             amending.restore(self._store, self._config, asked, request.dry_run)
@@ -123,9 +127,15 @@ class PrivacyService(PrivacyServiceServicer):
 
     def _check_sees_all(self, asked: Amendment) -> None:
         hidden = self._gate.hidden().recordings
-        for one in coverage.recordings(self._store) if hidden else ():
-            overlaps = one.from_ms < asked.to_ms and asked.from_ms < one.to_ms
-            if one.id in hidden and asked.camera and asked.camera in one.cameras and overlaps:
+        if not (hidden and asked.camera):
+            return
+        analysed = (one for one in coverage.recordings(self._store) if asked.camera in one.cameras)
+        kept = Vault(self._store.shelves, self._config).tapes(asked.camera)
+        for id, from_ms, to_ms in (
+            *((one.id, one.from_ms, one.to_ms) for one in analysed),
+            *((one.recording, one.from_ms, one.to_ms) for one in kept),
+        ):
+            if id in hidden and from_ms < asked.to_ms and asked.from_ms < to_ms:
                 raise DeniedError("another user has a private recording in that period; ask an admin")
 
     def _recordings(self, allowed: Search) -> Iterator[_Recording]:

@@ -19,6 +19,10 @@ class Gathered:
         self.piece = Piece(position=position, after_ms=after_ms, reached_ms=after_ms)
         self._content, self._bytes, self._piece_ms = PieceContent(), 0, piece_s * 1000
 
+    @property
+    def size_bytes(self) -> int:
+        return self._bytes
+
     def ends_before(self, segment: SegmentRecord) -> bool:
         if not self._bytes:
             return False

@@ -1,11 +1,14 @@
 """VideoService."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from grpc import ServicerContext
 
+from roadmesh.access.caller import caller
 from roadmesh.access.gate import Gate
+from roadmesh.access.grants import Source
 from roadmesh.config import Config
 from roadmesh.domain.cameras import check_name
 from roadmesh.domain.errors import InputError, NotFoundError
@@ -18,6 +21,7 @@ from roadmesh.store.rules import check_not_removed
 from roadmesh.store.search import Search
 from roadmesh.v1 import video_pb2 as pb
 from roadmesh.v1.video_pb2_grpc import VideoServiceServicer
+from roadmesh.video.allowance import spend
 from roadmesh.video.clips import Clip, Cutter
 from roadmesh.video.listing import listed
 from roadmesh.video.moments import Around, Footage, Moment, locate
@@ -25,6 +29,7 @@ from roadmesh.video.policy import concealment, upload_ms
 from roadmesh.video.reader import Reader
 from roadmesh.video.subjects import around_of, named_alert, named_sighting
 from roadmesh.video.vault import Vault, check_room
+from roadmesh.watch.alerts.seats import Limits, Seats
 
 if TYPE_CHECKING:
     from roadmesh.video.files import VideoFile
@@ -32,6 +37,7 @@ if TYPE_CHECKING:
 _LONGEST_PERIOD_H = 6
 _LONGEST_PLAYED_MS = 300_000
 _PART_BYTES = 256 * 1024
+_CLIPS_AT_ONCE = Limits("clips", for_one=8, for_all=16)  # Each is held in memory, and may be encoded.
 
 
 class VideoService(VideoServiceServicer):
@@ -39,6 +45,7 @@ class VideoService(VideoServiceServicer):
         """A command needs no registry, since its user is an admin."""
         self._store, self._registry, self._config = store, registry, config
         self._gate, self._vault = Gate(store, config), Vault(store.shelves, config)
+        self._seats = Seats(_CLIPS_AT_ONCE)
 
     def ListVideo(
         self, request: pb.ListVideoRequest, context: ServicerContext
@@ -65,20 +72,26 @@ class VideoService(VideoServiceServicer):
                 f"no video is kept: {concealment(self._config, camera) or 'video.upload_days is 0'}"
             )
         check_room(self._config)
+        claims.hold(Source("camera", camera))
         for one in header.recordings:
             check_not_removed(self._store.shelves, one.id)
             claims.recording(one.id, one.name[:200], header.private, camera)
+            claims.hold(Source("recording", one.id))
         terms = {
             "camera": camera,
             "recordings": [one.id for one in header.recordings],
             "private": header.private,
         }
         self._gate.audit("keep_video", terms, needs_purpose=False)
-        upload = Upload(self._vault, header, keep_ms)
+        upload = Upload(self._vault, header, keep_ms, partial(spend, self._store.shelves, self._config))
         upload.take(request.segment for request in request_iterator)
         return pb.KeepVideoResponse(missing=upload.missing)
 
     def GetClip(self, request: pb.GetClipRequest, context: ServicerContext) -> Iterator[pb.GetClipResponse]:
+        with self._seats.take(caller.get()):
+            yield from self._clips(request)
+
+    def _clips(self, request: pb.GetClipRequest) -> Iterator[pb.GetClipResponse]:
         around = around_of(request)
         self._gate.audit("clip", request)
         moment, reader = self._moment(request), Reader(self._vault, self._gate.hidden())

@@ -82,8 +82,11 @@ def check_header(header: Header) -> None:
 class Upload:
     """Making it renews the files that are kept already."""
 
-    def __init__(self, vault: Vault, header: Header, keep_ms: int) -> None:
-        self._vault, self._keep_ms = vault, keep_ms
+    def __init__(
+        self, vault: Vault, header: Header, keep_ms: int, spend: Callable[[int], None] = lambda _: None
+    ) -> None:
+        """`spend` is given each piece's size before it is written, and may refuse it."""
+        self._vault, self._keep_ms, self._spend = vault, keep_ms, spend
         tapes = [
             Tape(camera=header.camera, recording=one.id, name=one.name, start_ms=one.start_ms, file=one.file)
             for one in header.recordings
@@ -116,7 +119,7 @@ class Upload:
         for position, segment in enumerate(segments):
             check_segment(segment)
             if segment.marker == END_OF_STREAM:
-                gathered.write(vault, tape, self._keep_ms)
+                self._write(tape, gathered)
                 conclude(vault, tape, gathered.piece.reached_ms)
                 if vault.pieces(tape):
                     vault.edit(tape, partial(self._renew, tape))
@@ -125,9 +128,13 @@ class Upload:
             if segment.origin.recording != tape.recording or not segment.packets:
                 raise InputError("a recording's segments should come together, and then an end of stream")
             if gathered.ends_before(segment):
-                gathered.write(vault, tape, self._keep_ms)
+                self._write(tape, gathered)
                 gathered = Gathered(position, gathered.piece.reached_ms, piece_s)
             gathered.add(segment)
+
+    def _write(self, tape: Tape, gathered: Gathered) -> None:
+        self._spend(gathered.size_bytes)
+        gathered.write(self._vault, tape, self._keep_ms)
 
     def _renew(self, new: Tape, stored: Tape) -> None:
         """One that was pushed in the same company keeps the ids under which it was analysed."""
