@@ -12,7 +12,7 @@ def checks_for(config: Config, only: Collection[str] = ()) -> list[Check]:
         from roadmesh.doctor import server
 
         return [server.check(config.server, only)]
-    from roadmesh.doctor import cameras, folders, gpu, models
+    from roadmesh.doctor import cameras, folders, gpu, models, stored
 
     checks = [folders.disk(config)]
     if config.kafka:
@@ -29,11 +29,13 @@ def checks_for(config: Config, only: Collection[str] = ()) -> list[Check]:
         from roadmesh.doctor import storage
 
         checks.append(storage.check(config.storage))
+    elif config.kafka or config.cassandra:
+        checks.append(stored.video(config))
     if config.triton:
         from roadmesh.doctor import triton
 
         checks.append(triton.check(config))
     else:
         checks.append(models.check(config))
-    checks.append(gpu.check(config))
+    checks += [stored.pipelines(config), gpu.check(config)]
     return checks if config.kafka else [*checks, cameras.in_folder(config, only)]

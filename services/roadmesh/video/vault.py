@@ -80,7 +80,9 @@ class Vault:
 
     def content(self, tape: Tape, piece: Piece) -> bytes:
         if not self._reaches(tape) or (content := self._blobs.get(self._name(tape, piece))) is None:
-            raise LostError(f"it is listed, but storage {self._blobs.name} does not have it")
+            is_apart = (self.config.kafka or self.config.cassandra) and not self.config.storage
+            advice = "; a mesh's processes need the same `storage` to share video" if is_apart else ""
+            raise LostError(f"it is listed, but storage {self._blobs.name} does not have it{advice}")
         if hashlib.sha256(content).hexdigest() != piece.sha256:
             raise LostError(f"it has been damaged or changed in storage {self._blobs.name}")
         return content
