@@ -4,12 +4,14 @@ import shutil
 
 import pytest
 
+from roadmesh.backup.manifest import HELD_VIDEO, checked, seal
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
 from roadmesh.store import open_store
 from roadmesh.v1.privacy_pb2 import CreateHoldRequest
 from tests.backup.test_backup import _as_ann, back_up, restore  # noqa: F401
 from tests.cases.test_cases import opened
+from tests.stores import sighting
 from tests.video.rig import Site, numbered
 
 
@@ -35,3 +37,15 @@ def test_held_video_is_restored(tmp_path, is_shared):
         restored, _ = opened(Site(store, tmp_path / "new", **settings("new")), hold="41")
     clip = exhibit["clips"][0]["file"]
     assert restored[clip] == members[clip]
+
+
+def test_backup_from_before_video_was_held_is_restored(tmp_path):
+    with open_store(old := Config(data=tmp_path / "old")) as store:
+        store.put([sighting()])
+    back_up(old, folder := tmp_path / "backup")
+    seal(folder, checked(folder).model_copy(update={"format": 1}))
+    assert not (folder / HELD_VIDEO).exists()
+
+    restore(folder, new := Config(data=tmp_path / "new"))
+    with open_store(new) as store:
+        assert store.get("a") == sighting()

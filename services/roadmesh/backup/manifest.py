@@ -13,7 +13,7 @@ from roadmesh.store.sqlite import schema, shelves
 
 Kind = Literal["sqlite", "cassandra", "cameras"]
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, SUMS, CAMERAS, CROPS = "backup.json", "SHA256SUMS", "cameras.jsonl", "crops.sqlite"
 STORE, SITE, VERSIONS = schema.LAYOUT.file_name, shelves.LAYOUT.file_name, "cassandra.sqlite"
 HELD_VIDEO = "held-video.sqlite"
@@ -41,7 +41,8 @@ class Manifest(_Versioned):
 
     @property
     def files(self) -> tuple[str, ...]:
-        return (MANIFEST, *_FILES[self.kind])
+        """Format 1 has no held video."""
+        return (MANIFEST, *(name for name in _FILES[self.kind] if self.format > 1 or name != HELD_VIDEO))
 
 
 def seal(folder: Path, manifest: Manifest) -> None:
@@ -78,7 +79,7 @@ def checked(folder: Path) -> Manifest:
         manifest = Manifest.model_validate_json(text)
     except ValidationError:
         raise _damaged(folder, f"{MANIFEST} cannot be read") from None
-    for name in _FILES[manifest.kind]:
+    for name in manifest.files:
         check(name)
     return manifest
 

@@ -10,7 +10,7 @@ from roadmesh.access.audit import AuditLog
 from roadmesh.access.caller import caller
 from roadmesh.backup import cameras, cluster, crops, embedded, evidence
 from roadmesh.backup.erasures import Erasures
-from roadmesh.backup.manifest import FORMAT, Kind, Manifest, seal, sync
+from roadmesh.backup.manifest import FORMAT, HELD_VIDEO, Kind, Manifest, seal, sync
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.times import format_time, now_ms
@@ -76,7 +76,8 @@ def restore(
     registry.cameras()  # An outage of Kafka should stop this before it has begun.
     with ExitStack() as restoring:
         restoring.enter_context(crops.restoring(folder, manifest, config.storage))
-        evidence.restore(folder, config)
+        if HELD_VIDEO in manifest.files:
+            evidence.restore(folder, config)
         if config.cassandra:
             restoring.enter_context(cluster.restoring(folder, config.cassandra))
         else:
