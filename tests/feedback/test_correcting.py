@@ -150,6 +150,43 @@ def test_write_that_read_before_a_correction_does_not_undo_it(
 
 
 @each_store
+@pytest.mark.parametrize("write", ["amendment", "correction"])
+def test_write_that_read_before_a_reprocessing_does_not_lose_the_sighting(
+    store, service, filled, tmp_path, monkeypatch, write
+):
+    rewrite, again = store.rewrite, [replace(one, lineage="other") for one in (MISREAD, OTHER)]
+
+    def overtaken(sightings):
+        stale = list(sightings)
+        store.put(again)
+        rewrite(stale)
+
+    monkeypatch.setattr(store, "rewrite", overtaken)
+    if write == "amendment":
+        service_on(store, tmp_path).Amend(AmendRequest(recording="r", shift_ms=5))
+    else:
+        service.correct(plate="XY 9")
+    store.finish_run(["r"], "s", "other")
+    now = store.get("a")
+    assert now and (now.plate, now.time_ms) == (("A8 123", 1005) if write == "amendment" else ("XY 9", 1000))
+
+
+@sqlite
+def test_sweep_spares_the_corrections_of_a_recording_that_is_being_processed_afresh(
+    store, service, filled, tmp_path
+):
+    for id in "ab":
+        service.correct(id, plate="XY 9")
+    store.finish_run(["r"], "", "")
+    store.begin_run(["r"], MISREAD.stream, MISREAD.lineage)
+    sweep(store, Config(data=tmp_path))
+    store.put([MISREAD])
+    store.finish_run(["r"], MISREAD.stream, MISREAD.lineage)
+    sweep(store, Config(data=tmp_path))
+    assert (route(store, "XY9"), Ledgers(store.shelves).get("b")) == (["a"], None)
+
+
+@each_store
 def test_people_correcting_at_once_are_all_recorded_and_the_last_stands(store, service, filled):
     def correct(number):
         act_as(f"user{number}")

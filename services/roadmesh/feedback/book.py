@@ -77,7 +77,12 @@ class Book:
             raise _gone(sighting)
         if (old := self._ledgers.get(sighting.id)) and not old.holds_for(sighting):
             self._ledgers.forget(sighting.id)
-        blank = Ledger(sighting=sighting.id, likeness=Likeness.of(sighting), expires_ms=kept.expires_ms)
+        blank = Ledger(
+            sighting=sighting.id,
+            recording=sighting.recording,
+            likeness=Likeness.of(sighting),
+            expires_ms=kept.expires_ms,
+        )
         if ledger := self._ledgers.edit(sighting.id, lambda old: edit(old or blank)):
             return ledger
         raise _gone(sighting)

@@ -33,6 +33,8 @@ def sweep(store: Store, config: Config) -> None:
     for ledger in ledgers.stored():
         sighting = store.get(ledger.sighting)
         is_expired = ledger.expires_ms <= now_ms()
+        if not (is_expired or sighting) and _may_come_back(store, ledger):
+            continue
         if is_expired or not sighting or (sighting.final and not ledger.holds_for(sighting)):
             ledgers.forget(ledger.sighting)
         else:
@@ -89,6 +91,15 @@ def disclosed(store: Store, key: str, sighting_ids: set[str]) -> File:
         if {ledger.sighting, one.other} & sighting_ids or key in _named(one)
     ]
     return "corrections.csv", map(str.encode, csv_lines(rows, _COLUMNS))
+
+
+def _may_come_back(store: Store, ledger: Ledger) -> bool:
+    """Processing a recording afresh begins by deleting its sightings."""
+    run = store.run_of(ledger.recording) if ledger.recording else None
+    if run is None or Rules(store.shelves).refresh().is_removed(ledger.recording):
+        return False
+    # It may have come back, and its run have finished, since it was missed.
+    return not (run.finished and run.stream) or store.get(ledger.sighting) is not None
 
 
 def _like(sighting: Sighting, ledger: Ledger | None) -> Ledger | None:

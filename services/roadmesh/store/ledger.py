@@ -76,6 +76,7 @@ class Likeness(_Stored):
 class Ledger(_Stored):
     format: Literal[1] = 1
     sighting: str
+    recording: str = ""
     likeness: Likeness
     expires_ms: int
     """The sighting's."""

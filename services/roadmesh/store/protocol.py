@@ -56,6 +56,10 @@ class Revision(NamedTuple):
     def is_behind(self, other: "Revision") -> bool:
         return self.same_run(other) and self.number < other.number
 
+    def may_rewrite(self, stored: "Revision") -> bool:
+        """A copy from an earlier run would take the new run's place, and be deleted as that finishes."""
+        return self.same_run(stored) and self.number >= stored.number
+
     def replaces(self, old: "Revision | None") -> bool:
         """Each run numbers its revisions from 1, so numbers are compared only within a run."""
         return old is None or self.number > old.number or not self.same_run(old)
@@ -106,7 +110,7 @@ class Store(Protocol):
         """Removes what these revisions replace, and keeps their runs' earlier revisions from coming back."""
 
     def rewrite(self, sightings: Iterable[Sighting]) -> None:
-        """Replaces those that it holds, unless with a later revision. Each keeps its crop and its expiry."""
+        """Replaces those held from the same run, unless with a later revision. Crops and expiries stay."""
 
     def remove(self, sighting_ids: Iterable[str]) -> None:
         """Deletes them and their crops, and leaves no note: a later `put` stores them as new."""

@@ -35,12 +35,7 @@ def retract(revisions: Sequence[Sighting], old: Version | None) -> Change | None
 
 def rewrite(sighting: Sighting, old: Version | None) -> Change | None:
     revision = Revision.of(sighting)
-    if (
-        old
-        and old.sighting
-        and old.sighting != sighting
-        and not revision.is_behind(Revision.of(old.sighting))
-    ):
+    if old and old.sighting and old.sighting != sighting and revision.may_rewrite(Revision.of(old.sighting)):
         return Change(revision, sighting.recording, sighting, KEEP_CROP, old.written_us)
     return None
 

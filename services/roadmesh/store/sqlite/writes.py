@@ -57,7 +57,7 @@ class Writes:
     def rewrite(self, sightings: Sequence[Sighting]) -> None:
         known = self._known([sighting.id for sighting in sightings])
         held = (s for s in sightings if s.id in known and known[s.id].row)
-        self._replace({s.id: s for s in held if not Revision.of(s).is_behind(known[s.id].revision)}, known)
+        self._replace({s.id: s for s in held if Revision.of(s).may_rewrite(known[s.id].revision)}, known)
 
     def retract(self, sightings: Sequence[Sighting]) -> None:
         for sighting in sightings:
