@@ -88,6 +88,8 @@ def test_pipelines_share_nodes_and_change_while_running_without_disturbing_anoth
         assert times(new) == times(one for one in later for _ in range(one.value["objects"]))
         sightings = eventually(lambda: (found := list(live.client.sightings()))[1:] and found)
         assert [one.value["plate"] for one in live.results("vehicles")] == [one.plate for one in sightings]
+        ids = {leg.stream for leg in legs.of_camera("totals", "gate")}
+        assert ids and live.site.store.get(sightings[0].id).stream not in ids, "tasks write under that id"
     assert calls["detected"] == calls["analysed"] > 0
     assert calls["sampled"] == FRAMES
     moments = REGISTRY.get_sample_value("roadmesh_stage_batch_size_sum", {"stage": "pipeline.count"})

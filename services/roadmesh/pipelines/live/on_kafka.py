@@ -6,6 +6,7 @@ from typing import Any
 
 from aiokafka import TopicPartition
 
+from roadmesh.domain.digest import digest
 from roadmesh.pipelines.live.upstream import Stream
 from roadmesh.runtime.kafka.admin import Admin
 from roadmesh.runtime.kafka.directory import INGEST, Listing
@@ -27,7 +28,7 @@ class KafkaUpstream:
         self._log.directory.follow(0.01)
         listings = self._log.directory.listings.values()
         found = (listing.records[INGEST] for listing in listings if INGEST in listing.records)
-        return [Stream(record.stream, record) for record in sorted(found, key=lambda one: one.opened_ms)]
+        return [Stream(_id_of(record), record) for record in sorted(found, key=lambda one: one.opened_ms)]
 
     def entries(self, stream: Stream, topic: Topic[Any], offset: int) -> Generator[Entry | None, None, None]:
         while not (output := self._listing(stream).output(topic.data_name)):
@@ -37,7 +38,7 @@ class KafkaUpstream:
         heard_s = time.monotonic()
         while not is_over or position < written:
             page, position = pages.read(position, _WAIT_S)
-            own = assembler.whole(m for m in page if m.headers.get("stream") == stream.id)
+            own = assembler.whole(m for m in page if m.headers.get("stream") == stream.record.stream)
             entries = [Entry(topic, m.key, m.value or b"", m.offset) for m in own]
             yield from entries
             maker = self._listing(stream).maker(topic.data_name)
@@ -58,8 +59,13 @@ class KafkaUpstream:
         """Kafka expires video by its age."""
 
     def _listing(self, stream: Stream) -> Listing:
-        return self._log.directory.listings.get(stream.id, Listing())
+        return self._log.directory.listings.get(stream.record.stream, Listing())
 
     def _end(self, topic: Topic[Any]) -> int:
         name = self._log.name_of(topic)
         return self._admin.end_offsets([name], self._log.place.partition)[name]
+
+
+def _id_of(record: StreamRecord) -> str:
+    """A task stores a kept file's outputs under ingest's id, and neither can go on from the other's."""
+    return digest("subscribed", record.stream)
