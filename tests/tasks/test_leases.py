@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from roadmesh.config import Config
-from roadmesh.domain.errors import InputError, NotFoundError
+from roadmesh.domain.errors import InputError, NotFoundError, UnavailableError
 from roadmesh.domain.times import now_ms
 from roadmesh.runtime.lag import Lag
 from roadmesh.store import tasks as records
@@ -182,6 +182,21 @@ def test_lasting_lag_slows_tasks_to_a_trickle(book, store, clock):
         paused.append(bool(brake.reason()))
         clock.now_s += 1
     assert paused[0] and 110 < sum(paused) < 126
+
+
+@on_sqlite
+def test_an_outage_of_the_store_is_no_fault_of_the_stages_that_report_their_lag(book, store, monkeypatch):
+    def down(*_):
+        raise UnavailableError("the store is down")
+
+    queue(book, "ann", 1)
+    lookout = giving_way.Lookout(store.shelves, [lambda: Lag(1, 5)], limit_s=2)
+    for call in ("get", "put"):
+        with monkeypatch.context() as patch:
+            patch.setattr(store.shelves, call, down)
+            lookout.look()
+    lookout.look()
+    assert giving_way.Brake(store.shelves).reason()
 
 
 @on_sqlite

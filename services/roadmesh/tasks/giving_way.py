@@ -3,7 +3,9 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+from roadmesh.domain.errors import UnavailableError
 from roadmesh.runtime.lag import Lag
 from roadmesh.store.shelves import Shelves
 from roadmesh.store.tasks import TaskShelves
@@ -23,6 +25,11 @@ class Lookout:
         self._rest_s, self._lapses_s = _SHORTEST_REST_S, -math.inf
 
     def look(self) -> None:
+        """An outage is no fault here: stages that need no store go on, and must stay healthy."""
+        with suppress(UnavailableError):
+            self._look()
+
+    def _look(self) -> None:
         if not (self._lags and TaskShelves(self._shelves).queue()):
             return
         if (lag_s := max(measure().seconds for measure in self._lags)) <= self._limit_s:
