@@ -181,6 +181,19 @@ def test_a_sender_of_files_waits_for_room_to_keep_them(site, film):
             spool.trim(2**62)
 
 
+def test_files_are_kept_whole_through_a_spool_that_has_no_room_for_a_piece(site, tmp_path):
+    stream = planned(*(numbered(tmp_path / f"{n}.mp4", 6, first=100 * n) for n in range(2)))
+    records, ids = list(RecordingSource(stream).read(0)), [one.id for one in stream]
+    with spool_of(site, 2 * max(record.value.ByteSize() for record in records)) as spool:
+        feed, keeper = spool.recordings("gate", ids, "c"), keeper_of(site, spool)
+        for record in records:
+            feed.add(record.value, record.offset)
+            spool.trim(2**62)
+            keeper.keep_up()
+    assert kept_packets(site) == [one for recording in stream for one in packets(recording.path)]
+    assert [one.whole for one in site.listed()] == [True, True]
+
+
 def test_near_the_disks_reserve_nothing_more_is_kept(site, film):
     short = Site(site.store, site.folder, ingest={"reserve_mb": 10**12}, **KEEPING)
     with spool_of(short) as spool:

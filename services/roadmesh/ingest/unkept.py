@@ -56,6 +56,10 @@ class Unkept:
         db.executescript(_SCHEMA)
         self._measure()
 
+    @property
+    def is_crowded(self) -> bool:
+        return bool(self.used_bytes > self._limit_bytes / 2)
+
     def is_full(self, more_bytes: int) -> bool:
         return bool(self.used_bytes and self.used_bytes + more_bytes > self._limit_bytes)
 

@@ -51,15 +51,14 @@ class Keeper:
             if self._may_fill_a_piece(waiting) or silent_s >= self._piece_s:
                 stream = self._unkept.stream(waiting.stream)
                 is_over = silent_s >= (_ABANDONED_S if stream.recordings else self._piece_s)
-                while not self._stop.is_set() and self._keep_next(stream, is_over):
+                while not self._stop.is_set() and self._keep_next(stream, is_over, waiting.last_number):
                     pass
 
     def _may_fill_a_piece(self, waiting: Waiting) -> bool:
-        return (
-            waiting.has_marker or waiting.span_ms >= self._piece_s * 1000 or waiting.size_bytes >= PIECE_BYTES
-        )
+        is_long = waiting.span_ms >= self._piece_s * 1000 or waiting.size_bytes >= PIECE_BYTES
+        return is_long or waiting.has_marker or self._unkept.is_crowded
 
-    def _keep_next(self, stream: StreamRecord, is_over: bool) -> bool:
+    def _keep_next(self, stream: StreamRecord, is_over: bool, latest: int) -> bool:
         """Whether there was a piece or a marker to take."""
         copies = self._copies(stream.stream)
         if (first := next(copies, None)) is None:
@@ -69,7 +68,9 @@ class Keeper:
             gathered, following = Gathered(first.number, first.after_ms, self._piece_s), None
             gathered.add(first.segment)
             for copy in copies:
-                if not _continues(copy, first, gathered) or gathered.ends_before(copy.segment):
+                # There may be no room for the rest of the piece. The latest stays, to show where a file ends.
+                is_cut = copy.number == latest and self._unkept.is_crowded
+                if is_cut or not _continues(copy, first, gathered) or gathered.ends_before(copy.segment):
                     following = copy
                     break
                 gathered.add(copy.segment)
