@@ -42,8 +42,9 @@ browser:
 		|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends chromium; } \
 		|| echo "The console's tests need Chromium on PATH; on Debian, run: sudo apt-get install chromium"
 
+# One process more than two cores, since many tests wait on a server.
 test: setup lint browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -26,7 +26,7 @@ def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     settings = {"detector": "background", "data": "data", "logs": {"format": "json"}}
     (config := folder / "site.yaml").write_text(yaml.safe_dump(settings))
-    services = "ingest,decode,detect,track,recognize,index,watch,query,control"
+    services = "ingest,decode,detect,track,recognize,index,watch,worker,reid,query,control"
     ports = ["--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]
     command = [*COMMAND, "serve", services, "--config", config, *ports, "--json"]
     with (

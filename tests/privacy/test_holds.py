@@ -57,7 +57,7 @@ def test_hold_grows_keeps_its_first_final_copies_and_is_released(store, service)
     service.ReleaseHold(pb.ReleaseHoldRequest(name=NAME))
     with pytest.raises(NotFoundError):
         exported(service)
-    assert (holds.Holds(store).sightings(NAME), holds.Holds(store)._crop(NAME, "a")) == ([], None)
+    assert (holds.Holds(store).sightings(NAME), holds.Holds(store).crop(NAME, "a")) == ([], None)
     assert store.crop("a") == b"crop"
 
 

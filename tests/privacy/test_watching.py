@@ -178,7 +178,7 @@ def test_hold_keeps_its_vehicles_alerts_and_first_verdicts_until_it_is_released(
     assert disclosed["holds/1/alerts.csv"] == files["alerts.csv"]
 
     service.ReleaseHold(pb.ReleaseHoldRequest(name="case"))
-    assert (Holds(store)._alerts("case"), Holds(store)._crop("case", "hit-0")) == ([], None)
+    assert (Holds(store).alerts("case"), Holds(store).crop("case", "hit-0")) == ([], None)
 
 
 def frame(*objects, **fields):

@@ -16,6 +16,7 @@ _EVERY_S = 1.0
 
 
 def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
+    """It starts the work too, with which the servicer shares the index."""
     if "reid" not in names:
         return
     from roadmesh.reid.features import Features
@@ -31,10 +32,6 @@ def servicers(parts: Parts, names: Sequence[str]) -> Iterator[object]:
         parts.repeat("making appearances", partial(upkeep.embed, Lease(store.shelves, "reid").hold), _EVERY_S)
         parts.repeat("the index of appearances", upkeep.follow, _EVERY_S)
     yield ReidService(store, config, upkeep, partial(_vehicles_in, config, parts.models))
-
-
-def start(parts: Parts, names: Sequence[str]) -> None:
-    """Its work starts with its servicer, with which it shares the index."""
 
 
 def _vehicles_in(config: "Config", models: "Models", file: bytes) -> list["PicturedVehicle"]:

@@ -128,7 +128,7 @@ def start_work(parts: Parts, names: Sequence[str]) -> None:
         registry = parts.registry
         parts.start("the registry", lambda *_: registry.change(lambda _: None))
     _start_health(parts, names)
-    for module in (video, pipelines, tasks, reid):
+    for module in (video, pipelines, tasks):
         module.start(parts, names)
     if {"index", "control"} & set(names):
         from roadmesh.privacy.retention import sweep
