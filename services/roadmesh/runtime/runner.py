@@ -48,6 +48,8 @@ class Group:
     """The least time between commits, for a group whose results do not wait for one."""
     sources: Sequence[Source] = ()
     """Further inputs that come from elsewhere than the log. They are not published."""
+    pause: Callable[[], bool] = lambda: False
+    """Every stage waits while it is true, since the queues between them hold many seconds of work."""
 
     @property
     def made(self) -> set[Topic[Any]]:
@@ -173,6 +175,9 @@ class _Chain:
 
         while True:
             item = source.get()
+            while self.group.pause():
+                if self.stop.wait(POLL_S):
+                    raise StoppedError
             if not isinstance(item, Checkpoint):
                 send(item)
                 for output in worker.feed(item):

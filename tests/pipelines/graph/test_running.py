@@ -202,20 +202,34 @@ def test_a_cancelled_run_goes_on_where_it_stopped(new_bench, faulty_plugins):
     assert [row.value["total"] for row in bench.rows(outcome, "total")] == list(accumulate(counts))
 
 
-def midway(bench, released):
-    return lambda: len(bench.source.read_offsets) > 5 and not released.is_set()
+def test_a_paused_run_leaves_the_frames_that_it_has_in_hand(bench):
+    paused, released = threading.Event(), threading.Event()
 
+    def pause_with_full_queues():
+        if not paused.is_set():
+            eventually(lambda: len(bench.source.read_offsets) > 8)
+            paused.set()
 
-def test_a_paused_run_commits_and_waits(bench):
-    released, seen = threading.Event(), []
+    bench.detector.before = pause_with_full_queues
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(bench.run, TRACKED, pause=midway(bench, released), planned=seen.append)
-        eventually(lambda: midway(bench, released)() and bench.rows(seen[0]["p0"], "decode"))
-        time.sleep(0.5)
-        read = len(bench.source.read_offsets)
+        running = pool.submit(bench.run, TRACKED, pause=lambda: paused.is_set() and not released.is_set())
+        eventually(paused.is_set)
+        time.sleep(1)
+        calls = bench.detector.calls
         released.set()
-        assert read == 6
         assert len(bench.rows(running.result()[0], "decode")) == 30
+    assert calls <= 2 * bench.detector.batch_size < bench.detector.calls / 2
+
+
+def test_a_paused_run_can_be_stopped(bench):
+    paused, stop = threading.Event(), threading.Event()
+    bench.detector.before = paused.set
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(bench.run, TRACKED, pause=paused.is_set, until=stop)
+        eventually(paused.is_set)
+        stop.set()
+        with pytest.raises(StoppedError):
+            running.result(60)
 
 
 def test_two_workers_that_want_the_same_nodes_compute_them_once(new_bench):
@@ -231,14 +245,18 @@ def test_a_stalled_worker_that_wakes_adds_nothing_to_its_successors_work(new_ben
     monkeypatch.setattr("roadmesh.store.lease.LAPSE_S", 0.5)
     bench, released, seen = new_bench(), threading.Event(), []
     bench.detector.varies = True
+
+    def is_stalled():
+        return bool(seen and not released.is_set() and bench.rows(seen[0]["p0"], "detect"))
+
     with ThreadPoolExecutor() as pool:
-        stalled = pool.submit(bench.run, FILTERED % "", pause=midway(bench, released), planned=seen.append)
-        eventually(lambda: midway(bench, released)() and bench.rows(seen[0]["p0"], "decode"))
+        stalled = pool.submit(bench.run, FILTERED % "", pause=is_stalled, planned=seen.append, checkpoint_s=0)
+        eventually(is_stalled)
         (successor,) = bench.run(FILTERED % "")
         before = bench.values(successor, "detect")
         released.set()
         (woken,) = stalled.result()
-    assert work(woken)["detect"] == "stored"
+    assert (work(successor)["detect"], work(woken)["detect"]) == ("resumed", "stored")
     assert bench.values(woken, "detect") == bench.values(woken, "filter") == before
     assert len({key for _, key, _ in before}) == len(before) > 20
 

@@ -7,7 +7,7 @@ a kill none is ahead of its inputs, and one that is ahead of its readers gives t
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -33,23 +33,6 @@ from roadmesh.store.results.writer import Keyed
 def needs_video(jobs: Sequence[Job]) -> bool:
     """The first is the decoder's."""
     return any(job.writer and (job is jobs[0] or values.FRAMES in job.step.kind.inputs) for job in jobs)
-
-
-@dataclass(frozen=True)
-class _Paused:
-    source: Source
-    pause: Callable[[], bool]
-
-    @property
-    def topic(self) -> Topic[Any]:
-        return self.source.topic
-
-    def read(self, offset: int) -> Generator[Record[Any] | None, None, None]:
-        with closing(self.source.read(offset)) as records:
-            for record in records:
-                while self.pause():
-                    yield None
-                yield record
 
 
 @dataclass(frozen=True)
@@ -104,7 +87,7 @@ class Pass:
                 source = self._resumed(video, behind)
             else:
                 source = self._stored_frames(behind)
-            group = Group("pipelines", stages, _Paused(source, pause))
+            group = Group("pipelines", stages, source, pause=pause)
             try:
                 run_groups(
                     self, Run(self.camera, self.stream, {}), [group], checkpoint_s, self._observe, until
