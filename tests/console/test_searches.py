@@ -46,6 +46,18 @@ def rgb(locator, name):
     return [int(part) for part in re.findall(r"\d+", style(locator, name))[:3]]
 
 
+def is_painted(page, selector):
+    """Whether hiding it changes the map's pixels. A shape can have a place and a colour, and not be drawn."""
+    sheet = page.locator(".atlas").first
+    shown, hidden = (
+        sheet.screenshot(
+            style=f".atlas :not({selector}) {{ visibility: hidden }} {selector} {{ visibility: {how} }}"
+        )
+        for how in ("visible", "hidden")
+    )
+    return shown != hidden
+
+
 def centre(locator):
     box = locator.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
@@ -81,6 +93,7 @@ def test_a_trajectory_is_typed_mapped_doubted_exported_and_audited(visit, consol
     (red, _, blue), (last_red, _, last_blue) = rgb(first, "backgroundColor"), rgb(last, "backgroundColor")
     assert blue > 2 * red and last_red > 2 * last_blue
     assert len(re.findall("[ML]", page.locator("path.route").get_attribute("d"))) == 4
+    assert is_painted(page, "path.route") and is_painted(page, "path.rule")
 
     page.locator(".pin.first").press("Enter")
     expect(page.locator(".popup")).to_contain_text("2026-03-02 07:05:00 NZDTquay")
@@ -216,6 +229,7 @@ def test_the_grid_is_green_below_the_mean_red_above_hatched_without_data_and_bes
     assert [red > green for red, green, _ in shades] == [False, False, True, True, True]
     lightness = [0.3 * red + 0.59 * green + 0.11 * blue for red, green, blue in shades]
     assert lightness == sorted(lightness, reverse=True)
+    assert is_painted(page, "path.cell")
     drawn = volume.locator("path.cell")
     assert [rgb(drawn.nth(index), "fill") for index in (0, 4)] == [shades[1], shades[3]]
     expect(volume.locator("path.no-data")).to_have_count(4)
