@@ -29,6 +29,7 @@ from roadmesh.v1.query_pb2_grpc import QueryServiceStub
 _SAMPLED, _WINDOWS = 100, 10
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 _REACH_DEG = 0.02  # A district, of about 4 km.
+_GRACE_S = 1  # Searches that are not sent by then, after the end, count as unsent.
 
 
 class Ask(NamedTuple):
@@ -95,7 +96,7 @@ def _ask(aim: Target, asks: Sequence[Ask], rate: float, seconds: float, clients:
         with aim.client() as client:
             while (number := next(numbers)) < _planned(rate, seconds):
                 due_s = began_s + number / rate
-                if stop.wait(due_s - time.monotonic()) or time.monotonic() > began_s + seconds + 1:
+                if stop.wait(due_s - time.monotonic()) or time.monotonic() > began_s + seconds + _GRACE_S:
                     break
                 ask = asks[number % len(asks)]
                 try:

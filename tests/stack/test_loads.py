@@ -73,6 +73,7 @@ def test_cameras_go_after_an_interruption_and_after_a_kill(site, video, monkeypa
 
 
 def test_load_asks_every_kind_and_notices_a_wrong_answer(site, monkeypatch):
+    monkeypatch.setattr(load, "_GRACE_S", 600)  # A busy machine must still send all five.
     figures = run(load, *site.aim, "--seconds", 1, "--rate", 5)
     assert (len(figures["by_kind"]), figures["wrong"], figures["failed"]) == (5, 0, 0)
     monkeypatch.setattr(site.store, "of_plate", lambda *_: iter(()))
