@@ -99,7 +99,6 @@ class _Run:
     checkpoint_s: float
     _work: dict[Step, Work] = field(default_factory=dict)
     _pass: Pass | None = None
-    _is_paused: bool = False
 
     def attempt(self, planned: Callable[[dict[str, Outcome]], None], copies: bool) -> None:
         source, wanted = self.source, self._wanted()
@@ -114,7 +113,7 @@ class _Run:
             planned(self.outcomes())
             for jobs in passes:
                 self._pass = Pass(jobs, self.results, source.camera, source.stream, self._fail, self.progress)
-                self._pass.run(source, self._pauses, self.until, self.checkpoint_s)
+                self._pass.run(source, self.pause, self.until, self.checkpoint_s)
 
     def outcomes(self) -> dict[str, Outcome]:
         graph = self.graph
@@ -149,15 +148,11 @@ class _Run:
                 self.graph.failures.setdefault(name, NodeError(node, error.reason))
         return self._wanted()
 
-    def _pauses(self) -> bool:
-        self._is_paused = self.pause()
-        return self._is_paused
-
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """It only spares work. What keeps two writers' records apart is the swap of each commit."""
         lease, over = Lease(self.results.shelves, f"results/{self.source.stream}"), threading.Event()
-        while self.until.is_set() or self._pauses() or not lease.hold():
+        while self.until.is_set() or self.pause() or not lease.hold():
             if self.until.wait(_POLL_S):
                 raise StoppedError
 
@@ -165,7 +160,7 @@ class _Run:
             while not over.wait(_POLL_S):
                 if self.until.is_set() and self._pass:
                     self._pass.interrupt()
-                if not self._is_paused:  # So that a worker with time to spare can take over.
+                if not self.pause():  # So that a worker with time to spare can take over.
                     with suppress(UnavailableError):  # The next commit reports it.
                         lease.hold()
 
