@@ -151,6 +151,7 @@ def test_a_revoked_grant_stops_a_task_and_hides_results(site, users, dev, clip, 
     done = kim.finish(kim.create({"camera": "case"})).id
     assert len(kim.rows(done)) == FRAMES
     running = kim.reaches(kim.create(secret, pipeline("gated", file=str(gate))), RUNNING).id
+    eventually(lambda: any(node.work for node in kim.get(running).nodes))  # It has found its video.
 
     site.dev.SetGrants(**source, remove_users=["kim"])
     assert "private" in kim.reaches(running, FAILED).reason
