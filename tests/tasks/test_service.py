@@ -4,11 +4,17 @@ import csv
 import io
 import json
 import time
+from contextvars import Context
 
 import pytest
 
+from roadmesh.access.caller import Caller, caller, role_named
+from roadmesh.access.gate import Gate
 from roadmesh.domain.errors import DeniedError, InputError, NotFoundError
 from roadmesh.domain.times import now_ms
+from roadmesh.store.tasks import TaskShelves
+from roadmesh.tasks.footage import Library
+from roadmesh.tasks.job import Job
 from tests.access.sites import Site, entries
 from tests.rpc.servers import add_user
 from tests.support import eventually
@@ -151,13 +157,19 @@ def test_a_revoked_grant_stops_a_task_and_hides_results(site, users, dev, clip, 
     done = kim.finish(kim.create({"camera": "case"})).id
     assert len(kim.rows(done)) == FRAMES
     running = kim.reaches(kim.create(secret, pipeline("gated", file=str(gate))), RUNNING).id
-    eventually(lambda: any(node.work for node in kim.get(running).nodes))  # It has found its video.
 
     site.dev.SetGrants(**source, remove_users=["kim"])
     assert "private" in kim.reaches(running, FAILED).reason
     for method, id in [("ListTaskResults", done), ("ExportTaskResults", done), ("RetryTask", running)]:
         with pytest.raises(DeniedError, match="private"):
             kim.call(method, id=id)
+
+    # As a worker would, whose check came just before the withdrawal.
+    as_kim, library = Context(), Library(site.store, site.config, Gate(site.store, site.config))
+    as_kim.run(caller.set, Caller("kim", role_named("developer")))
+    for id in (done, running):
+        with pytest.raises(DeniedError, match="private"):
+            as_kim.run(library.find, Job.of(TaskShelves(site.store.shelves), id))
 
 
 def test_a_consumer_runs_only_what_is_published_and_within_their_look_back(users, dev, video, clip):

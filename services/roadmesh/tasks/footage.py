@@ -10,6 +10,7 @@ from roadmesh.domain.cameras import check_id
 from roadmesh.domain.errors import DeniedError, InputError
 from roadmesh.domain.period import ALWAYS, Period
 from roadmesh.store import Store
+from roadmesh.store.search import Hidden
 from roadmesh.tasks.job import Job, Stream
 from roadmesh.v1.tasks_pb2 import TaskVideo
 from roadmesh.video.sources import KeptSource, of_period, of_recordings
@@ -55,14 +56,12 @@ class Library:
         return of_period(self._store, self._config, camera, Period(from_ms, period.to_ms), hidden)
 
     def check(self, job: Job) -> None:
-        hidden = self._gate.hidden()
-        for stream in job.streams:
-            if stream.camera in hidden.cameras or not hidden.recordings.isdisjoint(stream.recordings):
-                raise DeniedError("the task's video is private, and its owner's grant has been withdrawn")
+        _check_granted(job, self._gate.hidden())
 
     def find(self, job: Job) -> list[Footage | None]:
         """For each of its streams. A camera's oldest video keeps expiring, so what is left will do."""
         hidden = self._gate.hidden()
+        _check_granted(job, hidden)  # Or hidden video would be reported as not kept.
         if job.camera:
             sources = of_period(self._store, self._config, job.camera, Period(*job.period_ms), hidden)
         else:
@@ -91,6 +90,12 @@ def described(source: KeptSource) -> Stream:
         start_ms=source.start_ms,
         end_ms=source.end_ms,
     )
+
+
+def _check_granted(job: Job, hidden: Hidden) -> None:
+    for stream in job.streams:
+        if stream.camera in hidden.cameras or not hidden.recordings.isdisjoint(stream.recordings):
+            raise DeniedError("the task's video is private, and its owner's grant has been withdrawn")
 
 
 def _rest_of(stream: Stream, sources: Sequence[KeptSource]) -> KeptSource | None:
