@@ -1,11 +1,28 @@
 import json
-import os
+import subprocess
+import sys
 
 import pytest
 
 from roadmesh.store.sqlite import SqliteStore
 from tests.stores import HOUR_MS, sighting
 from tests.support import refusal, roadmesh, rows
+
+MODEL_LIBRARIES = (
+    *("torch", "transformers", "openvino", "onnxruntime", "onnx"),
+    *("nncf", "rapidocr", "cupy", "tritonclient"),
+)
+RUN_EACH = """
+import json, sys
+from roadmesh.cli.main import main
+
+for sys.argv[1:] in json.loads(sys.argv[1]):
+    try:
+        main()
+    except SystemExit as end:
+        assert not end.code, sys.argv
+print(*sys.modules)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -87,8 +104,19 @@ def test_bad_question_is_refused_with_its_cause(data, command, cause):
     assert cause in refusal(*command.split(), *data)
 
 
-def test_search_imports_no_model_or_video_library(data):
-    result = roadmesh("trajectory", "AB10", *data, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert "sqlite3" in imported
-    assert not imported & {"av", "cv2", "openvino", "torch", "onnxruntime", "transformers"}
+def test_help_and_searches_import_no_model_or_video_library(data):
+    commands = [
+        "trajectory AB10",
+        "count",
+        "congestion --area -34,18,-33,19 --grid 2x2",
+        "sightings",
+        "search AB1*",
+    ]
+    lines = [["--help"], *([*command.split(), *map(str, data)] for command in commands)]
+    result = subprocess.run(
+        [sys.executable, "-c", RUN_EACH, json.dumps(lines)], capture_output=True, text=True, check=True
+    )
+    *printed, modules = result.stdout.splitlines()
+    imported = {name.partition(".")[0] for name in modules.split()}
+    assert "sqlite3" in imported and sum("AB1O" in line for line in printed) >= 3
+    assert not imported & {*MODEL_LIBRARIES, "av", "cv2"}
