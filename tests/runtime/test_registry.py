@@ -1,3 +1,4 @@
+import gc
 import socket
 import sqlite3
 import time
@@ -17,6 +18,7 @@ from roadmesh.runtime.kafka.registry import KafkaRegistry
 from roadmesh.runtime.kafka.writer import Writer
 from roadmesh.runtime.placement import edited, present
 from roadmesh.runtime.sqlite_registry import SqliteRegistry
+from roadmesh.runtime.topics import SEGMENTS
 from roadmesh.v1.mesh_pb2 import CameraRecord, StreamRecord
 
 
@@ -191,6 +193,22 @@ def test_group_taken_up_while_its_topics_are_being_deleted_gets_them_back(admin,
     monkeypatch.setattr(admin, "delete_group", lambda group: (add(quick, "b", group=group), delete(group)))
     remove(slow, "a")
     assert (list(slow.cameras()), groups_with_topics(admin)) == (["b"], {"north"})
+
+
+def test_group_swept_away_half_made_by_a_starting_replica_is_made_whole(admin, closer, monkeypatch, caplog):
+    adding, starting, create = closer(KafkaRegistry(admin)), closer(KafkaRegistry(admin)), admin.create
+    sweeps = [lambda: starting.change(lambda _: None)]
+
+    def interrupted(settings, partitions):
+        if admin.streams_topic("north") in settings and sweeps:
+            sweeps.pop()()
+        create(settings, partitions)
+
+    monkeypatch.setattr(admin, "create", interrupted)
+    add(adding, "a", group="north")
+    gc.collect()
+    assert not sweeps and SEGMENTS.name(admin.domain, "north") in admin.topics()
+    assert "never retrieved" not in caplog.text
 
 
 def test_video_is_unfinished_until_index_has_ended_its_stream(admin, closer):

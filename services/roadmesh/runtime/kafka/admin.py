@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Collection, Coroutine, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
 from aiokafka import TopicPartition, errors
@@ -78,6 +78,11 @@ class Admin:
     def create_own(self, *names: str) -> None:
         settings = {name: self.retention() if name == self.alerts_topic else FOR_EVER for name in names}
         self.create(settings, partitions=1)
+
+    def is_whole(self, group: str, topics: Collection[str]) -> bool:
+        """Any one can be missing, where a replica deleted the group while another was making it."""
+        names = (topic.name(self.domain, group) for topic in ALL_TOPICS)
+        return all(name in topics for name in (*names, self.streams_topic(group)))
 
     def create_group(self, group: str) -> int:
         """Creates those of its topics that are missing, and returns its number of partitions."""

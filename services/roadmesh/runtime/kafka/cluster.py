@@ -35,6 +35,7 @@ class Cluster:
         self.name = f"Kafka at {','.join(config.servers)}"
         self._options = client_options(config)
         self._loop = asyncio.new_event_loop()
+        self._loop.set_exception_handler(_report_unless_kafkas)
         self._thread = threading.Thread(target=self._loop.run_forever, name="kafka", daemon=True)
         self._thread.start()
 
@@ -103,6 +104,12 @@ class Cluster:
             secured = self.config.tls or self.config.username
             hint = ", or it refused these TLS or SASL settings" if secured else ""
             raise UnavailableError(f"{self.name} cannot be reached{hint}") from error
+
+
+def _report_unless_kafkas(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A failed commit raises once, and leaves its error in other futures too, which asyncio would print."""
+    if not isinstance(context.get("exception"), KafkaError):
+        loop.default_exception_handler(context)
 
 
 async def _stop(client: Any) -> None:

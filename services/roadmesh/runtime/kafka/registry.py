@@ -115,7 +115,7 @@ class KafkaRegistry:
         for group in groups(stored) - groups(wanted):
             admin.delete_group(group)
         cameras = present(wanted)
-        if missing := {group for group in groups(cameras) if admin.streams_topic(group) not in topics}:
+        if missing := {group for group in groups(cameras) if not admin.is_whole(group, topics)}:
             new = cameras.keys() - present(stored).keys()
             places = {name: place_of(cameras[name]) for name in new if cameras[name].group in missing}
             self._commit(writer, changes({}, places))
