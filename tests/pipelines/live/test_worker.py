@@ -122,7 +122,8 @@ def test_plugin_that_raises_or_hangs_fails_alone_and_a_retry_loses_nothing(tmp_p
 
 
 def test_slow_plugin_holds_up_nothing_and_misses_the_video_that_had_no_room(tmp_path, segments):
-    room_mb = sum(segment.ByteSize() for segment in segments) / 2e6
+    # The second car's arrival is lost too, since the plug-in's node may have read as far as the first.
+    room_mb = sum(one.ByteSize() for one in segments if one.time_ms >= START_MS + 7500) / 1e6
     with live_site(tmp_path / "data", segments, pipelines={"backlog_mb": room_mb}) as live:
         live.offer(switched("slow", tmp_path / "on"), pipeline("quick", count=COUNT))
         live.feed()
