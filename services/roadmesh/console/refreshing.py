@@ -15,8 +15,8 @@ _T = TypeVar("_T")
 class Region(ui.element):
     """Drawing again takes the reader's focus and half-made click away, so it is done only for a change."""
 
-    def __init__(self, name: str = "div", classes: str = "stack") -> None:
-        super().__init__(name)
+    def __init__(self, classes: str = "stack") -> None:
+        super().__init__("div")
         self.classes(classes)
         self._key: Any = self
 

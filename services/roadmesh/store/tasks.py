@@ -145,14 +145,14 @@ class TaskShelves:
             if task.has_expired:
                 self.remove(task.id, lambda now: now.has_expired)
 
-    def erase_reasons(self, which: Callable[[str], bool], dry_run: bool = False) -> int:
+    def erase_reasons(self, which: Callable[[str], bool]) -> int:
         """Counts them. A plug-in's own message may hold a plate."""
 
         def erased(task: TaskRecord | None) -> TaskRecord | None:
             return task.changed(reason=_ERASED) if task and which(task.reason) else task
 
         ids = [task.id for task in self.all() if task.reason not in ("", _ERASED) and which(task.reason)]
-        for id in () if dry_run else ids:
+        for id in ids:
             self.change(id, erased)
         return len(ids)
 

@@ -156,8 +156,10 @@ def test_erasing_a_plate_takes_its_alerts_and_crops_for_good(store):
     near = alert("near", "AB 128", hits=[Hit(plate="AB123", near=True)])
     entries = [alert("read"), alert("unread", ""), total, near, alert("other", "XY 9")]
     log.append([Entry(one, [b"jpeg"]) for one in entries])
-    assert plates.erase_plate(log, "AB123", {"seen-unread"}, dry_run=True) == 4
-    assert plates.erase_plate(log, "AB123", {"seen-unread"}) == 4
+    found = list(plates.of_plate(log, "AB123", {"seen-unread"}))
+    assert len(found) == 4
+    for one in found:
+        log.erase(one)
     log.append([Entry(one, [b"jpeg"]) for one in entries])
     assert ids(read_on(log)) == ["other"]
     assert [log.crop(one, 0) for one in entries] == [None] * 4 + [b"jpeg"]

@@ -19,11 +19,3 @@ def of_plate(log: AlertLog, key: str, sighting_ids: Collection[str] = ()) -> Ite
     for alert in log.newest_first():
         if key in plates_of(alert) or any(one.sighting in sighting_ids for one in alert.objects):
             yield alert
-
-
-def erase_plate(log: AlertLog, key: str, sighting_ids: Collection[str] = (), dry_run: bool = False) -> int:
-    """Erases them whole, and counts them."""
-    found = list(of_plate(log, key, sighting_ids))
-    for alert in () if dry_run else found:
-        log.erase(alert)
-    return len(found)

@@ -99,8 +99,8 @@ class SubscriptionBook:
         failed = subscription.changed(failure=failure)
         self.change([subscription.key], lambda _, stored: failed if stored == subscription else stored)
 
-    def erase_reasons(self, which: Callable[[Failure], bool], dry_run: bool = False) -> int:
-        """Counts them. The subscriptions stay failed."""
+    def erase_reasons(self, which: Callable[[Failure], bool]) -> None:
+        """The subscriptions stay failed."""
 
         def is_chosen(one: Subscription | None) -> bool:
             return bool(one and one.failure and one.failure.reason != _ERASED and which(one.failure))
@@ -110,9 +110,8 @@ class SubscriptionBook:
                 return one.changed(failure=one.failure.model_copy(update={"reason": _ERASED}))
             return one
 
-        if (keys := [one.key for one in self.all() if is_chosen(one)]) and not dry_run:
+        if keys := [one.key for one in self.all() if is_chosen(one)]:
             self.change(keys, erased)
-        return len(keys)
 
     def forget_user(self, user: str) -> None:
         if keys := [one.key for one in self.all() if one.owner == user]:

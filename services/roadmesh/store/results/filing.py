@@ -80,8 +80,8 @@ class Folder:
         for shelf, key in places:
             self.shelves.delete(shelf, [key])
 
-    def drop_states(self, but: str = "") -> None:
-        if keys := [key for key, _ in self.shelves.scan(self.states) if key != but]:
+    def drop_states(self) -> None:
+        if keys := [key for key, _ in self.shelves.scan(self.states)]:
             self.shelves.delete(self.states, keys)
 
     def _shelf(self, number: int) -> str:

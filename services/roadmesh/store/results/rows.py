@@ -13,7 +13,6 @@ from roadmesh.domain.sighting import sighting_row
 from roadmesh.domain.times import format_time
 from roadmesh.v1 import records_pb2 as pb
 from roadmesh.v1.plugins_pb2 import ValueRecord
-from roadmesh.v1.results_pb2 import Result
 from roadmesh.v1.stored_results_pb2 import StoredChunk
 
 SIGHTINGS, OBJECTS = "sightings", "objects"
@@ -40,13 +39,6 @@ class Row:
     def as_json(self) -> dict[str, Any]:
         about = {"time": format_time(self.time_ms), "camera": self.camera, "node": self.node}
         return about | {"type": self.type, "key": self.key, "value": self.value}
-
-    def as_proto(self) -> Result:
-        result = Result(
-            camera=self.camera, time_ms=self.time_ms, node=self.node, type=self.type, key=self.key
-        )
-        result.value.update(self.value)
-        return result
 
 
 def record_of(item: StoredChunk.Item) -> Any:

@@ -37,9 +37,6 @@ class Raiser:
     def add(self, alert: Alert, crops: Crops = ()) -> None:
         self.add_all([(alert, crops)])
 
-    def has(self, alert_id: str) -> bool:
-        return self._log.get(alert_id) is not None
-
     def add_all(self, raised: Iterable[tuple[Alert, Crops]]) -> None:
         """Many cost about as much as one."""
         if not (entries := [self._stamped(*one) for one in raised]):

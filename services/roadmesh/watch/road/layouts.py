@@ -20,9 +20,8 @@ class ChangedError(InputError):
 class Layouts:
     """Any thread may call it."""
 
-    def __init__(self, shelves: Shelves, max_age_s: float = MAX_AGE_S) -> None:
+    def __init__(self, shelves: Shelves) -> None:
         self._shelves = shelves
-        self._max_age_s = max_age_s
         self._plans: dict[str, tuple[float, Plan]] = {}
 
     def get(self, camera: str) -> pb.Layout:
@@ -56,7 +55,7 @@ class Layouts:
         """For a picture of this size. Call it for each frame: the store is read only now and then."""
         read_s, plan = self._plans.get(camera, (0.0, None))
         is_of_size = plan is not None and (plan.columns, plan.rows) == (columns, rows)
-        if plan is None or not is_of_size or time.monotonic() - read_s >= self._max_age_s:
+        if plan is None or not is_of_size or time.monotonic() - read_s >= MAX_AGE_S:
             layout = self.get(camera)
             if plan is None or not is_of_size or plan.version != layout.version:
                 plan = Plan(layout, columns, rows)
