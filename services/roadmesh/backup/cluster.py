@@ -17,10 +17,11 @@ from typing import Any
 
 from roadmesh.backup import crops
 from roadmesh.backup.files import WAIT_S, opened, set_journal
-from roadmesh.backup.manifest import SITE, SUMS, VERSIONS, sha256
+from roadmesh.backup.manifest import SITE, SUMS, VERSIONS
 from roadmesh.config.cassandra import Cassandra
 from roadmesh.domain.batches import chunks
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.files import sha256_of
 from roadmesh.store.cassandra import schema
 from roadmesh.store.cassandra.changes import Change
 from roadmesh.store.cassandra.cluster import Cluster
@@ -198,4 +199,4 @@ def _write(cluster: Cluster, cql: str, rows: Iterator[Any]) -> None:
 
 
 def _mark(folder: Path) -> bytes:
-    return sha256(folder / SUMS).encode()
+    return sha256_of(folder / SUMS).encode()

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from roadmesh.backup.files import opened
-from roadmesh.backup.manifest import CROPS, SUMS, Manifest, sha256
+from roadmesh.backup.manifest import CROPS, SUMS, Manifest
 from roadmesh.config.storage import Storage
 from roadmesh.domain.batches import chunks
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.files import sha256_of
 from roadmesh.domain.plurals import counted
 from roadmesh.domain.times import now_ms
 from roadmesh.storage import Blobs
@@ -55,7 +56,7 @@ def restoring(folder: Path, manifest: Manifest, storage: Storage | None) -> Iter
             raise InputError(f"{folder} has crops from shared storage; give a --config with `storage`")
         yield
         return
-    blobs, mark = Blobs(storage), f"checks/restoring-{sha256(folder / SUMS)}"
+    blobs, mark = Blobs(storage), f"checks/restoring-{sha256_of(folder / SUMS)}"
     blobs.check()
     if blobs.get(mark) is None and next(blobs.list("crops"), None):
         raise InputError(

@@ -10,8 +10,9 @@ from filelock import FileLock, Timeout
 
 from roadmesh.backup.crops import MARK
 from roadmesh.backup.files import opened, set_journal
-from roadmesh.backup.manifest import SITE, STORE, sync
+from roadmesh.backup.manifest import SITE, STORE
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.domain.files import sync
 from roadmesh.domain.times import now_ms
 
 _NAMES = (SITE, STORE)  # The store comes last, since a folder with one counts as a site.

@@ -1,7 +1,5 @@
 """What a backup's folder holds, and checking that it is whole."""
 
-import hashlib
-import os
 import re
 from pathlib import Path
 from typing import Literal
@@ -9,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.files import sha256_of, sync
 from roadmesh.store.sqlite import schema, shelves
 
 Kind = Literal["sqlite", "cassandra", "cameras"]
@@ -48,7 +47,7 @@ class Manifest(_Versioned):
 def seal(folder: Path, manifest: Manifest) -> None:
     """Writes the manifest and the sums, and waits until all is on disk."""
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n")
-    (folder / SUMS).write_text("".join(f"{sha256(folder / name)}  {name}\n" for name in manifest.files))
+    (folder / SUMS).write_text("".join(f"{sha256_of(folder / name)}  {name}\n" for name in manifest.files))
     for path in folder.iterdir():
         if path.name in (*manifest.files, SUMS):
             path.chmod(0o600)
@@ -68,7 +67,7 @@ def checked(folder: Path) -> Manifest:
     def check(name: str) -> None:
         if not (folder / name).is_file():
             raise _damaged(folder, f"{name} is missing")
-        if sums.get(name) != sha256(folder / name):
+        if sums.get(name) != sha256_of(folder / name):
             raise _damaged(folder, f"{name} does not match {SUMS}")
 
     check(MANIFEST)
@@ -82,20 +81,6 @@ def checked(folder: Path) -> Manifest:
     for name in manifest.files:
         check(name)
     return manifest
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def sync(path: Path) -> None:
-    """A file, or a folder's list of them."""
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
 
 
 def _text(folder: Path, name: str) -> str:

@@ -10,9 +10,10 @@ from roadmesh.access.audit import AuditLog
 from roadmesh.access.caller import caller
 from roadmesh.backup import cameras, cluster, crops, embedded, evidence
 from roadmesh.backup.erasures import Erasures
-from roadmesh.backup.manifest import FORMAT, HELD_VIDEO, Kind, Manifest, seal, sync
+from roadmesh.backup.manifest import FORMAT, HELD_VIDEO, Kind, Manifest, seal
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.files import sync
 from roadmesh.domain.times import format_time, now_ms
 from roadmesh.runtime import sqlite_log
 from roadmesh.runtime.registry import Registry

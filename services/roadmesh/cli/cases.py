@@ -9,11 +9,10 @@ import typer
 
 from roadmesh.cli import options as shared
 from roadmesh.cli.connecting import connected, utf8
-from roadmesh.cli.files import save
+from roadmesh.cli.files import Out, check_new, save
 from roadmesh.cli.filters import plate_text
 from roadmesh.cli.options import settings
 from roadmesh.cli.output import emit, say
-from roadmesh.cli.rights import Out, check_new
 from roadmesh.cli.scope import From, To, period_of
 from roadmesh.cli.video import After, Before
 from roadmesh.config import Config

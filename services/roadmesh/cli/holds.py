@@ -9,11 +9,11 @@ import typer
 from roadmesh.cli import options as shared
 from roadmesh.cli.confirming import Yes, confirm
 from roadmesh.cli.connecting import utf8
+from roadmesh.cli.files import Out, check_new, save_zip
 from roadmesh.cli.filters import plate_text
 from roadmesh.cli.options import settings
 from roadmesh.cli.output import emit, say
 from roadmesh.cli.recordings import open_privacy, recording_id
-from roadmesh.cli.rights import Out, check_new, save_zip
 from roadmesh.cli.scope import AnyArea, From, To, area_of, period_of
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted

@@ -1,24 +1,16 @@
 """`roadmesh disclose` and `erase`."""
 
-import hashlib
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from roadmesh.cli import options as shared
 from roadmesh.cli.confirming import DryRun, Yes, confirm
-from roadmesh.cli.files import save
+from roadmesh.cli.files import Out, check_new, save_zip
 from roadmesh.cli.filters import Plate, plate_text
 from roadmesh.cli.options import settings
 from roadmesh.cli.output import emit, say
 from roadmesh.cli.recordings import open_privacy
-from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted
 from roadmesh.v1 import privacy_pb2 as pb
-
-Out = Annotated[Path, typer.Option("--out", metavar="FILE.zip", help="The file to make.")]
 
 
 def disclose(
@@ -62,22 +54,6 @@ def erase(
     say(f"{done} {_found(reply)}, and the plate in {entries}.")
     for remainder in reply.remains:
         say(remainder, style="yellow")
-
-
-def check_new(out: Path) -> None:
-    """Before the export is audited. An earlier one may be the only copy of its evidence."""
-    if out.exists():
-        raise InputError(f"--out: {out} exists; choose another name")
-    if not out.parent.is_dir():
-        raise InputError(f"--out: the folder {out.parent} does not exist")
-
-
-def save_zip(out: Path, parts: Iterable[bytes], as_json: bool) -> None:
-    save(out, parts)
-    with out.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    row = {"file": str(out), "bytes": out.stat().st_size, "sha256": sha256}
-    emit([row], as_json, list(row))
 
 
 def _found(reply: pb.ErasePlateResponse) -> str:

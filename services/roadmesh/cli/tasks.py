@@ -11,10 +11,9 @@ import typer
 from roadmesh.cli import options as shared
 from roadmesh.cli import planning
 from roadmesh.cli.connecting import utf8
-from roadmesh.cli.files import save
+from roadmesh.cli.files import check_new, save
 from roadmesh.cli.options import settings
 from roadmesh.cli.output import emit, say
-from roadmesh.cli.rights import check_new
 from roadmesh.cli.scope import From, To, period_of
 from roadmesh.cli.task_showing import open_tasks, print_results, print_task, print_tasks, task_row
 from roadmesh.domain.errors import InputError

@@ -14,11 +14,10 @@ from roadmesh.cli import options as shared
 from roadmesh.cli import planning
 from roadmesh.cli.confirming import DryRun, Yes, confirm
 from roadmesh.cli.connecting import connected, utf8
-from roadmesh.cli.files import save
+from roadmesh.cli.files import check_new, save
 from roadmesh.cli.options import settings
 from roadmesh.cli.output import Row, emit, say
 from roadmesh.cli.progress import VideoProgress, clock
-from roadmesh.cli.rights import check_new
 from roadmesh.cli.scope import From, To, period_of
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError

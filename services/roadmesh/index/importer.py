@@ -1,6 +1,5 @@
 """Sightings from a CSV file."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from roadmesh.domain.dates import DateEvidence, DateOrder, is_bare_date, parse_stamp
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.files import sha256_of
 from roadmesh.domain.geo import check_position
 from roadmesh.domain.labels import is_vehicle
 from roadmesh.domain.points import find_point, parse_degrees
@@ -67,9 +67,7 @@ class SightingsFile:
             self._date_order = reading.date_order or dates.order()
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        with path.open("rb") as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        self.source = Source(path.name.encode(errors="replace").decode(), sha256)
+        self.source = Source(path.name.encode(errors="replace").decode(), sha256_of(path))
 
     def import_with(self, save: Callable[[Iterable[Row], Source], Stored], reject: Reject) -> ImportReport:
         tally: Counter[str] = Counter()

@@ -16,6 +16,7 @@ from obstore.store import LocalStore, S3Store
 from roadmesh.config.storage import S3, Storage
 from roadmesh.domain.batches import chunks
 from roadmesh.domain.errors import NotFoundError, UnavailableError
+from roadmesh.domain.files import sync
 from roadmesh.storage.faults import explained, is_absent_object
 
 if TYPE_CHECKING:
@@ -52,7 +53,8 @@ class Blobs:
             store.put(name, content, chunk_size=_PART_BYTES, max_concurrency=_PARTS_AT_ONCE)
             if self._folder:  # The library leaves it in the page cache.
                 for path in (Path(name), *Path(name).parents):
-                    _sync(self._folder / path)
+                    with suppress(FileNotFoundError):  # It has just been deleted.
+                        sync(self._folder / path)
 
     def put_many(self, contents: Mapping[str, bytes | Path]) -> None:
         with ThreadPoolExecutor(_AT_ONCE) as pool:
@@ -154,12 +156,3 @@ def _bucket(config: Storage, wait_s: int) -> S3Store:
         # Its default is three minutes. Stages try again themselves, and a person wants an answer.
         retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)},
     )
-
-
-def _sync(path: Path) -> None:
-    with suppress(FileNotFoundError):  # It has just been deleted.
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

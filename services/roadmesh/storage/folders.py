@@ -1,10 +1,10 @@
 """A folder of files that is published whole, such as a prepared detector."""
 
-import hashlib
 import json
 from pathlib import Path
 
 from roadmesh.domain.errors import UnavailableError
+from roadmesh.domain.files import sha256_of
 from roadmesh.storage.blobs import Blobs
 
 _INDEX = "files.json"
@@ -12,7 +12,7 @@ _INDEX = "files.json"
 
 def publish(blobs: Blobs, prefix: str, folder: Path) -> None:
     """Files are named by their content and listed last, so that no reader gets half of each of two."""
-    sums = {path.name: _checksum(path) for path in sorted(folder.iterdir()) if path.is_file()}
+    sums = {path.name: sha256_of(path) for path in sorted(folder.iterdir()) if path.is_file()}
     sizes = dict(blobs.list(prefix)) if blobs.exists else {}
     for file, checksum in sums.items():
         if sizes.get(name := f"{prefix}/{checksum}") != (folder / file).stat().st_size:
@@ -37,11 +37,6 @@ def fetch(blobs: Blobs, prefix: str, folder: Path) -> bool:
         if (name := f"{prefix}/{checksum}") not in present:
             raise damaged
         blobs.download(name, path)
-        if _checksum(path) != checksum:
+        if sha256_of(path) != checksum:
             raise damaged
     return True
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
