@@ -114,9 +114,8 @@ class Users:
                 raise InputError(f"a user may have {MAX_KEYS} keys; revoke one first")
             for own in accounts.keys.values():
                 if own.id == who.key and own.expires_ms and not own.is_session:
-                    key.expires_ms = min(
-                        own.expires_ms, expires_ms or own.expires_ms
-                    )  # It may not renew itself.
+                    # It may not renew itself.
+                    key.expires_ms = min(own.expires_ms, expires_ms or own.expires_ms)
             accounts.keys[hash_of(secret)] = key
 
         self._change("create_key", {"key": key.id, "user": name, "note": key.note}, edit)

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import wraps
 from itertools import chain
 from pathlib import Path
@@ -127,13 +127,11 @@ def search_command(function: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@contextmanager
-def open_query(config: "Config", purpose: str) -> Iterator["QueryServiceStub"]:
+def open_query(config: "Config", purpose: str) -> AbstractContextManager["QueryServiceStub"]:
     from roadmesh.query.service import QueryService
     from roadmesh.v1.query_pb2_grpc import QueryServiceStub
 
-    with connected(config, QueryServiceStub, QueryService, purpose) as query:
-        yield query
+    return connected(config, QueryServiceStub, QueryService, purpose)
 
 
 def _save(query: "QueryServiceStub", question: str, request: Any, path: Path) -> pb.Coverage:

@@ -188,7 +188,7 @@ def open_control(config: Config, create: bool = False) -> AbstractContextManager
     from roadmesh.control.service import ControlServicer
     from roadmesh.v1.control_pb2_grpc import ControlServiceStub
 
-    return connected_with_registry(config, ControlServiceStub, ControlServicer, create)
+    return connected_with_registry(config, ControlServiceStub, ControlServicer, create=create)
 
 
 def _show(cameras: Iterable["Camera"], as_json: bool) -> None:

@@ -52,14 +52,15 @@ def connected_with_registry(
     config: Config,
     stub: Callable[["grpc.Channel"], _Stub],
     servicer: Callable[["Store", "Registry", Config], object],
-    create: bool,
+    purpose: str = "",
+    create: bool = False,
 ) -> Iterator[_Stub]:
     with ExitStack() as stack:
 
         def local(store: "Store", _: Config) -> object:
             return servicer(store, open_registry(config, stack), config)
 
-        yield stack.enter_context(connected(config, stub, local, create=create, needs_store=False))
+        yield stack.enter_context(connected(config, stub, local, purpose, create, needs_store=False))
 
 
 def open_access(
@@ -70,9 +71,11 @@ def open_access(
 
     if not with_cameras:
         return connected(config, AccessServiceStub, AccessService, purpose, create)
-    return connected_with_registry(
-        config, AccessServiceStub, lambda store, registry, _: AccessService(store, config, registry), create
-    )
+
+    def local(store: "Store", registry: "Registry", _: Config) -> object:
+        return AccessService(store, config, registry)
+
+    return connected_with_registry(config, AccessServiceStub, local, create=create)
 
 
 def utf8(value: _T) -> _T:

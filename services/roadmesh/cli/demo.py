@@ -163,13 +163,11 @@ def _show_clip(path: Path, out: Path, data: Path | None, base: Config, as_json: 
 
 
 def _route(config: Config, plate: str) -> list[Row]:
-    from roadmesh.cli.connecting import connected
+    from roadmesh.cli.asking import open_query
     from roadmesh.query.exports.tables import TABLES
-    from roadmesh.query.service import QueryService
     from roadmesh.v1.query_pb2 import TrajectoryRequest
-    from roadmesh.v1.query_pb2_grpc import QueryServiceStub
 
-    with connected(config, QueryServiceStub, QueryService, "the demo") as query:
+    with open_query(config, "the demo") as query:
         pages = query.Trajectory(TrajectoryRequest(plate=plate))
         return [dict(row) for page in pages for row in TABLES["trajectory"].rows(page)]
 

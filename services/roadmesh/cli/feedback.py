@@ -14,6 +14,7 @@ from roadmesh.cli.options import blame, settings
 from roadmesh.cli.output import emit, say
 from roadmesh.cli.scope import From, To, period_of
 from roadmesh.config import Config
+from roadmesh.domain.enums import enum_word
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.times import format_time, parse_time
 from roadmesh.rpc.messages import to_period
@@ -212,7 +213,7 @@ def _row(entry: pb.FeedbackEntry) -> dict[str, object]:
     return {
         "id": entry.id,
         "sighting": entry.sighting_id,
-        "kind": pb.FeedbackEntry.Kind.Name(entry.kind).removeprefix("KIND_").lower(),
+        "kind": enum_word(pb.FeedbackEntry.Kind, entry.kind),
         "before": entry.before or None,
         "after": entry.after or None,
         "other": entry.other_id or None,

@@ -113,4 +113,4 @@ def _monitor(config: Config) -> AbstractContextManager["MonitorServiceStub"]:
     from roadmesh.control.monitor import MonitorService
     from roadmesh.v1.monitor_pb2_grpc import MonitorServiceStub
 
-    return connected_with_registry(config, MonitorServiceStub, MonitorService, create=False)
+    return connected_with_registry(config, MonitorServiceStub, MonitorService)

@@ -12,6 +12,7 @@ from roadmesh.cli.connecting import connected, utf8
 from roadmesh.cli.options import settings
 from roadmesh.cli.output import emit, say
 from roadmesh.config import Config
+from roadmesh.domain.enums import enum_word
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted
 from roadmesh.domain.times import format_time
@@ -104,7 +105,7 @@ def show_lists(watchlists: Iterable[pb.Watchlist], as_json: bool) -> None:
         {
             "name": one.name,
             "entries": one.entries,
-            "alerts": pb.Watchlist.Alerts.Name(one.alerts).removeprefix("ALERTS_").lower(),
+            "alerts": enum_word(pb.Watchlist.Alerts, one.alerts),
             "owner": one.audience.owner or None,
             "users": list(one.audience.users) if as_json else ", ".join(one.audience.users) or None,
             "everyone": one.audience.everyone,

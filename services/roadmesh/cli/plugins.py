@@ -8,15 +8,16 @@ import typer
 
 from roadmesh.cli import options as shared
 from roadmesh.cli.confirming import Yes, confirm
-from roadmesh.cli.connecting import connected_with_registry, utf8
+from roadmesh.cli.connecting import utf8
 from roadmesh.cli.output import Row, emit, say
+from roadmesh.cli.subscriptions import open_pipelines
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.inference.foreign.description import Description, Layout
+from roadmesh.v1 import pipelines_pb2 as pb
 
 if TYPE_CHECKING:
     from roadmesh.inference.registry import Entry
-    from roadmesh.v1 import pipelines_pb2 as pb
 
 app = typer.Typer(help="Lists algorithms and models, and registers detectors.", no_args_is_help=True)
 
@@ -36,7 +37,8 @@ def list_(
     config: shared.ConfigFile = None,
 ) -> None:
     """Lists the stages and models that pipelines can use, with version and owner."""
-    registry = _registry(shared.settings(config, server, data=data))
+    with open_pipelines(shared.settings(config, server, data=data)) as service:
+        registry = service.GetRegistry(pb.GetRegistryRequest())
     stages = [_stage_row(stage) for stage in registry.stages]
     models: list[Row] = [
         {name: getattr(model, name) or None for name in _COLUMNS} | {"current": model.current}
@@ -147,16 +149,7 @@ def _for_storage(config: Config) -> Config:
     return config
 
 
-def _registry(config: Config) -> "pb.GetRegistryResponse":
-    from roadmesh.pipelines.service import PipelineService
-    from roadmesh.v1.pipelines_pb2 import GetRegistryRequest
-    from roadmesh.v1.pipelines_pb2_grpc import PipelineServiceStub
-
-    with connected_with_registry(config, PipelineServiceStub, PipelineService, create=False) as stub:
-        return stub.GetRegistry(GetRegistryRequest())
-
-
-def _stage_row(stage: "pb.RegisteredStage") -> Row:
+def _stage_row(stage: pb.RegisteredStage) -> Row:
     return {
         "kind": "stage",
         **{name: getattr(stage, name) or None for name in (*_COLUMNS[1:], "package", "fault")},

@@ -1,8 +1,8 @@
 """`roadmesh similar`."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +15,7 @@ from roadmesh.cli.files import save
 from roadmesh.cli.options import blame
 from roadmesh.cli.output import Row, emit, say
 from roadmesh.config import Config
+from roadmesh.domain.enums import enum_word
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import parse_position
 from roadmesh.domain.plurals import counted
@@ -112,8 +113,7 @@ def similar(
         _save_crops(answer, request, asking, crops)
 
 
-@contextmanager
-def _open(config: Config, purpose: str) -> Iterator["ReidServiceStub"]:
+def _open(config: Config, purpose: str) -> AbstractContextManager["ReidServiceStub"]:
     from roadmesh.v1.reid_pb2_grpc import ReidServiceStub
 
     def local(store: "Store", _: Config) -> object:
@@ -130,8 +130,7 @@ def _open(config: Config, purpose: str) -> Iterator["ReidServiceStub"]:
         models = Models(config)
         return ReidService(store, config, OnDemand(store, config, Features(models)), vehicles_in)
 
-    with connected(config, ReidServiceStub, local, purpose) as reid:
-        yield reid
+    return connected(config, ReidServiceStub, local, purpose)
 
 
 def _read(subject: str) -> bytes | None:
@@ -218,12 +217,8 @@ def _row(number: int, one: pb.Candidate, model: str) -> Row:
     return {
         "candidate": number,
         "similarity": round(one.similarity, 3),
-        "review": pb.Candidate.Review.Name(one.review).removeprefix("REVIEW_").lower()
-        if one.review
-        else None,
-        "plates": pb.Candidate.Plates.Name(one.plates).removeprefix("PLATES_").lower()
-        if one.plates
-        else None,
+        "review": enum_word(pb.Candidate.Review, one.review) if one.review else None,
+        "plates": enum_word(pb.Candidate.Plates, one.plates) if one.plates else None,
         "distance_m": round(one.distance_m) if is_placed else None,
         "gap_s": round(one.gap_s, 1) if is_placed else None,
         "model": model,

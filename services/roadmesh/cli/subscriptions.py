@@ -1,14 +1,14 @@
 """`roadmesh pipelines`: subscribing cameras, and reading the results."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from roadmesh.cli import options as shared
-from roadmesh.cli.connecting import connected, open_registry, utf8
+from roadmesh.cli.connecting import connected_with_registry, utf8
 from roadmesh.cli.options import settings
 from roadmesh.cli.output import Row, emit, printable, say
 from roadmesh.cli.scope import From, To, period_of
@@ -21,6 +21,7 @@ from roadmesh.rpc.messages import to_period
 from roadmesh.v1 import pipelines_pb2 as pb
 
 if TYPE_CHECKING:
+    from roadmesh.runtime.registry import Registry
     from roadmesh.store import Store
     from roadmesh.v1.pipelines_pb2_grpc import PipelineServiceStub
 
@@ -135,22 +136,18 @@ def results(
             emit(shown, as_json, ("time", "camera", "version", "node", "value"), empty)
 
 
-@contextmanager
 def open_pipelines(
     config: Config, purpose: str = "", create: bool = False
-) -> Iterator["PipelineServiceStub"]:
+) -> AbstractContextManager["PipelineServiceStub"]:
     from roadmesh.v1.pipelines_pb2_grpc import PipelineServiceStub
 
-    with ExitStack() as stack:
+    return connected_with_registry(config, PipelineServiceStub, _local, purpose, create)
 
-        def local(store: "Store", _: Config) -> object:
-            from roadmesh.pipelines.service import PipelineService
 
-            return PipelineService(store, open_registry(config, stack), config)
+def _local(store: "Store", registry: "Registry", config: Config) -> object:
+    from roadmesh.pipelines.service import PipelineService
 
-        yield stack.enter_context(
-            connected(config, PipelineServiceStub, local, purpose, create, needs_store=False)
-        )
+    return PipelineService(store, registry, config)
 
 
 def words(fields: object) -> str:

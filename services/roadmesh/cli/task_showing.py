@@ -11,6 +11,7 @@ from roadmesh.cli.output import SIGHTING_COLUMNS, emit, say
 from roadmesh.cli.progress import clock
 from roadmesh.config import Config
 from roadmesh.domain.batches import chunks
+from roadmesh.domain.enums import enum_word
 from roadmesh.domain.times import format_time
 from roadmesh.v1 import tasks_pb2 as pb
 
@@ -36,7 +37,7 @@ def task_row(task: pb.Task) -> dict[str, Any]:
         "pipeline": task.pipeline,
         "version": task.pipeline_version or None,
         "video": task.title,
-        "state": pb.Task.State.Name(task.state).removeprefix("STATE_").lower(),
+        "state": enum_word(pb.Task.State, task.state),
         "reason": task.reason or None,
         "failed_node": task.failed_node or None,
         "progress": round(task.done_ms / task.total_ms, 4) if task.total_ms else 0,

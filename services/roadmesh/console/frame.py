@@ -11,11 +11,12 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from nicegui import app, ui
 
+from roadmesh.access.caller import name_of
 from roadmesh.console.services import QUICK_S
 from roadmesh.console.visit import LoggedOutError, Visit
 from roadmesh.console.widgets import icon, link, sentence, tag
 from roadmesh.domain.errors import DeniedError, InputError, UnavailableError
-from roadmesh.v1.access_pb2 import ROLE_CONSUMER, Role
+from roadmesh.v1.access_pb2 import ROLE_CONSUMER
 
 STATIC = Path(__file__).with_name("static")
 STYLE = '<link rel="stylesheet" href="/static/console.css">'
@@ -64,7 +65,7 @@ def page(
                 with _frame(visit, entry):
                     if visit.caller.user.role < role:
                         ui.context.client.status_code = 403
-                        tag("p", f"This page needs the role {role_name(role)}. Ask an admin.", "card")
+                        tag("p", f"This page needs the role {name_of(role)}. Ask an admin.", "card")
                     elif inspect.isawaitable(built := build(visit)):
                         await built
             except (InputError, UnavailableError) as error:
@@ -99,10 +100,6 @@ def route(path: str, method: str = "GET") -> Callable[[Respond], Respond]:
         return respond
 
     return register
-
-
-def role_name(role: int) -> str:
-    return Role.Name(role).removeprefix("ROLE_").lower()
 
 
 def refusal(request: Request, error: Exception) -> Response:
@@ -176,7 +173,7 @@ def _user(visit: Visit) -> None:
     with tag("div", classes="who"):
         with tag("div"):
             tag("strong", "Open site" if visit.caller.open else visit.caller.user.name)
-            tag("small", "no users yet" if visit.caller.open else role_name(visit.caller.user.role))
+            tag("small", "no users yet" if visit.caller.open else name_of(visit.caller.user.role))
         if not visit.caller.open:
             with tag("form", method="post", action="/logout"):
                 ui.button("Log out").props("flat dense type=submit")

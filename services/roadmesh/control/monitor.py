@@ -10,6 +10,7 @@ from roadmesh.config import Config
 from roadmesh.control.health.disks import disks, is_full, unmeasured
 from roadmesh.control.health.findings import Finding, findings, pace
 from roadmesh.control.states import camera_states
+from roadmesh.domain.batches import chunks
 from roadmesh.domain.cameras import check_id, check_name
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.runtime.registry import Registry
@@ -35,8 +36,8 @@ class MonitorService(MonitorServiceServicer):
     ) -> Iterator[pb.ListCameraHealthResponse]:
         registered = self._gate.listed(self._registry.cameras())
         cameras = camera_states(self._store, registered, self._gate.narrow(Search()))
-        for start in range(0, len(cameras), _PAGE):
-            yield pb.ListCameraHealthResponse(cameras=cameras[start : start + _PAGE])
+        for page in chunks(cameras, _PAGE):
+            yield pb.ListCameraHealthResponse(cameras=page)
 
     def GetLatestFrame(
         self, request: pb.GetLatestFrameRequest, context: ServicerContext
@@ -74,11 +75,11 @@ class MonitorService(MonitorServiceServicer):
             site.disks_note = unmeasured(self._config)
         yield pb.GetHealthResponse(site=site)
         found = found[request.offset :][: request.limit if request.HasField("limit") else None]
-        for start in range(0, len(found), _PAGE):
+        for page in chunks(found, _PAGE):
             yield pb.GetHealthResponse(
                 cameras=[
                     pb.CameraReport(health=one.health, quality=one.quality, problems=one.problems)
-                    for one in found[start : start + _PAGE]
+                    for one in page
                 ]
             )
 

@@ -7,6 +7,7 @@ from roadmesh.config.rpc import Server
 from roadmesh.doctor import clocks, network
 from roadmesh.doctor.cameras import unknown
 from roadmesh.doctor.checks import Check, Finding, failure, ok, skipped, warning
+from roadmesh.domain.enums import enum_word
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.v1.monitor_pb2 import CameraHealth, ListCameraHealthRequest
 from roadmesh.v1.monitor_pb2_grpc import MonitorServiceStub
@@ -53,7 +54,7 @@ def _cameras(server: Server, only: Collection[str]) -> Iterator[Finding]:
     for name, camera in seen.items():
         if only and name not in only:
             continue
-        found = f"it is {CameraHealth.State.Name(camera.state).removeprefix('STATE_').lower()}"
+        found = f"it is {enum_word(CameraHealth.State, camera.state)}"
         if camera.state == CameraHealth.STATE_DOWN:
             yield failure(name, found, camera.detail)
         elif camera.state in (CameraHealth.STATE_BEHIND, CameraHealth.STATE_WAITING):

@@ -13,14 +13,12 @@ from roadmesh.evaluate.labels import Truth
 MIN_HEIGHT_PX = 25  # KITTI's rule.
 
 
-def average_precision(
-    found: Sequence[Sequence[Detection]], truths: Sequence[Truth], min_height_px: float = MIN_HEIGHT_PX
-) -> float:
+def average_precision(found: Sequence[Sequence[Detection]], truths: Sequence[Truth]) -> float:
     """Of vehicles of any type, at an IoU of 0.5. Lower boxes count neither for nor against."""
     scored: list[tuple[float, bool]] = []
     wanted = 0
     for detections, truth in zip(found, truths, strict=True):
-        unmatched = [box for box in truth.boxes if box[3] - box[1] >= min_height_px]
+        unmatched = [box for box in truth.boxes if box[3] - box[1] >= MIN_HEIGHT_PX]
         ignored = as_boxes([*truth.ignored, *(box for box in truth.boxes if box not in unmatched)])
         wanted += len(unmatched)
         for detection in sorted((d for d in detections if is_vehicle(d.label)), key=lambda d: -d.confidence):
@@ -30,7 +28,7 @@ def average_precision(
             if (overlaps > 0.5).any():
                 del unmatched[overlaps.argmax()]
                 scored.append((detection.confidence, True))
-            elif not is_excused and detection.box[3] - detection.box[1] >= min_height_px:
+            elif not is_excused and detection.box[3] - detection.box[1] >= MIN_HEIGHT_PX:
                 scored.append((detection.confidence, False))
     # Of equally confident ones the wrong come first, or a detector that is always sure would look precise.
     right = np.array([hit for _, hit in sorted(scored, key=lambda one: (-one[0], one[1]))], bool)

@@ -22,7 +22,7 @@ def ask(request: pb.CongestionRequest) -> Question:
 
 def _answer(scope: Scope, grid: Grid, with_delay: bool) -> Iterator[pb.CongestionResponse]:
     counts = queries.cell_counts(scope.store, grid, scope.search)
-    mean = int(counts.sum()) / int((counts > 0).sum()) if counts.any() else 1
+    mean = queries.mean_of(counts)
     timed = delays(scope, grid) if with_delay else {}
     places = product(enumerate(pairwise(grid.lats)), enumerate(pairwise(grid.lons)))
     for page in pages(zip(places, counts.tolist(), scope.coverage.watched_cells(grid).tolist(), strict=True)):

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roadmesh.domain.area import Area
-from roadmesh.domain.errors import InputError
 from roadmesh.domain.grid import Grid
-from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
+from roadmesh.query.question import checked_key
 from roadmesh.store.planner import oldest_first, plan
 from roadmesh.store.protocol import Count, Store
 from roadmesh.store.search import Search
@@ -36,10 +35,7 @@ def sightings(store: Store, search: Search = _EVERYTHING) -> Iterator[Sighting]:
 
 def trajectory(store: Store, plate: str, search: Search = _EVERYTHING) -> Iterator[Sighting]:
     """The sightings with this plate's key, oldest first."""
-    key = plate_key(plate)
-    if not key:
-        raise InputError(f"the plate {plate!r} has no letter or digit")
-    return store.of_plate(key, search)
+    return store.of_plate(checked_key(plate), search)
 
 
 def count(store: Store, search: Search = _EVERYTHING) -> Count:
@@ -56,7 +52,7 @@ def congestion(store: Store, search: Search, rows: int, cols: int) -> Iterator[G
     """
     grid = Grid(search.area, rows, cols)
     counts = cell_counts(store, grid, search)
-    mean = int(counts.sum()) / int(np.count_nonzero(counts)) if counts.any() else 1
+    mean = mean_of(counts)
     return (
         GridCell(row, col, vehicles, vehicles / mean, grid.area_of(row, col))
         for row, in_row in enumerate(counts.reshape(rows, cols).tolist())
@@ -72,6 +68,11 @@ def cell_counts(store: Store, grid: Grid, search: Search) -> NDArray[np.int64]:
         for facts in store.facts(plan(store, search), search)
     )
     return np.bincount(np.remainder(visits, cells, out=visits), minlength=cells)
+
+
+def mean_of(counts: NDArray[np.int64]) -> float:
+    """Of the cells that are not empty. A cell's level is its count over this."""
+    return int(counts.sum()) / int(np.count_nonzero(counts)) if counts.any() else 1
 
 
 def distinct(batches: Iterable[NDArray[np.int64]]) -> NDArray[np.int64]:

@@ -55,9 +55,8 @@ class Upload:
             self.sent = min(seconds * 1000 / self._length_ms, 1)
 
         if self.keep:
-            from roadmesh.video.uploads import (
-                send as keep_recordings,
-            )  # With the store, which is slow to load.
+            # With the store, which is slow to load.
+            from roadmesh.video.uploads import send as keep_recordings
 
             service: Any = SimpleNamespace(
                 KeepVideo=partial(visit.services.video.KeepVideo, metadata=visit.metadata)

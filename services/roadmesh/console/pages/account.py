@@ -4,6 +4,7 @@ from functools import partial
 
 from nicegui import ui
 
+from roadmesh.access.caller import name_of
 from roadmesh.console import frame, times
 from roadmesh.console.managing.dialogs import ask, confirm
 from roadmesh.console.outcome import Outcome
@@ -70,7 +71,7 @@ def build(visit: Visit) -> None:
         days = (
             f"{visit.caller.lookback_days:g} days" if visit.caller.HasField("lookback_days") else "No limit"
         )
-        figures(("User", me.name), ("Role", frame.role_name(me.role)), ("Looks back", days))
+        figures(("User", me.name), ("Role", name_of(me.role)), ("Looks back", days))
         with tag("div", classes="line"):
             ui.button("Make a key", icon="add", on_click=create)
             if me.has_password:

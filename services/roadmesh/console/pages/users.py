@@ -4,6 +4,7 @@ from functools import partial
 
 from nicegui import ui
 
+from roadmesh.access.caller import name_of
 from roadmesh.console import frame
 from roadmesh.console.managing.dialogs import ask, confirm
 from roadmesh.console.outcome import Outcome
@@ -11,7 +12,7 @@ from roadmesh.console.visit import Visit
 from roadmesh.console.widgets import row, table, tag
 from roadmesh.v1 import access_pb2 as pb
 
-_ROLES = {role: frame.role_name(role) for role in (pb.ROLE_CONSUMER, pb.ROLE_DEVELOPER, pb.ROLE_ADMIN)}
+_ROLES = {role: name_of(role) for role in (pb.ROLE_CONSUMER, pb.ROLE_DEVELOPER, pb.ROLE_ADMIN)}
 
 
 @frame.page("/users", "Users", "manage_accounts", order=90, role=pb.ROLE_ADMIN)

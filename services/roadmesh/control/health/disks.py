@@ -60,9 +60,8 @@ def _measured(store: Store, config: Config) -> Iterator[tuple[str, StoredDisk]]:
         key = name if config.kafka else role
         space = Disk(folder, config.ingest.reserve_mb).space()
         sample = _sample(folder, space.free_bytes)
-        if (
-            has_crops
-        ):  # They are too many to add up, so all that is not the log or the spool is taken for them.
+        if has_crops:
+            # They are too many to add up, so all that is not the log or the spool is taken for them.
             sample.store_bytes = space.total_bytes - space.free_bytes - sample.log_bytes - sample.spool_bytes
         stored = StoredDisk.FromString(store.shelves.get(_SHELF, key) or b"")
         if stored.disk.total_bytes != space.total_bytes:

@@ -121,9 +121,8 @@ class KafkaRegistry:
             self._commit(writer, changes({}, places))
             for group in sorted(missing):
                 admin.create_group(group)
-            return self._apply(
-                edit, writer
-            )  # A group that a crash left half made has its own partition count.
+            # A group that a crash left half made has its own partition count.
+            return self._apply(edit, writer)
         self._commit(writer, changes(stored, wanted))
         self._read(catch_up=True)
         return cameras
