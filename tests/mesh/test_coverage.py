@@ -7,8 +7,8 @@ import grpc
 from roadmesh.config import Config
 from roadmesh.ingest.plan import PlanOptions, plan_recordings
 from roadmesh.ingest.segments import RecordingSource
+from roadmesh.mesh.ingest import start_forwarder
 from roadmesh.mesh.parts import Parts
-from roadmesh.mesh.services import start_forwarder
 from roadmesh.store.alerts.log import AlertLog
 from roadmesh.v1 import monitor_pb2 as pb
 from roadmesh.v1.mesh_pb2 import CameraRecord

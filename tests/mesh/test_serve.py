@@ -15,9 +15,9 @@ from roadmesh.domain.plates import plate_key
 from roadmesh.domain.times import parse_time
 from roadmesh.ingest.plan import PlanOptions, plan_recordings
 from roadmesh.ingest.segments import RecordingSource
+from roadmesh.mesh.ingest import start_forwarder
 from roadmesh.mesh.parts import Parts
 from roadmesh.mesh.placement import fused, parse_services
-from roadmesh.mesh.services import start_forwarder
 from roadmesh.v1.records_pb2 import SegmentRecord
 from tests.rpc.servers import KEY
 from tests.scenes import BLUE, GREEN, film, passing

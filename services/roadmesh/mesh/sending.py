@@ -11,9 +11,10 @@ from roadmesh.config import Config
 from roadmesh.ingest.recording import Recording
 from roadmesh.ingest.segments import RecordingSource
 from roadmesh.ingest.spool import SpoolFullError
+from roadmesh.mesh.ingest import start_forwarder
 from roadmesh.mesh.parts import Parts
 from roadmesh.mesh.placement import VISION
-from roadmesh.mesh.services import load_models, start_forwarder, start_stages
+from roadmesh.mesh.stages import load_models, start_stages
 from roadmesh.push.recordings import content_of, send_recordings
 from roadmesh.query.remote import RemoteQueries
 from roadmesh.runtime.kafka.directory import Directory, Listing, Place

@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
 from roadmesh.mesh.parts import Parts
-from roadmesh.mesh.services import load_models, servicers, start_work
+from roadmesh.mesh.services import servicers, start_work
+from roadmesh.mesh.stages import load_models
 from roadmesh.rpc.probes import Probes
 from roadmesh.rpc.scraping import serving_metrics
 from roadmesh.rpc.server import Server
