@@ -1,53 +1,31 @@
 """Segments on disk, from when they arrive until the log has them or the pipeline is done with them."""
 
 import math
-import sqlite3
 import threading
 import time
 import uuid
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from filelock import FileLock, Timeout
 from prometheus_client import Counter
 
 from roadmesh.domain.digest import digest
-from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.domain.errors import UnavailableError
+from roadmesh.ingest.spool_file import SpoolFile
 from roadmesh.ingest.unkept import Copy, Unkept
 from roadmesh.runtime.disk import Disk
 from roadmesh.runtime.lag import Lag
-from roadmesh.runtime.sqlite_guard import guarded
 from roadmesh.runtime.topics import CUT_SHORT, END_OF_STREAM, HEARTBEAT, SEGMENTS
 from roadmesh.v1 import records_pb2 as pb
 from roadmesh.v1.ingest_pb2 import SourceFile
 from roadmesh.v1.mesh_pb2 import StreamRecord
 
-FORMAT_VERSION = 1
 _RECORDINGS_SILENCE_S = 3600
 _EXPIRE_EVERY_S = 600
 _SENDER_MEMORY_MS = 90 * 86_400_000
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE spool (id TEXT NOT NULL);
-INSERT INTO spool VALUES (lower(hex(randomblob(8))));
-CREATE TABLE streams (
-    stream TEXT PRIMARY KEY, record BLOB NOT NULL, next_sequence INTEGER NOT NULL,
-    reached_ms INTEGER NOT NULL);
-CREATE TABLE segments (
-    number INTEGER PRIMARY KEY, stream TEXT NOT NULL, time_ms INTEGER NOT NULL, is_last INTEGER NOT NULL,
-    reached_ms INTEGER NOT NULL, value BLOB NOT NULL);
-CREATE TRIGGER reach AFTER INSERT ON segments BEGIN
-    UPDATE streams SET reached_ms = NEW.reached_ms WHERE stream = NEW.stream; END;
-CREATE TABLE senders (
-    camera TEXT, content TEXT, next_sequence INTEGER NOT NULL, opened_ms INTEGER NOT NULL,
-    PRIMARY KEY (camera, content));
-CREATE INDEX segments_by_stream ON segments (stream, number);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
 _TAKEN = Counter("roadmesh_ingest_bytes", "Video that the spool took.")
 
 
@@ -83,30 +61,15 @@ class Spool:
     ) -> None:
         """Video that has waited for `keep_s` is dropped, and becomes a gap. None takes `disk`'s reserve."""
         self._disk = disk
-        self._path = data_dir / "spool.sqlite"
+        self._file = SpoolFile(data_dir)
         self._limit_bytes, self._keep_s = limit_bytes, keep_s
-        self._lock = threading.RLock()
+        self._db, self._lock = self._file.db, self._file.lock
         self._grown = threading.Event()
-        self._owner = FileLock(self._path.with_suffix(".lock"), thread_local=False)
-        with guarded(self._path, self._lock):
-            try:
-                self._owner.acquire(blocking=False)
-            except Timeout:
-                raise InputError(f"another ingest uses {data_dir}; give each its own --data") from None
-            self._db = db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                db.close()
-                self._owner.release()
-                raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
-            if not version:
-                self._path.chmod(0o600)
-                db.execute("PRAGMA auto_vacuum=INCREMENTAL")
-            db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST")
-            db.executescript("" if version else _SCHEMA)
+        with self._file.guarded():
+            db = self._db
             db.execute("DELETE FROM senders WHERE opened_ms < ?", (_now_us() // 1000 - _SENDER_MEMORY_MS,))
             self.id: str = db.execute("SELECT id FROM spool").fetchone()[0]
-            self.unkept = Unkept(db, lambda: guarded(self._path, self._lock), limit_bytes)
+            self.unkept = Unkept(db, self._file.guarded, limit_bytes)
             query = "SELECT coalesce(max(number), 0), coalesce(sum(length(value)), 0) FROM segments"
             self._number, self.used_bytes = db.execute(query).fetchone()
             self._number = max([self._number, *(one.last_number for one in self.unkept.waiting())])
@@ -123,8 +86,7 @@ class Spool:
         with self._lock:
             with suppress(UnavailableError):
                 self._expire()
-            self._db.close()
-            self._owner.release()
+            self._file.close()
 
     def check_room(self) -> None:
         if self._disk:
@@ -149,7 +111,7 @@ class Spool:
 
     def sender(self, camera: str, content: str) -> "Feed":
         """For live video from a sender that buffers. Its sequence outlives the stream, to catch repeats."""
-        with guarded(self._path, self._lock):
+        with self._file.guarded():
             feed = self.recordings(camera, (), content)
             query = "SELECT next_sequence FROM senders WHERE camera = ? AND content = ?"
             if not feed.reached_ms and (row := self._db.execute(query, (camera, content)).fetchone()):
@@ -175,7 +137,7 @@ class Spool:
         """The segments numbered above `after`, of one stream or all, until they come to `most_bytes`."""
         where, values = ("AND stream = ?", [stream]) if stream else ("", [])
         found = []
-        with guarded(self._path, self._lock):
+        with self._file.guarded():
             query = (
                 f"SELECT {', '.join(Spooled._fields)} FROM segments WHERE number > ? {where} ORDER BY number"
             )
@@ -188,7 +150,7 @@ class Spool:
 
     def unread(self, stream: str, number: int) -> Lag:
         """The stream's segments from this one on. A number is the time of writing."""
-        with guarded(self._path, self._lock):
+        with self._file.guarded():
             query = "SELECT count(*), min(number) / 1e6 FROM segments WHERE stream = ? AND number >= ?"
             return Lag.since(*self._db.execute(query, (stream, number)).fetchall()[0])
 
@@ -201,7 +163,7 @@ class Spool:
         """Deletes segments, and forgets a stream with its last one."""
         where, values = ("AND stream = ?", [stream]) if stream else ("", [])
         with self._lock:
-            with self._transaction(durable=False) as db:
+            with self._file.transaction(durable=False) as db:
                 gone = db.execute(
                     f"DELETE FROM segments WHERE number <= ? {where}"
                     " RETURNING stream, is_last, length(value)",
@@ -222,7 +184,7 @@ class Spool:
                 record.state, record.opened_ms = stream.record.state, _now_us() // 1000
                 record.reached_ms, record.began_ms = stream.record.reached_ms, stream.record.began_ms
                 record.position.CopyFrom(stream.record.position)
-                with self._transaction(durable=True) as db:
+                with self._file.transaction(durable=True) as db:
                     db.execute("UPDATE segments SET stream = ? WHERE stream = ?", (record.stream, old))
                     db.execute("DELETE FROM streams WHERE stream = ?", (old,))
                     self._save(record, stream.next_sequence)
@@ -243,10 +205,10 @@ class Spool:
             if segment.packets:
                 self.check_room()
             if segment.packets and self.used_bytes and self.used_bytes + len(value) > self._limit_bytes:
-                raise SpoolFullError(f"{self._path} is full ({self._limit_bytes / 1e6:g} MB)")
+                raise SpoolFullError(f"{self._file.path} is full ({self._limit_bytes / 1e6:g} MB)")
             is_kept = self.unkept.wanted(stream.record.camera)
             if is_kept and segment.packets and stream.record.recordings and self.unkept.is_full(len(value)):
-                raise SpoolFullError(f"{self._path} is full of video that waits to be kept")
+                raise SpoolFullError(f"{self._file.path} is full of video that waits to be kept")
             record = StreamRecord.FromString(stream.record.SerializeToString())
             if is_first := bool(segment.packets and not record.began_ms):
                 record.began_ms = segment.time_ms
@@ -263,7 +225,7 @@ class Spool:
             is_durable = sequence is not None or is_last
             # A live camera's usual segment is one statement: each waits for the GIL, behind every camera.
             is_usual = not (is_durable or is_first or is_kept) and record.stream in self._streams
-            with guarded(self._path, self._lock) if is_usual else self._transaction(is_durable):
+            with self._file.guarded() if is_usual else self._file.transaction(is_durable):
                 self._db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", row)
                 if not is_usual:
                     self._save(record, next_sequence)
@@ -282,11 +244,11 @@ class Spool:
         """It also cuts off the free pages, which hold video. Zeroing each would double what is written."""
         self._expire_at = time.monotonic() + _EXPIRE_EVERY_S
         self.unkept.expire(oldest_us := int(max(_now_us() - self._keep_s * 1e6, 0)))
-        with self._transaction(durable=False) as db:
+        with self._file.transaction(durable=False) as db:
             query = "DELETE FROM segments WHERE number < ? AND NOT is_last RETURNING length(value)"
             gone = db.execute(query, (oldest_us,)).fetchall()
         self.used_bytes -= sum(size for (size,) in gone)
-        with guarded(self._path, self._lock):
+        with self._file.guarded():
             self._db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _open(self) -> list[_Stream]:
@@ -306,17 +268,6 @@ class Spool:
         if record.content and not record.recordings:
             row = (record.camera, record.content, next_sequence, record.opened_ms)
             self._db.execute("INSERT OR REPLACE INTO senders VALUES (?, ?, ?, ?)", row)
-
-    @contextmanager
-    def _transaction(self, durable: bool) -> Iterator[sqlite3.Connection]:
-        """Every one outlives the process. A durable one also outlives a power cut, and waits for the disk."""
-        with guarded(self._path, self._lock), ExitStack() as after:
-            if durable:
-                self._db.execute("PRAGMA synchronous=FULL")
-                after.callback(self._db.execute, "PRAGMA synchronous=NORMAL")
-            with self._db as db:
-                db.execute("BEGIN IMMEDIATE")
-                yield db
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from filelock import FileLock
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.runtime.lag import Lag
 from roadmesh.runtime.log import Checkpoint, Entry, Run
-from roadmesh.runtime.sqlite_guard import guarded
+from roadmesh.runtime.sqlite_guard import format_of, guarded
 from roadmesh.runtime.topics import Topic
 
 FORMAT_VERSION = 1
@@ -62,10 +62,11 @@ class SqliteLog:
             self._db = sqlite3.connect(
                 self._path, timeout=_WAIT_S, isolation_level=None, check_same_thread=False
             )
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
+            try:
+                version = format_of(self._db, self._path, FORMAT_VERSION)
+            except InputError:
                 self._db.close()
-                raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
+                raise
             if version == 0:  # So that a disk that runs low can be given the free pages.
                 self._db.execute("PRAGMA auto_vacuum=INCREMENTAL")
             # FULL: the store is written from this log, so a commit must outlive a power cut.

@@ -3,14 +3,14 @@
 import math
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Self
 
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.runtime.placement import changes, edited, present
 from roadmesh.runtime.registry import Cameras, Edit
+from roadmesh.runtime.sqlite_guard import format_of, guarded
 from roadmesh.v1.mesh_pb2 import CameraRecord
 
 FORMAT_VERSION = 1
@@ -40,7 +40,7 @@ class SqliteRegistry:
     def cameras(self) -> Cameras:
         with self._lock:
             try:
-                with self._guard():
+                with guarded(self._path):
                     self._known = self._current()
             except UnavailableError:
                 if self._known is None:
@@ -48,7 +48,7 @@ class SqliteRegistry:
             return self._known
 
     def change(self, edit: Edit) -> Cameras:
-        with self._guard():
+        with guarded(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             if not self._path.exists():  # Closing a file drops this process's locks on it.
                 self._path.touch(mode=0o600)  # It holds passwords.
@@ -80,18 +80,9 @@ class SqliteRegistry:
         return cameras
 
     def _read(self, db: sqlite3.Connection) -> Cameras:
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
+        version = format_of(db, self._path, FORMAT_VERSION)
         rows = db.execute("SELECT id, record FROM cameras").fetchall() if version else []
         return {name: CameraRecord.FromString(record) for name, record in rows}
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(self._path, timeout=_WAIT_S, isolation_level=None, check_same_thread=False)
-
-    @contextmanager
-    def _guard(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise UnavailableError(f"{self._path}: {error}") from error
