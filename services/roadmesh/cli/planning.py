@@ -1,5 +1,6 @@
 """The options that say whose a video is, and when and where it was filmed."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from roadmesh.domain.cameras import check_id
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import parse_position
 from roadmesh.domain.times import parse_time
-from roadmesh.ingest.options import PlanOptions
+from roadmesh.ingest.options import ASSUMPTIONS, PlanOptions
 
 CameraId = Annotated[
     str | None, typer.Option("--camera", metavar="ID", help="By default, the name of the file or folder.")
@@ -33,6 +34,21 @@ NamePattern = Annotated[
         "--name-pattern", metavar="PATTERN", help="The start time in file names, such as %Y%m%d_%H%M%S."
     ),
 ]
+Assume = Annotated[
+    list[str] | None,
+    typer.Option("--assume", metavar="WORD,...", help=f"How to read the files: {', '.join(ASSUMPTIONS)}."),
+]
+
+
+def assumptions(given: Sequence[str] | None) -> frozenset[str]:
+    words = frozenset(",".join(given or ()).lower().replace(",", " ").split())
+    if unknown := words - ASSUMPTIONS.keys():
+        choices = "".join(f"\n  {word}: {meaning}" for word, meaning in ASSUMPTIONS.items())
+        raise InputError(f"--assume: {min(unknown)!r} is not one of these:{choices}")
+    for one, other in (("gps-local", "gps-utc"), ("lat-first", "lon-first")):
+        if {one, other} <= words:
+            raise InputError(f"--assume: give {one} or {other}, not both")
+    return words
 
 
 def plan_options(
@@ -43,6 +59,7 @@ def plan_options(
     bearing: float | None,
     start: str | None,
     name_pattern: str | None,
+    assume: Sequence[str] | None = None,
 ) -> PlanOptions:
     with blame("--at"):
         position = None if at is None else parse_position(at)
@@ -52,4 +69,14 @@ def plan_options(
         raise InputError(f"--bearing: {bearing:g} is out of range (0 to 360)")
     with blame("--camera"):
         camera = None if camera is None else check_id(camera)
-    return PlanOptions(camera, position, gps, start_ms, config.zone, name_pattern, bearing, config.cameras)
+    return PlanOptions(
+        camera,
+        position,
+        gps,
+        start_ms,
+        config.zone,
+        name_pattern,
+        bearing,
+        config.cameras,
+        assumptions(assume),
+    )

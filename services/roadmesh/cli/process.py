@@ -21,6 +21,7 @@ def process(
     bearing: planning.Bearing = None,
     start: planning.Start = None,
     name_pattern: planning.NamePattern = None,
+    assume: planning.Assume = None,
     timezone: shared.Timezone = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show each file's camera, time and position, and stop.")
@@ -59,7 +60,7 @@ def process(
     local |= {"device": device, "precision": precision}
     if chosen.is_mesh and (given := [name for name, value in local.items() if value is not None]):
         raise InputError(f"--{given[0]} is not for a mesh, whose services go by their own configuration")
-    options = planning.plan_options(chosen, camera, at, gps, bearing, start, name_pattern)
+    options = planning.plan_options(chosen, camera, at, gps, bearing, start, name_pattern, assume)
     if dry_run:
         raise typer.Exit(0 if preview(paths, options, as_json) else 1)
     outcome = process_paths(paths, chosen, options, annotate, again, private, purpose)

@@ -32,6 +32,7 @@ def push(
     bearing: planning.Bearing = None,
     start: planning.Start = None,
     name_pattern: planning.NamePattern = None,
+    assume: planning.Assume = None,
     timezone: shared.Timezone = None,
     data: shared.Data = None,
     config: shared.ConfigFile = None,
@@ -41,7 +42,7 @@ def push(
     logs.configure(chosen, "push")
     if chosen.server is None:
         raise InputError("say where to send it, with --server HOST:PORT or `server` in the configuration")
-    options = planning.plan_options(chosen, camera, at, gps, bearing, start, name_pattern)
+    options = planning.plan_options(chosen, camera, at, gps, bearing, start, name_pattern, assume)
     is_folder = "://" not in source and Path(source).is_dir()
     if is_folder and nmea:
         raise InputError("--nmea is for a live camera; for files, give --gps or put GPS files beside them")
@@ -77,6 +78,8 @@ def _checked_camera(source: str, nmea: str | None, options: PlanOptions) -> tupl
     options = replace(options, camera=options.camera or path.name)
     if options.gps or options.name_pattern or options.start_ms is not None:
         raise InputError("--gps, --start and --name-pattern are for a folder; a camera is timed by the clock")
+    if options.assume:
+        raise InputError("--assume is for a folder; a camera is timed by the clock")
     if nmea and options.at:
         raise InputError("give --at or --nmea, not both")
     if not (nmea or options.at or options.cameras.get(options.camera or "", Camera()).at):

@@ -47,6 +47,7 @@ def run(
     bearing: planning.Bearing = None,
     start: planning.Start = None,
     name_pattern: planning.NamePattern = None,
+    assume: planning.Assume = None,
     since: From = None,
     until: To = None,
     recording: Annotated[
@@ -70,6 +71,7 @@ def run(
     config = settings(config_file, server, data=data, timezone=timezone, detector=detector, device=device)
     track = str(gps.absolute()) if gps else None
     placing = {"at": at, "gps": track, "bearing": bearing, "start": start, "name_pattern": name_pattern}
+    placing |= {"assume": ",".join(assume)} if assume else {}
     if bool(paths) == bool(recording) and (paths or not camera):
         raise InputError("name video files, or give --recording, or --camera for its kept video")
     if not paths:

@@ -123,6 +123,7 @@ def keep(
     bearing: planning.Bearing = None,
     start: planning.Start = None,
     name_pattern: planning.NamePattern = None,
+    assume: planning.Assume = None,
     timezone: shared.Timezone = None,
     private: shared.Private = False,
     as_json: shared.Json = False,
@@ -136,7 +137,7 @@ def keep(
 
     config = settings(config_file, server, data=data, timezone=timezone)
     plan = plan_with_notes(
-        paths, planning.plan_options(config, camera, at, gps, bearing, start, name_pattern)
+        paths, planning.plan_options(config, camera, at, gps, bearing, start, name_pattern, assume)
     )
     lengths_s = [(stream[-1].end_ms - stream[0].start_ms) / 1000 for stream in plan.streams]
     if plan.streams:

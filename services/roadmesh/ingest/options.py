@@ -7,6 +7,16 @@ from pathlib import Path
 
 from roadmesh.config import Camera
 
+# What --assume can say of files that do not say it themselves, or say it wrongly.
+ASSUMPTIONS = {
+    "created-at-end": "the creation time marks the end of the clip",
+    "created-local": "the creation time is local time written as UTC",
+    "gps-local": "the GPS times are local time written as UTC",
+    "gps-utc": "the GPS times, which have no offset, are UTC",
+    "lat-first": "an SRT's GPS(a,b,c) has the latitude first",
+    "lon-first": "an SRT's GPS(a,b,c) has the longitude first",
+}
+
 
 @dataclass(frozen=True)
 class PlanOptions:
@@ -19,3 +29,5 @@ class PlanOptions:
     name_pattern: str | None = None
     bearing_deg: float | None = None
     cameras: Mapping[str, Camera] = field(default_factory=dict)
+    # Keys of ASSUMPTIONS.
+    assume: frozenset[str] = frozenset()

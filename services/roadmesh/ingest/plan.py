@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from roadmesh.domain.digest import digest
@@ -13,13 +14,14 @@ from roadmesh.domain.geo import check_position
 from roadmesh.ingest.folders import VIDEO_SUFFIXES, camera_of, walk
 from roadmesh.ingest.gps.track import load_track
 from roadmesh.ingest.joining import join
+from roadmesh.ingest.mismatch import Timing, doubts
 from roadmesh.ingest.names import NamePattern, natural_key, time_in_name
 from roadmesh.ingest.options import PlanOptions
 from roadmesh.ingest.positions import Locator, no_position
 from roadmesh.ingest.probe import Video, probe
 from roadmesh.ingest.recording import Recording
 from roadmesh.ingest.sidecars import Sidecars
-from roadmesh.ingest.starts import PATTERN, Start, gather_clues, own_start, starts_from
+from roadmesh.ingest.starts import PATTERN, Clues, Start, assumed, gather_clues, own_start, starts_from
 
 __all__ = ["Plan", "PlanOptions", "Unreadable", "plan_recordings"]
 
@@ -47,7 +49,10 @@ def plan_recordings(paths: Sequence[Path], options: PlanOptions) -> Plan:
     locator = _locator(options)
     unreadable: list[Unreadable] = []
     streams = []
-    for camera, videos in _videos_by_camera(paths, options, unreadable).items():
+    by_camera = _videos_by_camera(paths, options, unreadable)
+    with ThreadPoolExecutor(_PROBING_THREADS) as pool:  # Looking inside them waits on the disk too.
+        list(pool.map(locator.sidecars.of, (video.path for video in chain(*by_camera.values()))))
+    for camera, videos in by_camera.items():
         streams += _streams(camera, videos, pattern, locator, unreadable)
     streams.sort(key=lambda stream: (stream[0].start_ms, stream[0].camera, natural_key(stream[0].path)))
     return Plan(streams, sorted(dict.fromkeys(unreadable), key=lambda fault: natural_key(fault.path)))
@@ -58,10 +63,12 @@ def _locator(options: PlanOptions) -> Locator:
         raise InputError("give --at or --gps, not both")
     if options.at:
         check_position(*options.at)
-    given = load_track(options.gps, options.zone) if options.gps else None
+    if options.zone is None and (local := options.assume & {"created-local", "gps-local"}):
+        raise InputError(f"--assume {min(local)} needs the zone of that local time; give --timezone")
+    given = load_track(options.gps, options.zone, options.assume) if options.gps else None
     if given and given.fault:
         raise InputError(f"--gps: {given.fault}")
-    return Locator(options, given, Sidecars(options.zone))
+    return Locator(options, given, Sidecars(options.zone, options.assume))
 
 
 def _videos_by_camera(
@@ -119,17 +126,23 @@ def _streams(
 ) -> list[tuple[Recording, ...]]:
     copies = _copies(videos, locator.sidecars)
     timed = list(_timed(camera, list(copies), pattern, locator, unreadable))
-    first_ms = min((start.time_ms for _, start in timed), default=0)
+    first_ms = min((timing.start.time_ms for timing in timed), default=0)
+    doubted = doubts(timed, locator.options)
     recordings = {}
-    for video, start in timed:
+    for timing in timed:
+        video, start, doubt = timing.video, timing.start, doubted.get(timing.video)
+        if doubt and doubt.is_strong:
+            unreadable.append(Unreadable(video.path, doubt.refusal))
+            continue
         try:
             found = locator.locate(
                 video.path, camera, start.time_ms, start.time_ms + video.duration_ms, first_ms
             )
         except InputError as error:
-            unreadable.append(Unreadable(video.path, str(error)))
+            unreadable.append(Unreadable(video.path, doubt.refusal if doubt and timing.track else str(error)))
             continue
-        notes = start.notes + tuple(f"{copy} is a copy of it, and is passed over" for copy in copies[video])
+        notes = start.notes + ((doubt.text,) if doubt else ())
+        notes += tuple(f"{copy} is a copy of it, and is passed over" for copy in copies[video])
         recordings[video.path] = Recording(
             path=video.path,
             id=digest(camera, video.content_hash),
@@ -175,20 +188,28 @@ def _timed(
     pattern: NamePattern | None,
     locator: Locator,
     unreadable: list[Unreadable],
-) -> Iterator[tuple[Video, Start]]:
+) -> Iterator[Timing]:
     options = locator.options
     clues = [gather_clues(video, pattern, locator.given, locator.sidecars.of(video.path)) for video in videos]
+
+    def timing(video: Video, found: Clues, start: Start) -> Timing:
+        end_ms = start.time_ms + video.duration_ms
+        return Timing(video, found, start, locator.clocked_track(video.path, camera, start.time_ms, end_ms))
+
     if options.start_ms is not None:
-        yield from zip(videos, starts_from(options.start_ms, videos, clues, options.zone), strict=True)
+        read = [assumed(found, video, options.assume) for video, found in zip(videos, clues, strict=True)]
+        yield from map(timing, videos, clues, starts_from(options.start_ms, videos, read, options.zone))
         return
     unmatched = "its name does not match --name-pattern"
     for video, found in zip(videos, clues, strict=True):
         notes = (unmatched,) if pattern and PATTERN not in found else ()
         try:
-            start = own_start(video, found, options.zone)
+            start = own_start(
+                video, assumed(found, video, options.assume), options.zone, locator.sidecars.of(video.path)
+            )
         except InputError as error:
             # Both faults at once, so that the user does not mend one only to meet the other.
             also = () if locator.has_source(video.path, camera) else (f"also {no_position(camera)}",)
             unreadable.append(Unreadable(video.path, "; ".join((str(error), *notes, *also))))
         else:
-            yield video, replace(start, notes=notes + start.notes)
+            yield timing(video, found, replace(start, notes=notes + start.notes))

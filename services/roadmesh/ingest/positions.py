@@ -32,6 +32,17 @@ class Locator:
             return True
         return bool(self.sidecars.of(path) or self.sidecars.near(path))
 
+    def clocked_track(self, path: Path, camera: str, start_ms: int, end_ms: int) -> GpsTrack | None:
+        """The track that `locate` takes or comes nearest to taking, if it is matched by the clock."""
+        if self.options.at:
+            return None
+        track = self.given or self.sidecars.of(path)
+        if not track and not self.options.cameras.get(camera, Camera()).at:
+            track = self.sidecars.nearest(path, start_ms, end_ms)
+            # The sidecar of the file before would fit as if this file's time were its end.
+            track = None if track and self.sidecars.has_its_video(track) else track
+        return track if track and track.by_clock else None
+
     def locate(self, path: Path, camera: str, start_ms: int, end_ms: int, first_start_ms: int) -> Placement:
         """The cues of a --gps subtitle file count from `first_start_ms`, that of the camera's first video."""
         configured = self.options.cameras.get(camera, Camera())
@@ -42,15 +53,15 @@ class Locator:
             return self._along(self.given, "--gps", path, start_ms, end_ms, first_start_ms)
         sidecar = self.sidecars.of(path)
         if sidecar and sidecar.place:
-            return self._along(sidecar, sidecar.path.name, path, start_ms, end_ms, start_ms)
+            source = "GPS in the video" if sidecar.path == path else sidecar.path.name
+            return self._along(sidecar, source, path, start_ms, end_ms, start_ms)
         faults = (sidecar.fault,) if sidecar else ()
         if configured.at:
             return Placement(FixedPlace(*configured.at, bearing), "configuration", faults)
         if track := self.sidecars.covering(path, start_ms, end_ms):
             found = self._along(track, track.path.name, path, start_ms, end_ms, start_ms)
             return Placement(found.place, found.source, faults + found.notes)
-        if not sidecar and (near := self.sidecars.near(path)):
-            nearest = max(near, key=lambda track: (bool(track.place), track.overlap_ms(start_ms, end_ms)))
+        if not sidecar and (nearest := self.sidecars.nearest(path, start_ms, end_ms)):
             try:
                 nearest.over(start_ms, end_ms, start_ms)
                 faults = (f"{nearest.path.name} covers less than half of the video",)

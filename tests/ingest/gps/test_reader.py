@@ -179,11 +179,40 @@ def test_default_date_of_a_receiver_with_no_fix_is_not_the_start(read):
         ("[Lattitude: 50.5] [Longitude: 8.5]", (50.5, 8.5)),
         ("[home_lat: 1.0] [lat: 0.0] [lon: 8.5]", (0, 8.5)),
         ("latitude: 50.5 longitude: 8.5", (50.5, 8.5)),
+        ("[latitute: 50.5] [longitute: 8.5]", (50.5, 8.5)),
+        ("[latency: 3] [log: 1] [GPS_Latitud: 50.5] [Logitude: 8.5]", (50.5, 8.5)),
         ("[latitude: 50,5] [longitude: 8,5]", (50.5, 8.5)),
     ],
 )
 def test_dji_layouts_give_latitude_and_longitude(read, body, position):
     assert positions(read(srt(body))) == [position]
+
+
+def test_order_that_the_values_do_not_settle_is_noted_and_can_be_given(tmp_path):
+    path = write(tmp_path / "a.srt", srt("GPS(0.0,0.0,0)", "GPS(50.5,8.5,9)"))
+    assert "--assume lat-first" in read_gps(path).notes[0]
+    log = read_gps(path, {"lat-first"})
+    assert (positions(log), log.notes) == ([(50.5, 8.5)], ())
+
+
+def test_labels_on_the_wrong_values_are_mended(read):
+    log = read(srt("[latitude: 0.0] [longitude: 0.0]", *["[latitude: 118.5] [longitude: 50.5]"] * 2))
+    assert positions(log) == [(50.5, 118.5)] * 2
+    assert "beyond 90" in log.notes[0]
+
+
+@pytest.mark.parametrize(
+    "none", ["0.000000, 0.000000", "-0.0, 0.0", "n/a, n/a", "8.5, 0.0", "0, 50.5", "180, 180"]
+)
+def test_cues_before_the_first_fix_give_no_position(read, none):
+    for layout in ("GPS ({}, {}, 0)", "[longtitude: {}] [latitude: {}]"):
+        cues = [layout.format(*none.split(", "))] * 3 + [layout.format(8.5, 50.5)] * 2
+        assert positions(read(srt(*cues))) == [(50.5, 8.5)] * 2
+
+
+def test_flight_over_the_meridian_keeps_its_zero(read):
+    lons = [-0.0001, 0, 0.0001]
+    assert positions(read(srt(*(f"GPS({lon},51.5,9)" for lon in lons)))) == [(51.5, lon) for lon in lons]
 
 
 def test_one_wild_cue_does_not_swap_a_flight(read):
@@ -216,9 +245,10 @@ def test_gpx_and_srt_round_trip(lat, lon):
     [
         (parse_srt, srt(*["2026-03-01 12:00:00.123\n[latitude: 50.123] [longitude: 18.456]"] * 2)),
         (parse_srt, srt(*["GPS(118.456,50.123,12)"] * 2)),
+        (parse_srt, srt(*["longitude: 18.456\nlatitude: -50.123"] * 2)),
         (parse_nmea, rmc("120000", "111226") + rmc("120001", "111226")),
     ],
-    ids=["labelled", "unlabelled", "nmea"],
+    ids=["labelled", "unlabelled", "no brackets", "nmea"],
 )
 def test_file_cut_anywhere_gives_no_wrong_fix(parse, text):
     whole = parse(text).fixes

@@ -1,1 +1,1 @@
-"""GPS files: GPX, NMEA 0183 and DJI's subtitle telemetry."""
+"""GPS files: GPX, NMEA 0183 and DJI's subtitle telemetry, on their own or inside a video."""

@@ -1,10 +1,12 @@
 """What a GPS file holds, whatever its format."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal
 
 DAY_MS = 86_400_000
+MAX_GPS_BYTES = 100_000_000
 
 Format = Literal["GPX", "NMEA", "DJI SRT"]
 
@@ -29,3 +31,12 @@ class GpsLog:
     # When the logging began, which may be well before the first fix.
     began: datetime | None = None
     notes: tuple[str, ...] = ()
+    # For NMEA inside a video: how long that has run at the first fix, most likely and at the other extreme.
+    lead_ms: tuple[int, int] | None = None
+
+
+def assumed_clock(clock: datetime, assume: Collection[str]) -> datetime:
+    """An offset other than zero was meant, and stays."""
+    if "gps-local" in assume and not clock.utcoffset():
+        return clock.replace(tzinfo=None)
+    return clock.replace(tzinfo=UTC) if "gps-utc" in assume and clock.tzinfo is None else clock

@@ -9,9 +9,9 @@ import pynmea2
 
 from roadmesh.ingest.gps.log import DAY_MS, Fix, GpsLog
 
-# No talker begins with P: Garmin's own $PGRMC is not an RMC sentence.
+# No talker begins with P: Garmin's own $PGRMC is not an RMC sentence. Thinkware leaves out the $.
 _SENTENCE = re.compile(
-    r"(?:\[(\d{13})\])?(\$[A-OQ-Z][A-Z](?:RMC|GGA|GLL|ZDA),[-\w.,]*+(?:\*[0-9A-F]{2}|(?!\*)))",
+    r"(?:\[(\d{13})\])?((?:\$[A-OQ-Z][A-Z]|G[ABLNP])(?:RMC|GGA|GLL|ZDA),[-\w.,]*+(?:\*[0-9A-F]{2}|(?!\*)))",
     re.ASCII | re.IGNORECASE,
 )
 _PREFIX = re.compile(r"\[(\d{13})\]")

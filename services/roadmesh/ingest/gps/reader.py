@@ -1,37 +1,51 @@
-"""Reads a GPS file of any format, told by its content."""
+"""Reads a GPS file of any format, or the telemetry inside a video, told by its content."""
 
 import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import check_position
+from roadmesh.ingest.folders import VIDEO_SUFFIXES
+from roadmesh.ingest.gps.embedded import read_embedded
 from roadmesh.ingest.gps.gpx import parse_gpx
-from roadmesh.ingest.gps.log import GpsLog
+from roadmesh.ingest.gps.log import MAX_GPS_BYTES, GpsLog
 from roadmesh.ingest.gps.nmea import parse_nmea
 from roadmesh.ingest.gps.srt import CUE, parse_srt
 
-MAX_GPS_BYTES = 100_000_000
 _HEAD_BYTES = 65_536
 _SIGNS = (
     (re.compile(r"<gpx[\s>]"), parse_gpx),
-    (re.compile(r"\$[A-Z]{2}(?:RMC|GGA|GLL|GSV|GSA|VTG|ZDA|TXT),", re.IGNORECASE), parse_nmea),
+    (re.compile(r"\$[A-Z]{2}(?:RMC|GGA|GLL|GSV|GSA|VTG|ZDA|TXT),|G[NP]RMC,\d{6}", re.IGNORECASE), parse_nmea),
     (CUE, parse_srt),
 )
+# MP4 or MOV, AVI, Matroska.
+_CONTAINER = re.compile(rb".{4}ftyp|RIFF.{4}AVI |\x1aE\xdf\xa3", re.DOTALL)
 
 
-def read_gps(path: Path) -> GpsLog:
+class NoTelemetryError(InputError):
+    """A video like most, with no GPS in it."""
+
+
+def read_gps(path: Path, assume: Collection[str] = (), is_video: bool = False) -> GpsLog:
     """The valid fixes of a file. There may be none: see `require_fixes`."""
     try:
+        if is_video or _is_video(path):
+            if log := read_embedded(path, assume):
+                return _valid(log)
+            raise NoTelemetryError(
+                "no position in this video: it holds no NMEA or DJI subtitles. "
+                "Binary GPS data, as GoPro, Garmin and Viofo write, must be exported to GPX first"
+            )
         text = _text(path)
         parse = _parser(text[:_HEAD_BYTES]) or _parser(text)
         if parse is None:
             raise InputError("not a GPX, NMEA or DJI SRT file in UTF-8, so it holds no position")
-        return _valid(parse(text))
+        return _valid(parse_srt(text, assume) if parse is parse_srt else parse(text))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise type(error)(f"{path}: {error}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
 
@@ -50,6 +64,13 @@ def looks_like_gps(path: Path) -> bool:
             return _parser(file.read(_HEAD_BYTES).decode(errors="replace")) is not None
     except OSError:
         return False
+
+
+def _is_video(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return path.suffix.lower() in VIDEO_SUFFIXES or bool(_CONTAINER.match(file.read(12)))
 
 
 def _text(path: Path) -> str:

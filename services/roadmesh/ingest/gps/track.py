@@ -1,14 +1,15 @@
 """A GPS file, ready to be laid over videos."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import distance_m
 from roadmesh.domain.times import format_time, to_ms
-from roadmesh.ingest.gps.log import DAY_MS, GpsLog
-from roadmesh.ingest.gps.reader import read_gps, require_fixes
+from roadmesh.ingest.gps.log import DAY_MS, GpsLog, assumed_clock
+from roadmesh.ingest.gps.reader import NoTelemetryError, read_gps, require_fixes
 from roadmesh.ingest.places import MovingPlace
 
 _UNCOVERED_MS = 3000
@@ -23,10 +24,40 @@ class GpsTrack:
     # Its times are UTC, unless it is `by_cues` or `undated`. None if it is of no use, and `fault` says why.
     place: MovingPlace | None = None
     fault: str = ""
+    # As written, and on the clock of `place`.
     began: datetime | None = None
+    began_ms: int | None = None
     by_cues: bool = False
     undated: bool = False
     notes: tuple[str, ...] = ()
+    # For NMEA inside the video: its first frame on the clock of `place`, most likely and at the extreme.
+    first_frame_ms: tuple[int, int] | None = None
+
+    @property
+    def by_clock(self) -> bool:
+        """Whether a wrong start time would give wrong positions."""
+        return self.place is not None and not self.by_cues and not self.first_frame_ms
+
+    @property
+    def length_ms(self) -> int:
+        return self.place.times_ms[-1] - self.place.times_ms[0] if self.place else 0
+
+    def described(self, start_ms: int) -> str:
+        """With its period, as it would be laid over a video that starts then."""
+        shift_ms = self._shift_ms(self.place, start_ms, start_ms) if self.place else 0
+        first_ms = (self.place.times_ms[0] if self.place else 0) + shift_ms
+        return f"the GPS track {self.path.name} ({_period(first_ms, first_ms + self.length_ms)})"
+
+    def covered_ms(self, start_ms: int, end_ms: int) -> int:
+        """The overlap, unless it is in a silence of over an hour, as between two days' drives."""
+        overlap_ms = self.overlap_ms(start_ms, end_ms)
+        if self.place and overlap_ms > 0:
+            shift_ms = self._shift_ms(self.place, start_ms, start_ms)
+            start_ms, end_ms = start_ms - shift_ms, end_ms - shift_ms
+            gap = _longest_gap(self.place.during(start_ms, end_ms))
+            if gap and gap[1] - gap[0] > _LONGEST_GAP_MS:
+                return overlap_ms - (min(end_ms, gap[1]) - max(start_ms, gap[0]))
+        return overlap_ms
 
     def overlap_ms(self, start_ms: int, end_ms: int) -> int:
         """For a track with a clock; negative where they do not meet."""
@@ -48,7 +79,7 @@ class GpsTrack:
         # A short clip may be over before the first cue, which some drones write at 1 s.
         slack_ms = 1000 if self.by_cues and start_ms == cue_zero_ms else 0
         if first_ms > end_ms + slack_ms or last_ms < start_ms:
-            track = f"the GPS track {self.path.name} ({_period(first_ms, last_ms)})"
+            track = self.described(cue_zero_ms if self.by_cues else start_ms)
             raise InputError(f"{track} does not overlap {video}; {mend}")
         notes = [f"{self.path.name}: {note}" for note in self.notes]
         if first_ms - start_ms > _UNCOVERED_MS:
@@ -68,22 +99,49 @@ class GpsTrack:
         if self.by_cues:
             return cue_zero_ms
         middle_ms = (place.times_ms[0] + place.times_ms[-1]) // 2
-        return round((start_ms - middle_ms) / DAY_MS) * DAY_MS if self.undated else 0
+        days_ms = round((start_ms - middle_ms) / DAY_MS) * DAY_MS if self.undated else 0
+        if (zeros := self.first_frame_ms) and not min(zeros) <= start_ms - days_ms <= max(zeros):
+            return start_ms - zeros[0]
+        return days_ms
 
 
-def load_track(path: Path, zone: tzinfo | None) -> GpsTrack:
+def load_track(path: Path, zone: tzinfo | None, assume: Collection[str]) -> GpsTrack:
     """Never raises: a file with no position may still give a start time."""
-    track = GpsTrack(path)
     try:
-        log = read_gps(path)
-        track = GpsTrack(path, began=log.began, by_cues=log.format == "DJI SRT", notes=log.notes)
-        place = _place(path, require_fixes(path, log), zone)
+        # A video that is named as the GPS file of others has only its clock in common with them.
+        return _track(path, replace(read_gps(path, assume), lead_ms=None), zone, assume)
+    except InputError as error:
+        return GpsTrack(path, fault=str(error))
+
+
+def load_embedded(video: Path, zone: tzinfo | None, assume: Collection[str]) -> GpsTrack | None:
+    try:
+        return _track(video, read_gps(video, assume, is_video=True), zone, assume)
+    except NoTelemetryError:
+        return None
+    except InputError as error:
+        return GpsTrack(video, fault=str(error))
+
+
+def _track(path: Path, log: GpsLog, zone: tzinfo | None, assume: Collection[str]) -> GpsTrack:
+    track = GpsTrack(path, began=log.began, by_cues=log.format == "DJI SRT", notes=log.notes)
+    try:
+        points = _points(path, require_fixes(path, log), zone, assume)
     except InputError as error:
         return replace(track, fault=str(error))
+    first, first_ms = log.fixes[0], points[0][0]
+    if log.began and first.clock and not track.by_cues:
+        track = replace(track, began_ms=first_ms - (to_ms(first.clock, UTC) - to_ms(log.began, UTC)))
+    if log.lead_ms:
+        track = replace(track, first_frame_ms=(first_ms - log.lead_ms[0], first_ms - log.lead_ms[1]))
+    # A drone flies sideways and backwards, so only its gimbal tells where it looks.
+    place = MovingPlace.through(points, [fix.yaw_deg for fix in log.fixes] if track.by_cues else None)
     return replace(track, place=place, undated=log.format == "NMEA" and log.began is None)
 
 
-def _place(path: Path, log: GpsLog, zone: tzinfo | None) -> MovingPlace:
+def _points(
+    path: Path, log: GpsLog, zone: tzinfo | None, assume: Collection[str]
+) -> list[tuple[int, float, float]]:
     points = []
     for fix in log.fixes:
         if fix.offset_ms is not None:
@@ -92,13 +150,10 @@ def _place(path: Path, log: GpsLog, zone: tzinfo | None) -> MovingPlace:
             raise InputError(f"{path}: its points have no times, so they cannot be matched to a video")
         else:
             try:
-                points.append((to_ms(fix.clock, zone), fix.lat, fix.lon))
+                points.append((to_ms(assumed_clock(fix.clock, assume), zone), fix.lat, fix.lon))
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
-    # A drone flies sideways and backwards, so only its gimbal tells where it looks.
-    return MovingPlace.through(
-        points, [fix.yaw_deg for fix in log.fixes] if log.format == "DJI SRT" else None
-    )
+    return points
 
 
 def _longest_gap(place: MovingPlace) -> tuple[int, int] | None:
