@@ -2,13 +2,14 @@
 
 from fractions import Fraction
 from itertools import islice, pairwise
+from statistics import median
 
 import av
 from av.container import InputContainer
 from av.format import Flags
 from av.video.stream import VideoStream
 
-from roadmesh.ingest.packets import readable, timed
+from roadmesh.ingest.packets import MPEG_STREAMS, readable, timed
 
 _USUAL_FPS = 25
 _TAIL_S, _JUMP_S = 3, 3
@@ -16,6 +17,8 @@ _TAIL_S, _JUMP_S = 3, 3
 _REORDERED_PACKETS = 16
 # Up to this size, reading every packet costs little more than opening the file.
 _SMALL_FILE_BYTES = 8_000_000
+# Equal parts of a file differ in length with the bit rate. More than this may be a leap of the clock.
+_PARTS, _LONGEST_PART = 16, 5
 
 
 def worth_seeking(container: InputContainer) -> bool:
@@ -33,6 +36,8 @@ def duration_by_tail_ms(container: InputContainer, stream: VideoStream) -> int:
         return 0
     near_end_s = head[0] + max(Fraction(container.duration, av.time_base) - _TAIL_S, Fraction(0))
     try:
+        if container.format.name in MPEG_STREAMS and not _runs_evenly(container, stream):
+            return 0
         container.seek(int(near_end_s / stream.time_base), stream=stream)
     except av.FFmpegError:
         return 0
@@ -49,6 +54,17 @@ def duration_by_count_ms(container: InputContainer, stream: VideoStream) -> int:
         if not hidden
     )
     return round(max(ends_ms, default=0))
+
+
+def _runs_evenly(container: InputContainer, stream: VideoStream) -> bool:
+    """Whether the clock rises through the file, as it does not where several were joined byte by byte."""
+    stamps = [stream.start_time or 0]
+    for part in range(1, _PARTS):
+        container.seek((container.size or 0) * part // _PARTS, unsupported_byte_offset=True)
+        stamps += islice((p.pts for p in readable(container, stream) if p.pts is not None), 1)
+    stamps.append(stamps[0] + (stream.duration or 0))
+    steps = [after - before for before, after in pairwise(stamps)]
+    return min(steps) > 0 and max(steps) < _LONGEST_PART * median(steps)
 
 
 def _span_s(

@@ -15,6 +15,8 @@ from av.video.stream import VideoStream
 
 from roadmesh.domain.errors import InputError
 from roadmesh.ingest.duration import duration_by_count_ms, duration_by_tail_ms, worth_seeking
+from roadmesh.ingest.fragments import mended
+from roadmesh.ingest.packets import MPEG_STREAMS
 
 ANNOTATED = "Annotated by roadmesh"
 """The comment in the videos that roadmesh draws, which are not footage."""
@@ -29,6 +31,8 @@ _IMAGE_BRANDS = {"avif", "heic", "heix", "mif1"}
 _NOT_FILM = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
 # Apple's tag comes first: it is the moment of capture, and survives an export.
 _TIME_TAGS = ("com.apple.quicktime.creationdate", "creation_time", "date_recorded", "date")
+# FFmpeg looks at 5 s or 5 MB. A stream that was joined between key frames may not state its size so soon.
+_PATIENT = {"analyzeduration": str(300 * av.time_base), "probesize": str(100 * 2**20)}
 _MATROSKA_EPOCH = datetime(2001, 1, 1, tzinfo=UTC)
 
 
@@ -47,6 +51,11 @@ class Video:
 def open_video(path: Path) -> InputContainer:
     """The caller closes it. Nothing but this one local file is read."""
     container = _open(path)
+    if container.format.name in (*MPEG_STREAMS, "h264", "hevc") and not all(
+        stream.codec_context and stream.width for stream in container.streams.video
+    ):
+        container.close()
+        container = _open(path, **_PATIENT)
     try:
         if container.format.name in _IMAGE_FORMATS or container.format.name.endswith("_pipe"):
             # Motion JPEG and a photograph differ only in the number of pictures.
@@ -84,7 +93,7 @@ def probe(path: Path) -> Video:
             seeking = worth_seeking(container)
             duration_ms = (duration_by_tail_ms if seeking else duration_by_count_ms)(container, stream)
         if seeking and not duration_ms:
-            with _open(path) as container:
+            with open_video(path) as container:
                 duration_ms = duration_by_count_ms(container, video_stream(container))
         if duration_ms <= 0:
             raise InputError(f"{path}: the video has no frames")
@@ -100,13 +109,14 @@ def is_annotated(path: Path) -> bool:
         return False
 
 
-def _open(path: Path) -> InputContainer:
+def _open(path: Path, **options: str) -> InputContainer:
     playlist = InputError(f"{path}: is a playlist, not a video; name the files that it lists")
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise InputError(f"{path}: is not a regular file, so not a video")
         with path.open("rb") as file:
             head = file.read(1024)
+        view = mended(path.absolute()) if head[4:8] == b"ftyp" else None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     if not head:
@@ -115,8 +125,9 @@ def _open(path: Path) -> InputContainer:
         raise playlist
     try:
         # An absolute path cannot be taken for a protocol, and `pattern_type` keeps a % in it literal.
-        options = {"protocol_whitelist": "file", "pattern_type": "none"}
-        container = av.open(str(path.absolute()), container_options=options, metadata_errors="replace")
+        options |= {"protocol_whitelist": "file", "pattern_type": "none"}
+        source = view or str(path.absolute())
+        container = av.open(source, "r", container_options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         if head[4:8] == b"ftyp":
             cause = "the video is damaged: its index is missing, as when a recording is cut off"

@@ -1,9 +1,12 @@
 """A camera's consecutive recordings as one stream of segments."""
 
 import hashlib
+import logging
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import av
@@ -12,6 +15,7 @@ from av.video.stream import VideoStream
 
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.ingest.flaws import Flaws
 from roadmesh.ingest.packets import has_no_presentation_times, readable, timed
 from roadmesh.ingest.probe import open_video, video_stream
 from roadmesh.ingest.recording import Recording
@@ -22,6 +26,8 @@ from roadmesh.v1.ingest_pb2 import SourceFile
 _SEGMENT_US = 500_000
 # An offset is the file's index times this, plus the segment's, so a resumed run opens no earlier file.
 _OFFSETS_PER_FILE = 2**32
+
+logger = logging.getLogger(__name__)
 
 
 class RecordingSource:
@@ -91,7 +97,8 @@ def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:
 
 
 def _packets(container: InputContainer, stream: VideoStream, recording: Recording) -> Iterator[pb.Packet]:
-    for packet, time_us, hidden in timed(container, stream):
+    flaws = Flaws()
+    for packet, time_us, hidden in timed(container, stream, flaws):
         utc_us = recording.start_ms * 1000 + time_us
         yield pb.Packet(
             data=bytes(packet),
@@ -100,6 +107,14 @@ def _packets(container: InputContainer, stream: VideoStream, recording: Recordin
             hidden=hidden,
             position=recording.place.at(utc_us // 1000),
         )
+    for flaw in flaws.described(container, stream):
+        _warn_once(recording.path, flaw)
+
+
+@lru_cache(1024)
+def _warn_once(path: Path, flaw: str) -> None:
+    """One command may read a file again, to draw on it or to keep it."""
+    logger.warning("warning: %s: %s", path, flaw)
 
 
 def cut(packets: Iterable[pb.Packet]) -> Iterator[list[pb.Packet]]:
