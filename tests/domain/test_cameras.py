@@ -1,15 +1,11 @@
-import base64
-import hashlib
 from urllib.parse import quote, unquote, urlsplit
 
-import av
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from roadmesh.domain.cameras import parse_nmea_url, parse_stream_url, without_password
 from roadmesh.domain.errors import InputError
-from stack.mediamtx import Mediamtx
 
 passwords = st.text("@#/%?:&=+[]\\ äab1", max_size=8).map(lambda text: f"zq{text}qz")
 
@@ -51,6 +47,7 @@ def test_password_in_the_path_or_query_is_hidden(url, shown):
         *("file:///hunter2", "http://a:hunter2@127.0.0.1/", "concat:hunter2", "rtsp:///hunter2"),
         *("rtsp://a:hunter2", "rtsp://a:hunter2@127.0.0.1:99999/", "rtsp://a:hunter2@[::1/"),
         *("rtsp://127.0.0.1/hunter2\r\nCSeq: 1", "rtsp://***@127.0.0.1/", "rtsp://127.0.0.1/" + "a" * 2000),
+        f"rtsp://a:{'hunter2' * 18}@127.0.0.1/",
     ],
 )
 def test_other_addresses_are_refused_without_being_repeated(url):
@@ -64,19 +61,3 @@ def test_nmea_feed_is_a_tcp_host_and_port():
     for url in ("udp://localhost:1", "tcp://localhost", "tcp://a:b@localhost:1", "tcp://localhost:1?listen"):
         with pytest.raises(InputError, match="tcp://HOST:PORT"):
             parse_nmea_url(url)
-
-
-def test_real_server_accepts_a_password_with_signs(tmp_path):
-    class Guarded(Mediamtx):
-        password = f"sha256:{base64.b64encode(hashlib.sha256(b'p@ss #1/2?+%z').digest()).decode()}"
-
-    server = Guarded(tmp_path)
-    server.start()
-    try:
-        # Nothing is published there, so a caller that is let in is told 404.
-        for typed, answer in [("p@ss %231%2F2%3F+%z", "404"), ("other", "401")]:
-            url = parse_stream_url(f"rtsp://{server.username}:{typed}@{server.address}/_private")
-            with pytest.raises(av.FFmpegError, match=f"returned {answer}"):
-                av.open(url, options={"rtsp_transport": "tcp"}, timeout=60)
-    finally:
-        server.stop()

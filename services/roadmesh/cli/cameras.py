@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from roadmesh.cli.addresses import TakesAddress
 from roadmesh.cli.connecting import connected_with_registry
 from roadmesh.cli.options import ConfigFile, Data, Json, ServerAddress, blame, settings
 from roadmesh.cli.output import Row, emit, printable, say
@@ -29,7 +30,7 @@ _COLUMNS = ("id", "name", "lat", "lon", "paused", "group", "url")
 
 
 # The parser's own message would repeat a second half of a URL whose password has a space.
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesAddress, context_settings={"allow_extra_args": True})
 def add(
     context: typer.Context,
     camera: Annotated[str, typer.Argument(metavar="ID")],

@@ -26,6 +26,7 @@ from roadmesh.cli import (
     watchlists,
     webhooks,
 )
+from roadmesh.cli.addresses import TakesAddress, refuse_addresses
 from roadmesh.cli.amend import amend
 from roadmesh.cli.backup import backup, restore
 from roadmesh.cli.counting import congestion, count, coverage
@@ -69,7 +70,8 @@ for _panel, _commands in {
     "Set up": (doctor, models, demo),
 }.items():
     for _command in _commands:
-        app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
+        _class = TakesAddress if _command is push else None
+        app.command(_command.__name__.rstrip("_"), cls=_class, rich_help_panel=_panel)(_command)
 for _panel, _modules in {
     "Search": (video, cases),
     "Watch": (queries, watchlists, road, alerts, webhooks),
@@ -85,6 +87,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     logs.start()
     try:
+        refuse_addresses(sys.argv[1:])
         app(prog_name="roadmesh")
     except (InputError, UnavailableError, OSError) as error:
         logging.getLogger(__name__).error("error: %s", error)

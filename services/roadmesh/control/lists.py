@@ -44,7 +44,8 @@ _OUT_OF_SERVICE = re.compile(
     r"|pending|future|not|no|n|false|0)\b(?!/)"
 )
 _LINK = re.compile(r"\(?\b[a-z]{1,10}://.*", re.IGNORECASE | re.DOTALL)
-_ADDRESS = re.compile(r"\S*://.*[\"']", re.DOTALL)
+_ADDRESS = re.compile(r"(\S*://|[\"'].*@).*[\"']", re.DOTALL)
+_CUT_IN_PASSWORD = re.compile(r"\w+://[^/@:]*:[^@/]*")
 
 
 def parse_headings(pairs: Iterable[str]) -> dict[str, str]:
@@ -79,6 +80,8 @@ def read_list(
 
 
 def _camera(cells: Mapping[str, str], with_urls: bool) -> Camera:
+    if _CUT_IN_PASSWORD.fullmatch(cells.get("url", "")) and "@" in "".join(cells.values()):
+        raise InputError("its URL ends in the middle of its password; put it in double quotes")
     lat, lon = _position(cells)
     if lat == lon == 0:
         raise InputError("its position is 0,0, which stands for none")

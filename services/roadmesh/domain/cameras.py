@@ -1,5 +1,6 @@
 """A camera's names and addresses. No message here repeats an address, which may hold a password."""
 
+import os
 import re
 from urllib.parse import SplitResult, quote, unquote_to_bytes, urlsplit
 
@@ -8,6 +9,7 @@ from roadmesh.domain.errors import InputError
 MAX_NAME_CHARS = 200
 MAX_URL_CHARS = 2000
 
+_MAX_LOGIN_CHARS = 127  # FFmpeg cuts off the rest, and the camera then refuses it.
 _HIDDEN = "***"
 _ESCAPES = "write @ as %40, # as %23, / as %2F, ? as %3F and % as %25"
 # Some recorders take their password in the path: /user=admin_password=secret_channel=1
@@ -19,6 +21,8 @@ def check_name(text: str, what: str) -> str:
         raise InputError(f"{what} may have at most {MAX_NAME_CHARS} characters")
     if re.search(r"[\ud800-\udfff]", text):
         raise InputError(f"{what} is not UTF-8 text")
+    if re.search(r"rtsps?://.*@", text, re.IGNORECASE):
+        raise InputError(f"{what} is shown to others, so it may not hold an address with a password")
     return text
 
 
@@ -45,7 +49,7 @@ def parse_stream_url(text: str) -> str:
     if len(text) > MAX_URL_CHARS:
         raise InputError(f"a camera's URL may have at most {MAX_URL_CHARS:,} characters")
     if not rest.isprintable():
-        raise InputError("a camera's URL has a character that cannot be printed")
+        raise InputError("a camera's URL has a character that cannot be printed; write its bytes as %XX")
     login, _, place = rest.rpartition("@")
     if login == _HIDDEN or place.endswith(_HIDDEN):
         raise InputError(f"the URL has {_HIDDEN} for its password; give the real one, or no URL to keep it")
@@ -53,7 +57,18 @@ def parse_stream_url(text: str) -> str:
         raise InputError(f"the URL has / ? or # before an @; in a password or a path, {_ESCAPES}")
     _split(f"{scheme}://{place}", "a camera's URL should be rtsp://USER:PASSWORD@HOST:PORT/PATH")
     login = ":".join(quote(unquote_to_bytes(part), safe="") for part in login.split(":", 1))
+    if len(os.fsencode(_shortest(login))) > _MAX_LOGIN_CHARS:
+        raise InputError(
+            f"a camera's USER:PASSWORD may have {_MAX_LOGIN_CHARS} bytes, with 3 for a space or any of %/?#@:"
+        )
     return f"{scheme}://{login}@{place}" if login else f"{scheme}://{place}"
+
+
+def for_ffmpeg(url: str) -> str:
+    """With no more escapes than FFmpeg needs, since it has little room for the user and password."""
+    scheme, _, rest = parse_stream_url(url).partition("://")
+    login, at, place = rest.rpartition("@")
+    return f"{scheme}://{_shortest(login)}{at}{place}"
 
 
 def parse_nmea_url(text: str) -> str:
@@ -71,6 +86,11 @@ def without_password(url: str) -> str:
     if not separator:
         return _HIDDEN if url else ""
     return f"{scheme}://{_HIDDEN if at else ''}{at}" + _SECRET_TAIL.sub(rf"\1{_HIDDEN}", place)
+
+
+def _shortest(login: str) -> str:
+    parts = (os.fsdecode(unquote_to_bytes(part)) for part in login.split(":"))
+    return ":".join(re.sub(r"[\0- %/?#@:]", lambda sign: f"%{ord(sign[0]):02X}", part) for part in parts)
 
 
 def _split(url: str, advice: str) -> SplitResult:
