@@ -5,6 +5,7 @@ from datetime import UTC
 
 import pytest
 
+from loadtest.link import Link
 from roadmesh.config import Config
 from roadmesh.config.rpc import Server
 from roadmesh.domain.errors import InputError
@@ -13,7 +14,7 @@ from roadmesh.push import running
 from roadmesh.v1.mesh_pb2 import CameraRecord
 from tests.decode.clips import counting
 from tests.ingest.footage import NOON_MS, northwards, write
-from tests.ingest.live.rig import PLENTY, Ingest, Link, decode, numbers, packets, spooled, story, until
+from tests.ingest.live.rig import PLENTY, Ingest, decode, numbers, packets, spooled, story, until
 
 SETTLE_S = 0.1
 _LONG_GOP = {"x264-params": "keyint=50:scenecut=0:bframes=0"}

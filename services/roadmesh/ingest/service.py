@@ -2,15 +2,18 @@
 
 import threading
 from collections.abc import Iterator
+from functools import cache
 
 import grpc
 
 from roadmesh.access.gate import Gate
 from roadmesh.domain.cameras import check_id
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.domain.times import now_ms
 from roadmesh.ingest.admission import Admission
 from roadmesh.ingest.checks import check_file, check_name, check_place, check_segment
 from roadmesh.ingest.frames import Frames, segment_of
+from roadmesh.ingest.live.drift import Drift
 from roadmesh.ingest.spool import Feed, Spool, SpoolFullError
 from roadmesh.runtime.registry import Registry
 from roadmesh.v1 import ingest_pb2 as api
@@ -20,6 +23,7 @@ from roadmesh.v1.mesh_pb2 import CameraRecord
 
 MAX_RECORDINGS = 20_000  # Their ids go in the stream's record, which must fit one Kafka message.
 _ROOM_POLL_S = 0.1
+_SET_BACK_MS = 60_000
 
 _Header = api.PushVideoRequest.Header
 
@@ -33,6 +37,7 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
         self._gate = gate
         self._frames = Frames(spool)
         self._beginning = threading.Lock()
+        self._drift = cache(Drift)
 
     def PushVideo(
         self, request_iterator: Iterator[api.PushVideoRequest], context: grpc.ServicerContext
@@ -44,6 +49,9 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
         admission = Admission(self._gate, header.camera, is_registered, header.recordings, header.private)
         camera = self._admit(header.camera, header.position if header.HasField("position") else None)
         feed = self._open(header)
+        if first.sent_ms and not header.recordings:
+            request_iterator = _clocked(first, request_iterator, self._drift(camera.id))
+            context.add_callback(self._drift(camera.id).close)
         yield _receipt(feed, self._spool.unkept.wanted(header.camera))
         # A stream that begins in the middle of a sender's video needs the key frame before it.
         lead_in_below = 0 if feed.reached_ms else feed.next_sequence
@@ -59,6 +67,10 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
             if request.sequence < 0:
                 raise InputError("sequence should not be negative")
             sequence = None if segment.packets and request.sequence < lead_in_below else request.sequence
+            if not header.recordings and _is_set_back(request, feed):
+                self._drift(camera.id).of_jump((segment.time_ms - feed.reached_ms) / 1000)
+                feed.end()
+                feed = self._open(header)
             while True:
                 if self._stop.is_set() or not context.is_active():
                     raise UnavailableError("the server is shutting down")
@@ -87,6 +99,7 @@ class IngestServicer(ingest_pb2_grpc.IngestServiceServicer):
         if request.camera not in cameras:  # A picture that is refused claims no name.
             Admission(self._gate, request.camera, registered=False)
         self._admit(request.camera, None)
+        self._drift(request.camera).of_frame((segment.time_ms - now_ms()) / 1000)
         return api.PushFrameResponse(stream=self._frames.add(request.camera, segment))
 
     def _admit(self, name: str, position: pb.Position | None) -> CameraRecord:
@@ -125,6 +138,25 @@ def _header_of(first: api.PushVideoRequest) -> _Header:
     for recording in header.recordings:
         check_name(recording, "each of recordings")
     return header
+
+
+def _clocked(
+    first: api.PushVideoRequest, requests: Iterator[api.PushVideoRequest], drift: Drift
+) -> Iterator[api.PushVideoRequest]:
+    """A request that has waited makes its sender's clock seem slow, so the one that waited least counts."""
+    ahead_ms = first.sent_ms - now_ms()
+    drift.of_sender(ahead_ms / 1000)
+    for request in requests:
+        ahead_ms = max(ahead_ms, request.sent_ms - now_ms())
+        drift.of_sender(ahead_ms / 1000)
+        yield request
+
+
+def _is_set_back(request: api.PushVideoRequest, feed: Feed) -> bool:
+    """Decode would pass over all that follows, until its times had caught up."""
+    packets, is_new = request.segment.packets, request.sequence >= feed.next_sequence
+    is_old = request.segment.time_ms < feed.reached_ms - _SET_BACK_MS
+    return bool(is_new and is_old and packets and packets[0].key_frame and not packets[0].hidden)
 
 
 def _fixed(*sources: _Header | CameraRecord) -> pb.Position:

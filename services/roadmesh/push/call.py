@@ -7,6 +7,7 @@ from typing import Any
 
 from roadmesh import rpc
 from roadmesh.config.rpc import Server
+from roadmesh.domain.times import now_ms
 from roadmesh.v1 import records_pb2 as pb
 from roadmesh.v1.ingest_pb2 import PushVideoRequest, PushVideoResponse, SourceFile
 from roadmesh.v1.ingest_pb2_grpc import IngestServiceStub
@@ -36,14 +37,16 @@ def push_video(
 
     def requests() -> Iterator[PushVideoRequest]:
         nonlocal failure
-        yield PushVideoRequest(header=header)
+        yield PushVideoRequest(header=header, sent_ms=now_ms())
         answered.wait()
         try:
             if first is not None:
                 with closing(segments(first, over)) as numbered:
                     for sequence, segment in numbered:
                         file = file_of(segment.origin.recording) if first.kept else None
-                        yield PushVideoRequest(sequence=sequence, segment=segment, file=file)
+                        yield PushVideoRequest(
+                            sequence=sequence, segment=segment, file=file, sent_ms=now_ms()
+                        )
         except Exception as error:
             failure = error  # gRPC would log it, and report only UNKNOWN.
 

@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from roadmesh.v1 import records_pb2 as roadmesh_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18roadmesh/v1/ingest.proto\x12\x0broadmesh.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19roadmesh/v1/records.proto\"\xa7\x02\n\x10PushVideoRequest\x12\x34\n\x06header\x18\x01 \x01(\x0b\x32$.roadmesh.v1.PushVideoRequest.Header\x12\x10\n\x08sequence\x18\x02 \x01(\x03\x12+\n\x07segment\x18\x03 \x01(\x0b\x32\x1a.roadmesh.v1.SegmentRecord\x12%\n\x04\x66ile\x18\x04 \x01(\x0b\x32\x17.roadmesh.v1.SourceFile\x1aw\n\x06Header\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\x12\x12\n\nrecordings\x18\x03 \x03(\t\x12\'\n\x08position\x18\x04 \x01(\x0b\x32\x15.roadmesh.v1.Position\x12\x0f\n\x07private\x18\x05 \x01(\x08\"T\n\nSourceFile\x12\x0e\n\x06sha256\x18\x01 \x01(\t\x12\x12\n\nsize_bytes\x18\x02 \x01(\x04\x12\x13\n\x0b\x64uration_ms\x18\x03 \x01(\x03\x12\r\n\x05place\x18\x04 \x01(\t\"H\n\x11PushVideoResponse\x12\x15\n\rnext_sequence\x18\x01 \x01(\x03\x12\x0e\n\x06stream\x18\x02 \x01(\t\x12\x0c\n\x04kept\x18\x03 \x01(\x08\"\x83\x01\n\x10PushFrameRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04jpeg\x18\x02 \x01(\x0c\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x08position\x18\x04 \x01(\x0b\x32\x15.roadmesh.v1.Position\"#\n\x11PushFrameResponse\x12\x0e\n\x06stream\x18\x01 \x01(\t2\xab\x01\n\rIngestService\x12N\n\tPushVideo\x12\x1d.roadmesh.v1.PushVideoRequest\x1a\x1e.roadmesh.v1.PushVideoResponse(\x01\x30\x01\x12J\n\tPushFrame\x12\x1d.roadmesh.v1.PushFrameRequest\x1a\x1e.roadmesh.v1.PushFrameResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18roadmesh/v1/ingest.proto\x12\x0broadmesh.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19roadmesh/v1/records.proto\"\xb8\x02\n\x10PushVideoRequest\x12\x34\n\x06header\x18\x01 \x01(\x0b\x32$.roadmesh.v1.PushVideoRequest.Header\x12\x10\n\x08sequence\x18\x02 \x01(\x03\x12+\n\x07segment\x18\x03 \x01(\x0b\x32\x1a.roadmesh.v1.SegmentRecord\x12%\n\x04\x66ile\x18\x04 \x01(\x0b\x32\x17.roadmesh.v1.SourceFile\x12\x0f\n\x07sent_ms\x18\x05 \x01(\x03\x1aw\n\x06Header\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\x12\x12\n\nrecordings\x18\x03 \x03(\t\x12\'\n\x08position\x18\x04 \x01(\x0b\x32\x15.roadmesh.v1.Position\x12\x0f\n\x07private\x18\x05 \x01(\x08\"T\n\nSourceFile\x12\x0e\n\x06sha256\x18\x01 \x01(\t\x12\x12\n\nsize_bytes\x18\x02 \x01(\x04\x12\x13\n\x0b\x64uration_ms\x18\x03 \x01(\x03\x12\r\n\x05place\x18\x04 \x01(\t\"H\n\x11PushVideoResponse\x12\x15\n\rnext_sequence\x18\x01 \x01(\x03\x12\x0e\n\x06stream\x18\x02 \x01(\t\x12\x0c\n\x04kept\x18\x03 \x01(\x08\"\x83\x01\n\x10PushFrameRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04jpeg\x18\x02 \x01(\x0c\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x08position\x18\x04 \x01(\x0b\x32\x15.roadmesh.v1.Position\"#\n\x11PushFrameResponse\x12\x0e\n\x06stream\x18\x01 \x01(\t2\xab\x01\n\rIngestService\x12N\n\tPushVideo\x12\x1d.roadmesh.v1.PushVideoRequest\x1a\x1e.roadmesh.v1.PushVideoResponse(\x01\x30\x01\x12J\n\tPushFrame\x12\x1d.roadmesh.v1.PushFrameRequest\x1a\x1e.roadmesh.v1.PushFrameResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,17 +34,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roadmesh.v1.ingest_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PUSHVIDEOREQUEST']._serialized_start=102
-  _globals['_PUSHVIDEOREQUEST']._serialized_end=397
-  _globals['_PUSHVIDEOREQUEST_HEADER']._serialized_start=278
-  _globals['_PUSHVIDEOREQUEST_HEADER']._serialized_end=397
-  _globals['_SOURCEFILE']._serialized_start=399
-  _globals['_SOURCEFILE']._serialized_end=483
-  _globals['_PUSHVIDEORESPONSE']._serialized_start=485
-  _globals['_PUSHVIDEORESPONSE']._serialized_end=557
-  _globals['_PUSHFRAMEREQUEST']._serialized_start=560
-  _globals['_PUSHFRAMEREQUEST']._serialized_end=691
-  _globals['_PUSHFRAMERESPONSE']._serialized_start=693
-  _globals['_PUSHFRAMERESPONSE']._serialized_end=728
-  _globals['_INGESTSERVICE']._serialized_start=731
-  _globals['_INGESTSERVICE']._serialized_end=902
+  _globals['_PUSHVIDEOREQUEST']._serialized_end=414
+  _globals['_PUSHVIDEOREQUEST_HEADER']._serialized_start=295
+  _globals['_PUSHVIDEOREQUEST_HEADER']._serialized_end=414
+  _globals['_SOURCEFILE']._serialized_start=416
+  _globals['_SOURCEFILE']._serialized_end=500
+  _globals['_PUSHVIDEORESPONSE']._serialized_start=502
+  _globals['_PUSHVIDEORESPONSE']._serialized_end=574
+  _globals['_PUSHFRAMEREQUEST']._serialized_start=577
+  _globals['_PUSHFRAMEREQUEST']._serialized_end=708
+  _globals['_PUSHFRAMERESPONSE']._serialized_start=710
+  _globals['_PUSHFRAMERESPONSE']._serialized_end=745
+  _globals['_INGESTSERVICE']._serialized_start=748
+  _globals['_INGESTSERVICE']._serialized_end=919
 # @@protoc_insertion_point(module_scope)

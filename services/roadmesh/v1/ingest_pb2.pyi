@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class PushVideoRequest(_message.Message):
-    __slots__ = ("header", "sequence", "segment", "file")
+    __slots__ = ("header", "sequence", "segment", "file", "sent_ms")
     class Header(_message.Message):
         __slots__ = ("camera", "content", "recordings", "position", "private")
         CAMERA_FIELD_NUMBER: _ClassVar[int]
@@ -29,11 +29,13 @@ class PushVideoRequest(_message.Message):
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     SEGMENT_FIELD_NUMBER: _ClassVar[int]
     FILE_FIELD_NUMBER: _ClassVar[int]
+    SENT_MS_FIELD_NUMBER: _ClassVar[int]
     header: PushVideoRequest.Header
     sequence: int
     segment: _records_pb2.SegmentRecord
     file: SourceFile
-    def __init__(self, header: _Optional[_Union[PushVideoRequest.Header, _Mapping]] = ..., sequence: _Optional[int] = ..., segment: _Optional[_Union[_records_pb2.SegmentRecord, _Mapping]] = ..., file: _Optional[_Union[SourceFile, _Mapping]] = ...) -> None: ...
+    sent_ms: int
+    def __init__(self, header: _Optional[_Union[PushVideoRequest.Header, _Mapping]] = ..., sequence: _Optional[int] = ..., segment: _Optional[_Union[_records_pb2.SegmentRecord, _Mapping]] = ..., file: _Optional[_Union[SourceFile, _Mapping]] = ..., sent_ms: _Optional[int] = ...) -> None: ...
 
 class SourceFile(_message.Message):
     __slots__ = ("sha256", "size_bytes", "duration_ms", "place")

@@ -1,16 +1,20 @@
 """A real ingest on loopback, and ways to see what lands in its spool."""
 
+import re
 import socket
+import struct
 import threading
 import time
 import uuid
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import pairwise
 
 from roadmesh.access.gate import Gate
 from roadmesh.config import Config
 from roadmesh.config import rpc as config
+from roadmesh.config.ingest import Ingest as Settings
 from roadmesh.decode.stage import DecodeStage
+from roadmesh.ingest.live.cameras import LiveCameras
 from roadmesh.ingest.service import IngestServicer
 from roadmesh.ingest.spool import Spool
 from roadmesh.rpc.server import Server
@@ -20,9 +24,11 @@ from roadmesh.runtime.topics import SEGMENTS, Record
 from roadmesh.runtime.worker import Worker
 from roadmesh.store.sqlite import SqliteStore
 from roadmesh.v1 import records_pb2 as pb
+from roadmesh.v1.mesh_pb2 import CameraRecord
 from tests.decode.clips import frames, number_of
 
 PLENTY = 10**9
+PLACE = pb.Position(lat=50, lon=8, bearing_deg=90)
 
 
 def until(condition, seconds=60):
@@ -41,6 +47,20 @@ def spooled(spool, stream=None):
     return [pb.SegmentRecord.FromString(row.value) for row in spool.read(0, PLENTY, stream)]
 
 
+def fixed(url, name="gate", **fields):
+    return CameraRecord(id=name, url=url, **{"position": PLACE} | fields)
+
+
+def reading(spool, *cameras, health=None, **settings):
+    live = LiveCameras(spool, health or Health(), Settings(**settings))
+    live.set({camera.id: camera for camera in cameras})
+    return closing(live)
+
+
+def of_camera(spool, name):
+    return [s for stream in spool.streams() if stream.camera == name for s in spooled(spool, stream.stream)]
+
+
 def packets(segments):
     return [packet for segment in segments for packet in segment.packets]
 
@@ -55,7 +75,7 @@ def story(segments):
 def decode(segments):
     """Every frame and gap that the decode stage makes of one stream."""
     records = [Record(SEGMENTS, str(s.time_ms), s, offset=offset) for offset, s in enumerate(segments)]
-    output = [record for batch in Worker(DecodeStage(60)).feed(records) for record in batch]
+    output = [record for batch in Worker(DecodeStage(1000)).feed(records) for record in batch]
     assert not [record.value.reason for record in output if record.topic.data_name == "dead"]
     return frames(output)
 
@@ -119,50 +139,33 @@ class Ingest:
         return [spooled(self.spool, stream.stream) for stream in self.spool.streams()]
 
 
-class Link:
-    """A TCP link to a server of the test's own, which can stall, lose its answers or break."""
+def messages(chunks):
+    """What an RTSP server sends over TCP, as whole answers and whole packets of RTP and RTCP."""
+    data = b""
+    for chunk in chunks:
+        data += chunk
+        while len(data) >= 4:
+            if data.startswith(b"$"):
+                size = 4 + int.from_bytes(data[2:4])
+            else:
+                head = data.partition(b"\r\n\r\n")[0]
+                body = re.search(rb"Content-Length: (\d+)", head)
+                size = len(head) + 4 + int(body[1] if body else 0)
+            if size > len(data):
+                break
+            yield data[:size]
+            data = data[size:]
 
-    def __init__(self, address):
-        host, _, port = address.rpartition(":")
-        self._target, self._sockets = (host, int(port)), []
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
-        self.is_up = self.carries_answers = True
-        threading.Thread(target=self._accept, daemon=True).start()
 
-    def __enter__(self):
-        return self
+def is_video(message):
+    return message.startswith(b"$\0")
 
-    def __exit__(self, *_):
-        self._sockets.append(self._listener)
-        self.cut()
 
-    def cut(self):
-        self.is_up = False
-        while self._sockets:
-            with self._sockets.pop() as end, suppress(OSError):
-                end.shutdown(socket.SHUT_RDWR)
-
-    def mend(self):
-        self.is_up = self.carries_answers = True
-
-    def _accept(self):
-        with suppress(OSError):
-            while near := self._listener.accept()[0]:
-                if not self.is_up:
-                    near.close()
-                    continue
-                far = socket.create_connection(self._target)
-                self._sockets += [near, far]
-                for ends in ((near, far, False), (far, near, True)):
-                    threading.Thread(target=self._copy, args=ends, daemon=True).start()
-
-    def _copy(self, source, sink, is_answer):
-        with suppress(OSError):
-            while data := source.recv(65536):
-                if self.carries_answers or not is_answer:
-                    sink.sendall(data)
-            sink.shutdown(socket.SHUT_RDWR)
+def report(date_s, ticks):
+    """RTCP's sender report, which says what the camera's date was at a timestamp."""
+    return struct.pack(
+        ">cBH BBHI QI 8x", b"$", 1, 28, 0x80, 200, 6, 1, int((date_s + 2_208_988_800) * 2**32), ticks
+    )
 
 
 class Nmea:

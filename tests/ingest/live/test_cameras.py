@@ -1,7 +1,6 @@
-import logging
 import shutil
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from itertools import pairwise
 from urllib.parse import quote
 
@@ -9,8 +8,6 @@ import pytest
 from prometheus_client import REGISTRY
 
 from loadtest.rtsp import SRT_SENDER, Publisher
-from roadmesh.config.ingest import Ingest
-from roadmesh.ingest.live.cameras import LiveCameras
 from roadmesh.ingest.spool import Spool
 from roadmesh.runtime.health import Health
 from roadmesh.v1 import records_pb2 as pb
@@ -20,13 +17,16 @@ from stack.credentials import password_file
 from tests.decode.clips import of_kind
 from tests.ingest.footage import rmc
 from tests.ingest.live.rig import (
+    PLACE,
     PLENTY,
-    Link,
     Nmea,
     assert_in_order,
     decode,
+    fixed,
     fresh,
+    of_camera,
     packets,
+    reading,
     runs,
     spooled,
     story,
@@ -34,7 +34,6 @@ from tests.ingest.live.rig import (
 )
 
 PERIOD = 48
-PLACE = pb.Position(lat=50, lon=8, bearing_deg=90)
 
 
 @pytest.fixture(scope="module")
@@ -49,33 +48,6 @@ def url(started, clip):
     with Publisher(clip, address, loop=True) as publisher:
         until(lambda: publisher.sent)
         yield address
-
-
-@pytest.fixture
-def spool(tmp_path):
-    with Spool(tmp_path, PLENTY) as spool:
-        yield spool
-
-
-@pytest.fixture(autouse=True)
-def log(caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("roadmesh"), "propagate", True)
-    caplog.set_level(logging.DEBUG)
-    return caplog
-
-
-def fixed(url, name="gate", **fields):
-    return CameraRecord(id=name, url=url, **{"position": PLACE} | fields)
-
-
-def reading(spool, *cameras, health=None, **settings):
-    live = LiveCameras(spool, health or Health(), Ingest(**settings))
-    live.set({camera.id: camera for camera in cameras})
-    return closing(live)
-
-
-def of_camera(spool, name):
-    return [s for stream in spool.streams() if stream.camera == name for s in spooled(spool, stream.stream)]
 
 
 def is_up(name="gate"):
@@ -133,20 +105,6 @@ def test_stream_continues_after_the_server_is_killed_and_its_password_is_never_l
     assert log.text.count("camera gate: Connection refused") == 1
     assert log.text.count("camera bare: the URL has") == 1
     assert not any(part in log.text + "".join(capfd.readouterr()) for part in ("p@ss", "p%40ss", "w+rd"))
-
-
-def test_stalled_camera_times_out_and_is_read_again(mediamtx, url, spool, log):
-    with (
-        Link(mediamtx.address) as link,
-        reading(spool, fixed(url.replace(mediamtx.address, link.address)), stall_s=1),
-    ):
-        until(lambda: spooled(spool))
-        link.carries_answers = False
-        until(lambda: "it has stopped answering" in log.text)
-        link.cut()
-        link.mend()
-        until(lambda: story(spooled(spool)).startswith("vhv"))
-    assert_in_order(spooled(spool))
 
 
 def test_full_spool_is_a_gap_and_a_fault_until_there_is_room(url, tmp_path):

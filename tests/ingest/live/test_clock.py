@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from roadmesh.ingest.live import video
 from roadmesh.ingest.live.clock import StreamClock
+from roadmesh.ingest.live.drift import Drift
 from roadmesh.v1 import records_pb2 as pb
 
 NOON_US, FRAME_US = 1_772_366_400_000_000, 40_000
@@ -42,6 +43,25 @@ def test_jump_in_the_timestamps_is_taken_out(jump_us, group):
     assert max(map(abs, errors)) < 1100
 
 
+@pytest.mark.parametrize("jump_s", [-0.6, -2, -9, -3600])
+def test_jump_back_between_key_frames_costs_no_frame(jump_s):
+    assert max(map(abs, errors_ms(30, lambda us: us + jump_s * 1e6 * (us >= 15 * FRAME_US)))) < 400
+
+
+@pytest.mark.parametrize("speed", [0, 1 / 90, 0.5, 0.9, 1.06, 1.2, 2])
+def test_timestamps_at_any_wrong_rate_come_to_the_true_times(speed):
+    """At 0 they stand still, and at 1/90 they are milliseconds."""
+    clock, filmed_us = StreamClock(0, NOON_US), range(0, 600_000_000, FRAME_US)
+    times_us = [clock.time_us(us * speed, us % 2_000_000 == 0, NOON_US + us) - NOON_US for us in filmed_us]
+    assert all(after // 1000 > before // 1000 for before, after in pairwise(times_us))
+    assert times_us[-250:] == pytest.approx(filmed_us[-250:], abs=20_000)
+    assert clock.drift_s == pytest.approx(600 * (speed - 1), rel=0.03)
+
+
+def test_timestamps_that_start_again_every_few_seconds_keep_their_rate():
+    assert max(map(abs, errors_ms(120, lambda us: us % 8_000_000))) < 200
+
+
 def test_video_that_the_network_held_up_keeps_its_times():
     assert max(map(abs, errors_ms(30, delay=lambda us: max(9_000_000 - us, 0) * (us > 5_000_000)))) < 1
 
@@ -71,6 +91,6 @@ def test_first_packets_have_no_timestamps_and_come_in_a_burst(monkeypatch):
             now[0] = (NOON_US + max(number - 50, 0) * FRAME_US) / 1e6
             yield b"x", None if number < 3 else 777 + number * FRAME_US, number == 0
 
-    segments = video.segments_of(video.Video(pb.SegmentRecord(), packets()), after_ms=0)
+    segments = video.segments_of(video.Video(pb.SegmentRecord(), packets()), 0, Drift("gate"))
     times_us = [packet.time_us for segment in segments for packet in segment.packets]
     assert times_us == pytest.approx([NOON_US + (number - 50) * FRAME_US for number in range(100)], abs=5)

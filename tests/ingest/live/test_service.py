@@ -1,4 +1,5 @@
 import io
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -6,10 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
+from prometheus_client import REGISTRY
 
 from roadmesh import rpc
 from roadmesh.domain.errors import InputError
 from roadmesh.ingest.segments import RecordingSource
+from roadmesh.push import call
 from roadmesh.runtime.topics import HEARTBEAT
 from roadmesh.v1 import ingest_pb2 as api
 from roadmesh.v1 import records_pb2 as pb
@@ -97,6 +100,36 @@ def test_calls_that_begin_together_make_one_stream(ingest, video):
     assert spooled(ingest.spool, stream) == video[:-1]
 
 
+@pytest.mark.parametrize(("ahead_s", "told"), [(7500, "ahead of"), (-7500, "behind"), (0, None)])
+def test_senders_clock_that_is_hours_out_is_reported(ingest, video, log, monkeypatch, ahead_s, told):
+    monkeypatch.setattr(call, "now_ms", lambda: round((time.time() + ahead_s) * 1000))
+    camera, measured = fresh(), threading.Event()
+
+    def segments(*_):
+        yield 0, video[0]
+        measured.wait()
+
+    answers = call.push_video(ingest.server, call.Header(camera=camera, content="a"), segments)
+    next(answers), next(answers)
+    drift_s = REGISTRY.get_sample_value("roadmesh_camera_clock_drift_seconds", {"camera": camera})
+    measured.set()
+    assert not list(answers)
+    assert drift_s == pytest.approx(ahead_s, abs=60)
+    assert re.findall(rf"{camera}: its sender's clock is 7,\d+ s (.*) this", log.text) == [told] * bool(told)
+
+
+def test_sender_whose_times_jump_back_begins_a_new_stream_and_loses_no_frame(ingest, video, log):
+    sent = [pb.SegmentRecord.FromString(segment.SerializeToString()) for segment in video]
+    for segment in sent[6:]:
+        segment.time_ms -= 7_200_000
+        for packet in segment.packets:
+            packet.time_us -= 7_200_000_000
+    answers = push_video(ingest, enumerate(sent), camera=fresh())
+    streams = dict.fromkeys(answer.stream for answer in answers[1:])
+    assert [numbers(spooled(ingest.spool, stream)) for stream in streams] == [[*range(60)], [*range(60, 120)]]
+    assert "its video is 7,200 s behind what it had sent" in log.text
+
+
 def test_paused_camera_is_refused(ingest, video):
     camera = fresh()
     ingest.registry.change(lambda cameras: cameras.update({camera: CameraRecord(paused=True)}))
@@ -148,13 +181,14 @@ def test_malformed_header_is_refused(ingest, header, cause):
         push_video(ingest, [], **header)
 
 
-def test_frames_are_one_stream_with_one_decoder_and_no_gaps(ingest):
+def test_frames_are_one_stream_with_one_decoder_and_no_gaps(ingest, log):
     camera = fresh()
     (stream,) = {push_frame(ingest, camera, jpeg(n), NOON_MS + 1000 * n) for n in (0, 1, 1, 2, 3)}
     segments = spooled(ingest.spool, stream)
     assert [frame.time_ms - NOON_MS for frame in decode(segments)] == [0, 1000, 2000, 3000]
     assert numbers(segments) == [0, 1, 2, 3]
     assert len({segment.origin.recording for segment in segments}) == 1
+    assert log.text.count(f"camera {camera}: its frames are timed") == 1
     with pytest.raises(InputError, match="before the camera's last frame"):
         push_frame(ingest, camera, jpeg(9), NOON_MS)
 

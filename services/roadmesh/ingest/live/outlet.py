@@ -10,6 +10,7 @@ from roadmesh.ingest.spool import Spool, StreamEndedError
 from roadmesh.runtime.disk import DiskFullError
 from roadmesh.v1 import records_pb2 as pb
 
+MOST_AHEAD_MS = 30_000
 _HEARTBEAT_MS = 1000
 # Video is a little older than the clock when it comes, and must be later than the last heartbeat.
 _HEARTBEAT_LAG_MS = 500
@@ -30,8 +31,11 @@ class Outlet:
         """Why the spool is not taking the video that comes."""
 
     def connect(self) -> int:
-        """Returns the time that the video must be later than."""
+        """Returns the time that the video must be later than. A stream far ahead of the clock is ended."""
         with self._lock:
+            if self._feed.reached_ms > time.time() * 1000 + MOST_AHEAD_MS and not self._is_closed:
+                self._feed.end()
+                self._feed = self._spool.live(self._camera)
             self._is_connected = True
             return self._feed.reached_ms
 

@@ -1,12 +1,15 @@
 """Keeps one camera connected."""
 
 import threading
+import time
 from contextlib import suppress
 
 from prometheus_client import Counter, Gauge
 
 from roadmesh.config.ingest import Ingest
-from roadmesh.ingest.live.outlet import Outlet
+from roadmesh.domain.errors import UnavailableError
+from roadmesh.ingest.live.drift import Drift
+from roadmesh.ingest.live.outlet import MOST_AHEAD_MS, Outlet
 from roadmesh.ingest.live.receiver import Receiver
 from roadmesh.ingest.live.video import Opener, segments_of
 from roadmesh.ingest.spool import Spool
@@ -18,11 +21,11 @@ from roadmesh.v1.mesh_pb2 import CameraRecord
 _FIRST_FIX_S = 2
 _NO_FIX = "its NMEA feed has no fix, so its video is left out"
 _NO_POSITION = "it has neither a position nor an NMEA feed, so its video is left out"
+_SET_BACK = (
+    "its times are far ahead of this machine's clock, which may have been set back; a new stream begins"
+)
 
 _UP = Gauge("roadmesh_camera_up", "1 while a camera's video is reaching the spool.", ["camera"])
-_DRIFT = Gauge(
-    "roadmesh_camera_clock_drift_seconds", "What a camera's clock has gained since it connected.", ["camera"]
-)
 _CONNECTIONS = Counter("roadmesh_ingest_connections", "Connections to cameras that gave video.")
 _FRAMES = Counter("roadmesh_ingest_frames", "Frames read from live cameras.", ["fate"])
 _KEPT, _LEFT_OUT = _FRAMES.labels("spooled"), _FRAMES.labels("gap")
@@ -35,7 +38,8 @@ class Reader:
         self.camera, self._opener = camera, opener
         self._subject = f"camera {camera.id}"
         self._health, self._stop = Health(), threading.Event()
-        self._up, self._drift = _UP.labels(camera.id), _DRIFT.labels(camera.id)
+        self._up, self._drift = _UP.labels(camera.id), Drift(camera.id)
+        self._drift.of_timestamps(0)
         self._receiver: Receiver | None = None
         self.outlet = Outlet(spool, camera.id)
         self.outlet.beat()  # A stream that is open from before a restart has had a gap since.
@@ -55,9 +59,9 @@ class Reader:
         self.stop()
         self.thread.join(wait_s)
         self.outlet.close()
+        self._drift.close()
         with suppress(KeyError):
             _UP.remove(self.camera.id)
-            _DRIFT.remove(self.camera.id)
 
     def _run(self) -> None:
         work_on(camera=self.camera.id)
@@ -69,7 +73,10 @@ class Reader:
         try:
             with self._opener() as video:
                 _CONNECTIONS.inc()
-                for segment in segments_of(video, self.outlet.connect(), self._drift.set):
+                for segment in segments_of(video, self.outlet.connect(), self._drift):
+                    # Twice, so that it is still too far ahead when the camera has been connected again.
+                    if segment.time_ms > time.time() * 1000 + 2 * MOST_AHEAD_MS:
+                        raise UnavailableError(_SET_BACK)
                     is_kept = False
                     if self._place(segment):
                         is_kept = self.outlet.add(segment)
@@ -83,7 +90,7 @@ class Reader:
                         break
         finally:
             self._up.set(0)
-            self._drift.set(0)
+            self._drift.of_timestamps(0)
             self.outlet.disconnect()
 
     def _place(self, segment: pb.SegmentRecord) -> bool:
