@@ -12,7 +12,7 @@ from roadmesh.domain.errors import InputError
 BENCHMARKS = (
     *("pipeline", "memory", "plates", "driveby", "detector", "tracking", "mesh", "chaos", "gpu"),
     *("queries", "coverage", "views", "health", "standing", "sizes", "storage"),
-    *("reuse", "reid", "reid_index", "tasks"),
+    *("reuse", "reid", "reid_index", "tasks", "reconnects"),
 )
 
 
