@@ -1,5 +1,7 @@
 """Apache Kafka: one node that is both broker and KRaft controller."""
 
+import asyncio
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,8 @@ from stack.install import java, maven_jars, run
 
 _ARTIFACTS = ("org.apache.kafka:kafka_2.13:4.1.2", "org.slf4j:slf4j-simple:1.7.36")
 _PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule"
+# Names of a transaction and of a group, which hash to both partitions of each coordinator's topic.
+_PROBES, _PROBE_S = ("ready0", "ready1"), 30
 _SETTINGS = {
     "process.roles": "broker,controller",
     "node.id": 1,
@@ -66,6 +70,7 @@ class Kafka(Component):
             "listener.name.secure.plain.sasl.jaas.config": f'{_PLAIN} required user_{USERNAME}="{password}";',
         }
         (self.folder / "server.properties").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+        (self.folder / "coordinating").unlink(missing_ok=True)
         if not (self.folder / "data" / "meta.properties").exists():
             # From a file, which keeps the password out of the list of processes.
             user = f"--add-scram SCRAM-SHA-512=[name={USERNAME},password={password}]"
@@ -74,3 +79,34 @@ class Kafka(Component):
             )
             run(*jvm, "@format.args", cwd=self.folder)
         return [*jvm, "kafka.Kafka", "server.properties"]
+
+    def ready(self) -> bool:
+        """The port opens before the coordinators have made or loaded their topics."""
+        passed = self.folder / "coordinating"
+        if not super().ready():
+            return False
+        if not passed.exists() and asyncio.run(self._is_coordinating()):
+            passed.touch()
+        return passed.exists()
+
+    async def _is_coordinating(self) -> bool:
+        from aiokafka import AIOKafkaProducer
+        from aiokafka.admin import AIOKafkaAdminClient
+        from aiokafka.errors import KafkaError
+
+        admin = AIOKafkaAdminClient(bootstrap_servers=self.address)
+        try:
+            async with AsyncExitStack() as clients, asyncio.timeout(_PROBE_S):
+                clients.push_async_callback(admin.close)
+                await admin.start()
+                for name in _PROBES:
+                    producer = AIOKafkaProducer(bootstrap_servers=self.address, transactional_id=name)
+                    clients.push_async_callback(producer.stop)
+                    await producer.start()
+                    coordinator = await admin.find_coordinator(name)
+                    (answer,) = await admin.describe_consumer_groups([name], coordinator)
+                    if answer.groups[0][0]:
+                        return False
+        except (KafkaError, OSError):
+            return False
+        return True
