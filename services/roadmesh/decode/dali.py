@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from nvidia.dali import Pipeline, fn, types
 
+from roadmesh.decode.picture import upright
 from roadmesh.domain.arrays import Array, DeviceFrame
 
 # FFmpeg's names for the decoders. NVIDIA builds DALI with no software decoder for the others.
@@ -25,11 +26,12 @@ class Dali:
         self._xp = xp
         self._decoding, self._resizing = _Graph(_decoding, xp), _Graph(_resizing, xp)
 
-    def decode(self, video: bytes, numbers: Sequence[int], rotation_deg: int) -> list[DeviceFrame]:
+    def decode(
+        self, video: bytes, numbers: Sequence[int], rotation_deg: int, mirrored: bool = False
+    ) -> list[DeviceFrame]:
         """Those frames of a file, upright. Raises RuntimeError."""
         frames = self._decoding(video=np.frombuffer(video, np.uint8), numbers=np.array(numbers, np.int32))
-        upright = (self._xp.ascontiguousarray(self._xp.rot90(frame, rotation_deg // 90)) for frame in frames)
-        return [DeviceFrame(frame, self._resize) for frame in upright]
+        return [DeviceFrame(upright(frame, rotation_deg, mirrored), self._resize) for frame in frames]
 
     def _resize(self, image: Array, size: tuple[int, int]) -> Array:
         return self._resizing(image=image, shape=np.array(size[::-1], np.float32))

@@ -49,6 +49,9 @@ class Decoder:
         self._ready: list[Picture] = []
         self._waiting: dict[int, _Sent] = {}
         self._lost_us: int | None = None
+        self._faulted = False
+        # By size, since the codec is some frames ahead of those that it gives.
+        self._pixel_aspects: dict[tuple[int, int], float] = {}
 
     def continues_with(self, segment: pb.SegmentRecord) -> bool:
         return continues(self._first, segment)
@@ -93,6 +96,7 @@ class Decoder:
             self._codec.flush_buffers()
             return
         except av.FFmpegError:
+            self._faulted = True
             return  # Damage comes with any error code. The frames that it costs show as a gap.
         self._refused = False
         first = self._first
@@ -106,7 +110,21 @@ class Decoder:
             lost_ms, self._lost_us = None if self._lost_us is None else self._lost_us // 1000, None
             time_ms = time_us // 1000
             origin = origin_at(first, time_ms)
-            yield Picture(frame, time_ms, sent.position, origin, first.rotation_deg, lost_ms)
+            damaged = frame.is_corrupt or (self._faulted and lost_ms is not None)
+            self._faulted &= not damaged
+            aspect = float(self._codec.sample_aspect_ratio or 1)
+            aspect = self._pixel_aspects.setdefault((frame.width, frame.height), aspect)
+            yield Picture(
+                frame,
+                time_ms,
+                sent.position,
+                origin,
+                first.rotation_deg,
+                lost_ms,
+                first.mirrored,
+                aspect,
+                damaged,
+            )
 
     def _next_in_turn_us(self, packet_us: int) -> int | None:
         """Frames take the packets' times in turn, but must not take those of frames that were lost.

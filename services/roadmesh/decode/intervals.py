@@ -85,9 +85,8 @@ class IntervalDecoder:
         except (av.FFmpegError, ValueError):
             return None
         try:
-            return dict(
-                zip(numbers, self._dali.decode(video, numbers, self._first.rotation_deg), strict=True)
-            )
+            frames = self._dali.decode(video, numbers, self._first.rotation_deg, self._first.mirrored)
+            return dict(zip(numbers, frames, strict=True))
         except RuntimeError as error:
             # Its errors do not tell damage from a failing GPU, or from a profile that this one lacks.
             if not _is_sound(video, len(packets)):

@@ -8,6 +8,7 @@ import numpy as np
 from prometheus_client import Counter
 
 from roadmesh.config.masks import Masks
+from roadmesh.decode.damage import DamageReport
 from roadmesh.decode.decoder import Decoder
 from roadmesh.decode.intervals import IntervalDecoder
 from roadmesh.decode.masking import Masker
@@ -53,7 +54,7 @@ class _Progress(State):
 
 class DecodeStage(Stage):
     name = "decode"
-    version = 2
+    version = 3
     inputs = (SEGMENTS,)
     outputs = (FRAME_INFO, FRAMES)
 
@@ -66,6 +67,7 @@ class DecodeStage(Stage):
         # A call that raises has no output, so what a corrupt segment cuts off waits for the next call.
         self._held: list[Picture] = []
         self._corrupt_ms: int | None = None
+        self._damage = DamageReport()
         self._to_bgr, self._to_thumbnail = Converter("bgr24"), Converter("gray", THUMBNAIL_SIDE)
         self._masked, self._saves_thumbnail = Masker(), True
 
@@ -87,6 +89,7 @@ class DecodeStage(Stage):
                 self._drop_decoder()
                 self._key_frames = []  # Markers are not replayed, so a replay must not cross one.
                 yield from self._catch_up(moment.time_ms)
+                self._damage.close()
                 yield from self._gap(moment.time_ms) if moment.is_last else self._silence(moment.time_ms)
 
     def snapshot(self) -> bytes:
@@ -151,6 +154,7 @@ class DecodeStage(Stage):
         for picture in pictures:
             if state.decoded_ms is not None and picture.time_ms <= state.decoded_ms:
                 continue  # Replayed after a restart, or repeated where two files overlap.
+            self._damage.see(picture)
             yield from self._gap(picture.time_ms, picture.lost_ms)
             state.decoded_ms, state.in_gap = picture.time_ms, False
             state.first_ms = picture.time_ms if state.first_ms is None else state.first_ms
@@ -207,6 +211,8 @@ class DecodeStage(Stage):
                 # It takes more than one look to be sure of a car that is parked from the start.
                 if state.slot >= _FIRST_FRAMES and picture.time_ms - state.analysed_ms < _ANALYSE_EVERY_MS:
                     status = pb.FRAME_STATUS_UNCHANGED
+        elif all(state.size):  # The same view at another resolution, so tracks are carried over.
+            motion = [picture.size[0] / state.size[0], 0, 0, 0, picture.size[1] / state.size[1], 0]
         yield FRAME_INFO.end_of_frame(
             picture.time_ms,
             status,

@@ -13,6 +13,8 @@ _GAP_INTERVALS, _LONGER_PERCENTILE, _LEAST_GAP_S = 2.5, 90, 0.25
 # Headers round, and some count the sound, which runs on a little.
 _HEADER_SLACK_S = 1
 _TS_PACKET_BYTES = (188, 192, 204)
+# Where two transport streams were joined, FFmpeg calls a sound packet just before the key frame corrupt.
+_SEAM_PACKETS = 2
 _MOST_LISTED = 5
 
 
@@ -24,14 +26,17 @@ class Flaws:
         self.resets_us: list[tuple[float, float]] = []
         """When the file's clock jumped and was not believed, and by how much."""
         self._shown_s = array("d")
-        self._broken_s: list[float] = []
+        self._broken: list[int] = []  # Places in `_shown_s`.
         self._position = 0
 
     def note(self, packet: "av.Packet[VideoStream]", time_us: float) -> None:
         self._shown_s.append(time_us / 1e6)
         self._position = packet.pos or self._position
+        place = len(self._shown_s) - 1
+        if packet.is_keyframe and self._broken and place - self._broken[-1] <= _SEAM_PACKETS:
+            self._broken.pop()
         if packet.is_corrupt:
-            self._broken_s.append(time_us / 1e6)
+            self._broken.append(place)
 
     def described(self, container: InputContainer, stream: VideoStream) -> Iterator[str]:
         """Once the whole file has been read."""
@@ -45,8 +50,9 @@ class Flaws:
         if gaps_s:
             spans = _listed([f"from {from_s:.1f} s to {to_s:.1f} s" for from_s, to_s in gaps_s])
             yield f"it has a gap {spans}: video was lost, or its timestamps jump ahead"
+        broken_s = (self._shown_s[place] for place in self._broken)
         told_s = gaps_s + [(at_us / 1e6, at_us / 1e6) for at_us, _ in self.resets_us]
-        if apart_s := [s for s in self._broken_s if not any(a - 1 <= s <= b + 1 for a, b in told_s)]:
+        if apart_s := [s for s in broken_s if not any(a - 1 <= s <= b + 1 for a, b in told_s)]:
             yield f"data is missing {_listed([f'at {s:.1f} s' for s in apart_s])}"
         if self.resets_us:
             jumps = [

@@ -2,6 +2,8 @@
 
 import hashlib
 import logging
+import math
+import struct
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -70,7 +72,7 @@ def described(recording: Recording) -> SourceFile:
 def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:
     name = recording.path.name.encode(errors="replace").decode()
     try:
-        rotation_deg = _rotation_deg(recording)
+        rotation_deg, mirrored = _orientation(recording)
         with open_video(recording.path) as container:
             stream = video_stream(container)
             codec = stream.codec_context
@@ -80,6 +82,7 @@ def _segments(recording: Recording) -> Iterator[pb.SegmentRecord]:
                 columns=stream.width,
                 rows=stream.height,
                 rotation_deg=rotation_deg,
+                mirrored=mirrored,
                 times_in_decoding_order=has_no_presentation_times(container, stream),
                 pixel_format=codec.pix_fmt or "",
                 bits_per_coded_sample=codec.bits_per_coded_sample,
@@ -135,12 +138,18 @@ def cut(packets: Iterable[pb.Packet]) -> Iterator[list[pb.Packet]]:
         yield segment
 
 
-def _rotation_deg(recording: Recording) -> int:
-    """PyAV shows a container's rotation only on a decoded frame, so this one frame is decoded here."""
+def _orientation(recording: Recording) -> tuple[int, bool]:
+    """The turn, and whether to mirror after it. PyAV shows these only on a frame, so one is decoded here."""
     with open_video(recording.path) as container:
         stream = video_stream(container)
         for packet in chain(readable(container, stream), [None]):
             with suppress(av.FFmpegError):
                 for frame in stream.decode(packet):
-                    return round(frame.rotation / 90) * 90 % 360
-    return 0
+                    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+                        return 0, False
+                    a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+                    mirrored = a * d < b * c
+                    return round(
+                        math.degrees(math.atan2(-b, -a if mirrored else a)) / 90
+                    ) * 90 % 360, mirrored
+    return 0, False

@@ -114,7 +114,7 @@ class Packet(_message.Message):
     def __init__(self, data: _Optional[bytes] = ..., time_us: _Optional[int] = ..., key_frame: _Optional[bool] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., hidden: _Optional[bool] = ...) -> None: ...
 
 class SegmentRecord(_message.Message):
-    __slots__ = ("codec", "extradata", "columns", "rows", "packets", "origin", "rotation_deg", "times_in_decoding_order", "pixel_format", "bits_per_coded_sample", "codec_tag", "time_ms", "marker")
+    __slots__ = ("codec", "extradata", "columns", "rows", "packets", "origin", "rotation_deg", "times_in_decoding_order", "pixel_format", "bits_per_coded_sample", "codec_tag", "mirrored", "time_ms", "marker")
     CODEC_FIELD_NUMBER: _ClassVar[int]
     EXTRADATA_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
@@ -126,6 +126,7 @@ class SegmentRecord(_message.Message):
     PIXEL_FORMAT_FIELD_NUMBER: _ClassVar[int]
     BITS_PER_CODED_SAMPLE_FIELD_NUMBER: _ClassVar[int]
     CODEC_TAG_FIELD_NUMBER: _ClassVar[int]
+    MIRRORED_FIELD_NUMBER: _ClassVar[int]
     TIME_MS_FIELD_NUMBER: _ClassVar[int]
     MARKER_FIELD_NUMBER: _ClassVar[int]
     codec: str
@@ -139,9 +140,10 @@ class SegmentRecord(_message.Message):
     pixel_format: str
     bits_per_coded_sample: int
     codec_tag: str
+    mirrored: bool
     time_ms: int
     marker: Marker
-    def __init__(self, codec: _Optional[str] = ..., extradata: _Optional[bytes] = ..., columns: _Optional[int] = ..., rows: _Optional[int] = ..., packets: _Optional[_Iterable[_Union[Packet, _Mapping]]] = ..., origin: _Optional[_Union[Origin, _Mapping]] = ..., rotation_deg: _Optional[int] = ..., times_in_decoding_order: _Optional[bool] = ..., pixel_format: _Optional[str] = ..., bits_per_coded_sample: _Optional[int] = ..., codec_tag: _Optional[str] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ...) -> None: ...
+    def __init__(self, codec: _Optional[str] = ..., extradata: _Optional[bytes] = ..., columns: _Optional[int] = ..., rows: _Optional[int] = ..., packets: _Optional[_Iterable[_Union[Packet, _Mapping]]] = ..., origin: _Optional[_Union[Origin, _Mapping]] = ..., rotation_deg: _Optional[int] = ..., times_in_decoding_order: _Optional[bool] = ..., pixel_format: _Optional[str] = ..., bits_per_coded_sample: _Optional[int] = ..., codec_tag: _Optional[str] = ..., mirrored: _Optional[bool] = ..., time_ms: _Optional[int] = ..., marker: _Optional[_Union[Marker, _Mapping]] = ...) -> None: ...
 
 class FrameRecord(_message.Message):
     __slots__ = ("jpeg", "time_ms", "marker")

@@ -82,8 +82,8 @@ def _mux(clip: Clip, container: Container) -> bytes:
         out.metadata["creation_time"] = format_time(clip.from_ms)
         stream = copying_stream(out, form)
         stream.time_base = Fraction(step if container is _AVI else 1, _TICKS_PER_S)
-        if form.rotation_deg:
-            stream.set_display_rotation(form.rotation_deg)
+        if form.rotation_deg or form.mirrored:
+            stream.set_display_rotation(form.rotation_deg, hflip=form.mirrored)
         for packet, ticks, decoded in zip(clip.packets, shown, in_order, strict=True):
             data: av.Packet[Any] = av.Packet(len(packet.data))
             data.update(packet.data)
