@@ -68,11 +68,11 @@ def needs(site: Site, cameras: int) -> dict[str, float]:
     """Processors and the network are for the peak hour."""
     peak_per_s = site.vehicles * PEAK_HOUR_SHARE / 3600
     busy = min(peak_per_s * IN_VIEW_S, 1)
-    analysed_per_s = cameras * (busy * _USUAL.sample_fps + (1 - busy) * _IDLE_FRAMES_PER_S)
+    analysed_per_s = cameras * (busy * _USUAL.sampled_fps + (1 - busy) * _IDLE_FRAMES_PER_S)
     gpus = analysed_per_s / DETECTOR_FRAMES_PER_GPU_S / UTILISATION
     cores = cameras * CORES_PER_BUSY_CAMERA / UTILISATION
     beside_gpus = cores * (DECODER_SHARE + busy * (1 - DETECTOR_SHARE - DECODER_SHARE))
-    detecting = cores * DETECTOR_SHARE * analysed_per_s / cameras / _USUAL.sample_fps
+    detecting = cores * DETECTOR_SHARE * analysed_per_s / cameras / _USUAL.sampled_fps
 
     # Few partitions of many cameras suit the brokers, and many of few let more replicas share the work.
     per_group, per_consumer = (min(cameras, 32), 4) if cameras <= 100 else (min(cameras, 500), 25)

@@ -41,7 +41,7 @@ class Load:
 
     @property
     def sample_fps(self) -> float:
-        return Config().sample_fps * self.fps / FPS
+        return Config().sampled_fps * self.fps / FPS
 
 
 def latencies_s(stack: Stack, mesh: Mesh, load: Load, seconds: float) -> tuple[list[float], float]:

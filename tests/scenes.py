@@ -100,6 +100,9 @@ class PaintDetector:
         self.confidence = confidence
         self.identity = f"paint {confidence}"
 
+    def variant(self, pixels, indoor):
+        return self
+
     def detect(self, images):
         return [
             [found for paint in (RED, GREEN, BLUE) for found in self._cars(image, paint)] for image in images

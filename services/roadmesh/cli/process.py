@@ -9,6 +9,7 @@ from roadmesh.cli import options as shared
 from roadmesh.cli import planning
 from roadmesh.cli.options import settings
 from roadmesh.cli.output import SIGHTING_COLUMNS, emit
+from roadmesh.config import Overhead, Preset
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.sighting import sighting_row
 
@@ -29,8 +30,19 @@ def process(
     annotate: Annotated[
         Path | None, typer.Option(metavar="OUT.mp4", help="Also write the video with boxes, ids and plates.")
     ] = None,
+    preset: Annotated[
+        Preset | None, typer.Option(help="Speed against accuracy; balanced by default.")
+    ] = None,
     sample_fps: Annotated[
-        float | None, typer.Option(metavar="N", help="Frames a second to look at; 5 by default.")
+        float | None, typer.Option(metavar="N", help="Frames a second to look at, instead of the preset's.")
+    ] = None,
+    tiles: Annotated[
+        bool | None,
+        typer.Option("--tiles/--no-tiles", help="Also search large frames part by part, for small vehicles."),
+    ] = None,
+    overhead: Annotated[
+        Overhead | None,
+        typer.Option(help="Count what moves, in a view from straight above; auto by default."),
     ] = None,
     detector: shared.DetectorName = None,
     device: shared.DeviceName = None,
@@ -46,19 +58,13 @@ def process(
     """Finds the vehicles in video, and stores their sightings. Run it again to resume."""
     from roadmesh.cli.footage import preview, process_paths
 
-    chosen = settings(
-        config,
-        server,
-        data=data,
-        timezone=timezone,
-        sample_fps=sample_fps,
-        detector=detector,
-        device=device,
-        precision=precision,
-    )
-    local = {"annotate": annotate, "sample-fps": sample_fps, "detector": detector}
-    local |= {"device": device, "precision": precision}
-    if chosen.is_mesh and (given := [name for name, value in local.items() if value is not None]):
+    vision = {"detector": detector, "device": device, "precision": precision, "preset": preset}
+    looking = {"sample_fps": sample_fps, "tiles": tiles, "overhead": overhead}
+    chosen = settings(config, server, data=data, timezone=timezone, **vision, **looking)
+    local = {"annotate": annotate, **looking, **vision}
+    if chosen.is_mesh and (
+        given := [name.replace("_", "-") for name, value in local.items() if value is not None]
+    ):
         raise InputError(f"--{given[0]} is not for a mesh, whose services go by their own configuration")
     options = planning.plan_options(chosen, camera, at, gps, bearing, start, name_pattern, assume)
     if dry_run:

@@ -18,6 +18,7 @@ from roadmesh.config.logs import Logs
 from roadmesh.config.masks import Masks
 from roadmesh.config.pipelines import Pipelines
 from roadmesh.config.plugins import Plugins
+from roadmesh.config.presets import EFFORTS, Preset
 from roadmesh.config.reid import Reid
 from roadmesh.config.rpc import Serve, Server
 from roadmesh.config.section import Section, located, parsed
@@ -32,9 +33,12 @@ from roadmesh.domain.times import parse_zone
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 BACKGROUND_DETECTOR = "background"
 MAX_CONFIG_BYTES = 10_000_000
+VISION_KEYS = ("detector", "device", "precision", "decoder", "preset", "sample_fps", "tiles", "overhead")
+"""Those that decide what is found in video."""
 
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "int8", "bf16", "f32"]
+Overhead = Literal["auto", "always", "never"]
 
 
 class _Detecting(Section):
@@ -60,6 +64,8 @@ class Camera(_Detecting):
     at: tuple[float, float] | None = None
     bearing_deg: float | None = Field(default=None, ge=0, le=360)
     detector: str | None = None
+    tiles: bool | None = None
+    overhead: Overhead | None = None
     masks: Masks = ()
     count_only: bool = False
     keep_video_days: float | None = Field(default=None, ge=0)
@@ -80,7 +86,10 @@ class Config(_Detecting):
     device: Device = "auto"
     precision: Precision = "auto"
     decoder: Literal["pyav", "dali"] = "pyav"
-    sample_fps: float = Field(default=5, ge=0.5, le=60)
+    preset: Preset = "balanced"
+    sample_fps: float | None = Field(default=None, ge=0.5, le=60)
+    tiles: bool = False
+    overhead: Overhead = "auto"
     # Cassandra 4's files, which 5 writes by default, hold no expiry past January 2038.
     retention_days: float = Field(default=90, gt=0, le=1830)
     count_only: bool = False
@@ -138,6 +147,17 @@ class Config(_Detecting):
     def counts_only(self, camera: str | None) -> bool:
         """No plate or picture from this camera is kept."""
         return self.count_only or (camera in self.cameras and self.cameras[camera].count_only)
+
+    def for_camera(self, name: str) -> Self:
+        """With the camera's own ways of detecting in place of the general ones."""
+        own = self.cameras.get(name, Camera()).model_dump(
+            include={"detector", "tiles", "overhead"}, exclude_none=True
+        )
+        return self.model_copy(update=own)
+
+    @property
+    def sampled_fps(self) -> float:
+        return self.sample_fps or EFFORTS[self.preset].sample_fps
 
     @property
     def is_mesh(self) -> bool:

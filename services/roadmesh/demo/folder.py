@@ -6,12 +6,11 @@ from pathlib import Path
 
 import yaml
 
-from roadmesh.config import BACKGROUND_DETECTOR, Config
+from roadmesh.config import BACKGROUND_DETECTOR, VISION_KEYS, Config
 from roadmesh.demo.town import Camera, position
 from roadmesh.domain.errors import InputError
 
 _SIGNATURE = "# Written by `roadmesh demo`, which writes it again on every run.\n"
-_KEPT_SETTINGS = {"detector", "device", "precision", "decoder", "sample_fps"}
 _COMPONENTS = ("kafka", "cassandra", "triton", "server", "console")
 
 
@@ -41,7 +40,7 @@ class DemoFolder:
         values = {
             "data": str(data.absolute()) if data else "data",
             "timezone": "UTC",
-            **base.model_dump(include=_KEPT_SETTINGS, exclude_defaults=True),
+            **base.model_dump(include=set(VISION_KEYS), exclude_defaults=True),
             "cameras": {camera.name: entry for camera in cameras if (entry := _entry(camera))},
         }
         text = yaml.safe_dump(values, sort_keys=False, default_flow_style=None)

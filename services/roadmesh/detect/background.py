@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from roadmesh.domain.arrays import DeviceFrame, on_host
-from roadmesh.domain.boxes import Detection, Floats, Image, areas, as_boxes, intersections
+from roadmesh.detect.pieces import joined
+from roadmesh.detect.reducing import enlarged, reduced
+from roadmesh.domain.boxes import Detection, Floats, Image, as_boxes
 
 CONFIDENCE = 0.9
 PARKED_AFTER_FRAMES = 250
@@ -59,7 +60,7 @@ class BackgroundDetector:
         self._scene = _Scene(**np.load(io.BytesIO(state), allow_pickle=False)) if state else None
 
     def _detect(self, image: Image) -> list[Detection]:
-        picture = _reduce(image)
+        picture = reduced(image, _LONG_SIDE_PX)
         gray = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         scene = self._scene
         if scene is not None and scene.background.shape == picture.shape:
@@ -67,8 +68,7 @@ class BackgroundDetector:
             difference = _strongest(cv2.absdiff(picture, expected))
             changed = difference > _LEAST_DIFFERENCE + scene.flicker.astype(np.float32)
             if changed.mean() < _NEW_SCENE_SHARE:
-                boxes = _update(scene, picture, gray, expected, difference, changed)
-                boxes *= np.tile(np.divide(image.shape[1::-1], picture.shape[1::-1]), 2)
+                boxes = enlarged(_update(scene, picture, gray, expected, difference, changed), picture, image)
                 return [Detection("vehicle", CONFIDENCE, tuple(box)) for box in boxes.tolist()]
         self._scene = _Scene(picture, np.zeros_like(gray), gray, np.zeros_like(gray))
         return []
@@ -102,18 +102,7 @@ def _update(
     rate[replaced] = 0
     scene.flicker = cv2.blendLinear(cv2.convertScaleAbs(difference, alpha=4), scene.flicker, rate, 1 - rate)
     scene.last_gray = gray
-    return _joined(as_boxes(boxes))
-
-
-def _reduce(image: Image) -> Image:
-    scale = _LONG_SIDE_PX / max(image.shape[:2])
-    width, height = (max(1, round(side * scale)) for side in image.shape[1::-1])
-    if isinstance(image, DeviceFrame):
-        return on_host(image.resized((width, height)))
-    # Averaging every pixel of a 4K frame would cost more than all the rest.
-    picked = cv2.resize(image, (3 * width, 3 * height), interpolation=cv2.INTER_LINEAR)
-    small = cv2.resize(picked, (width, height), interpolation=cv2.INTER_AREA)
-    return small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)
+    return joined(as_boxes(boxes))
 
 
 def _exposed_like(picture: Image, scene: _Scene) -> Image:
@@ -139,18 +128,6 @@ def _outlines(mask: Image) -> Iterator[Image]:
     for outline in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
         if cv2.contourArea(outline) >= _LEAST_AREA_SHARE * mask.size:
             yield outline
-
-
-def _joined(boxes: Floats) -> Floats:
-    """Glass as grey as the road cuts a vehicle into pieces, whose boxes overlap."""
-    while True:
-        size = areas(boxes)
-        pairs = np.argwhere(np.triu(intersections(boxes, boxes) > 0.3 * np.minimum.outer(size, size), 1))
-        if not len(pairs):
-            return boxes
-        pair = boxes[pairs[0]]
-        whole = (*pair[:, :2].min(axis=0), *pair[:, 2:].max(axis=0))
-        boxes = np.vstack([np.delete(boxes, pairs[0], axis=0), whole])
 
 
 def _edges(picture: Image) -> Image:

@@ -1,8 +1,8 @@
 """Frames in, detections out."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol, runtime_checkable
 
-from roadmesh.detect.background import BackgroundDetector
 from roadmesh.domain.boxes import Detection, to_rect
 from roadmesh.domain.labels import TYPE_OF_LABEL
 from roadmesh.inference.detector import Detector
@@ -12,9 +12,19 @@ from roadmesh.runtime.topics import DETECTIONS, FRAMES, Record
 from roadmesh.v1 import records_pb2 as pb
 
 
+@runtime_checkable
+class _Remembering(Protocol):
+    """A detector whose results depend on the stream's earlier frames."""
+
+    def snapshot(self) -> bytes: ...
+
+    def restore(self, state: bytes) -> None: ...
+
+
 class _Saved(State):
     latest: list[Detection]
     background: bytes
+    """What a _Remembering detector knows."""
 
 
 class DetectStage(Stage):
@@ -23,15 +33,15 @@ class DetectStage(Stage):
     inputs = (FRAMES,)
     outputs = (DETECTIONS,)
 
-    def __init__(self, detector: Detector, model: str) -> None:
-        """`model` names the detector's weights and precision, for the lineage."""
+    def __init__(self, detector: Detector, model: str, **settings: object) -> None:
+        """`model` names the detector's weights and precision. It and `settings` are for the lineage."""
         self._detector = detector
-        self._model = model
+        self._parameters = {"model": model, **settings}
         self._latest: list[Detection] = []
         self.batch_size = detector.batch_size
 
     def parameters(self) -> Mapping[str, object]:
-        return {"model": self._model}
+        return self._parameters
 
     def process(self, moments: Sequence[Moment]) -> Iterator[Record[pb.ObjectDetectionRecord]]:
         frames = [moment.end_of_frame(FRAMES) for moment in moments if moment.is_frame]
@@ -53,11 +63,11 @@ class DetectStage(Stage):
         self._latest = latest  # Last, because a batch that fails is tried again.
 
     def snapshot(self) -> bytes:
-        background = self._detector.snapshot() if isinstance(self._detector, BackgroundDetector) else b""
+        background = self._detector.snapshot() if isinstance(self._detector, _Remembering) else b""
         return _Saved(latest=self._latest, background=background).dump()
 
     def restore(self, snapshot: bytes) -> None:
         saved = _Saved.load(snapshot)
         self._latest = saved.latest
-        if isinstance(self._detector, BackgroundDetector):
+        if isinstance(self._detector, _Remembering):
             self._detector.restore(saved.background)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from roadmesh.config import BACKGROUND_DETECTOR, Config
+from roadmesh.config import BACKGROUND_DETECTOR, VISION_KEYS, Config
 from roadmesh.domain.boxes import Detection, Image, areas, as_boxes, intersections, to_rect
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.labels import is_vehicle
@@ -21,7 +21,7 @@ MAX_CLIP_S, MAX_VEHICLES = 60, 100
 _MIN_SIDE_PX = 24
 _SURE_SHARE = 0.75
 """Of the confidence that the detector gives a vehicle in plain view."""
-_SAME_SETTINGS = {"detector", "device", "precision", "decoder", "sample_fps", "triton"}
+_SAME_SETTINGS = (*VISION_KEYS, "triton")
 
 
 def vehicles_in(file: bytes, config: Config, models: Models) -> list[PicturedVehicle]:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
-from roadmesh.config import Config
+from roadmesh.config import VISION_KEYS, Config
 from roadmesh.config.loader import load
 from roadmesh.config.section import CommaSeparated, File, Section, faults, located
 from roadmesh.domain.errors import InputError
@@ -18,7 +18,6 @@ from roadmesh.pipelines.graph import VEHICLES, Catalogue, Pipeline, built_in, in
 from roadmesh.pipelines.graph.values import nearest
 
 MAX_VARIANTS = 200
-SETTINGS = ("detector", "device", "precision", "decoder", "sample_fps")
 _MAX_BYTES = 100_000
 _MAX_VALUES = 10_000
 
@@ -80,7 +79,7 @@ def variants(grid: Grid, path: Path, config: Config) -> list[Variant]:
 
 
 def _keys(pipelines: list[Pipeline]) -> Iterator[str]:
-    yield from SETTINGS
+    yield from VISION_KEYS
     for node in (node for pipeline in pipelines for node in pipeline.nodes if node.kind):
         assert node.kind
         yield from (f"{node.name}.{name}" for name in node.kind.schema.get("properties", ()))
@@ -91,7 +90,7 @@ def _applies(key: str, pipeline: Pipeline) -> bool:
 
 
 def _variant(pipeline: Pipeline, choices: dict[str, Any], config: Config, folder: Path) -> Variant:
-    settings = {key: value for key, value in choices.items() if key in SETTINGS and value is not None}
+    settings = {key: value for key, value in choices.items() if key in VISION_KEYS and value is not None}
     try:
         checked = Config.model_validate(settings, context=folder)
     except ValidationError as error:
@@ -101,7 +100,7 @@ def _variant(pipeline: Pipeline, choices: dict[str, Any], config: Config, folder
         node.name: {"stage": node.stage, "inputs": node.inputs, "parameters": dict(node.parameters)}
         for node in pipeline.nodes
     }
-    for key in choices.keys() - set(SETTINGS):
+    for key in choices.keys() - set(VISION_KEYS):
         node, _, name = key.partition(".")
         nodes[node]["parameters"][name] = choices[key]
     text = json.dumps({"name": pipeline.name, "nodes": nodes, "results": pipeline.results})

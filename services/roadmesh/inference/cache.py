@@ -35,7 +35,7 @@ TEXT_READER = "PP-OCRv6_rec_small"
 DETECTOR = "detector"
 REFUSED = 65
 """The export process's exit status where the model is at fault. Its last line says why."""
-_FORMAT = 1
+_FORMAT = 2
 _PARTIAL = ".roadmesh-partial"
 _PUBLISHED = "models"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)

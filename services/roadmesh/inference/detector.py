@@ -8,6 +8,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
+from roadmesh.config.presets import INPUT_PIXELS
 from roadmesh.domain.arrays import DeviceFrame, gpu_faults, namespace, on_host
 from roadmesh.domain.boxes import Detection, Floats, Image, areas, intersections, iou
 from roadmesh.domain.errors import InputError
@@ -18,15 +19,23 @@ from roadmesh.inference.network import Network
 MIN_CONFIDENCE = 0.3
 CLEAR_SIGMOID = 0.5
 _LETTERBOX_GREY = 114  # What the YOLOs are trained with.
-_INPUT_PIXELS = 640 * 384
 _STRIDE = 32
 _SAME_OBJECT_IOU = 0.7
 # A weaker box this far inside another of its family, and at least this share of it, is a part of it.
 _PART_INSIDE, _PART_SIZE = 0.9, 0.45
 
+INDOOR = "indoor"
+"""The label of things that no street has, and that COCO's detectors take a car for from straight above."""
+
 # Types that a detector takes for one another. Their scores add up, and their boxes suppress each other.
-_FAMILIES = (("car", "truck", "bus", "vehicle"), ("motorcycle", "bicycle"), ("person",))
+_FAMILIES = (("car", "truck", "bus", "vehicle"), ("motorcycle", "bicycle"), ("person",), (INDOOR,))
+_INDOOR_NAMES = (
+    *("bottle", "wine glass", "cup", "fork", "knife", "spoon", "bowl", "toilet", "tv", "laptop", "mouse"),
+    *("remote", "keyboard", "cell phone", "microwave", "oven", "toaster", "sink", "refrigerator", "book"),
+    *("vase", "scissors", "hair drier", "toothbrush"),
+)
 _OTHER_NAMES = {"motorbike": "motorcycle", "van": "truck", "lorry": "truck", "pedestrian": "person"}
+_OTHER_NAMES |= dict.fromkeys(_INDOOR_NAMES, INDOOR)
 
 
 class Detector(Protocol):
@@ -48,17 +57,17 @@ class DetectorSpec:
     letterbox: bool = False
     """A picture keeps its shape, in the top left corner of the input, and is not stretched."""
 
-    def input_size(self, columns: int, rows: int) -> tuple[int, int]:
-        """(width, height) with a fixed number of pixels, in about the picture's shape."""
+    def input_size(self, columns: int, rows: int, pixels: int = INPUT_PIXELS) -> tuple[int, int]:
+        """(width, height) with about that many pixels, in about the picture's shape."""
         if self.size:
             return self.size
         aspect = min(max(columns / rows, 0.25), 4.0)
-        height = round(math.sqrt(_INPUT_PIXELS / aspect) / _STRIDE) * _STRIDE
-        return round(_INPUT_PIXELS / height / _STRIDE) * _STRIDE, height
+        height = round(math.sqrt(pixels / aspect) / _STRIDE) * _STRIDE
+        return round(pixels / height / _STRIDE) * _STRIDE, height
 
-    def filled_size(self, columns: int, rows: int) -> tuple[int, int]:
+    def filled_size(self, columns: int, rows: int, pixels: int = INPUT_PIXELS) -> tuple[int, int]:
         """The part of the input that the picture takes."""
-        width, height = self.input_size(columns, rows)
+        width, height = self.input_size(columns, rows, pixels)
         if not self.letterbox:
             return width, height
         scale = min(width / columns, height / rows)
@@ -75,21 +84,38 @@ class DetectorSpec:
         names = (name.lower() for name in self.classes)
         return [column for column, name in enumerate(names) if _OTHER_NAMES.get(name, name) == label]
 
-    def labels(self) -> list[str]:
-        return [label for family in _FAMILIES for label in family if self.columns_of(label)]
+    def labels(self, indoor: bool = False) -> list[str]:
+        known = (label for family in _FAMILIES for label in family if indoor or label != INDOOR)
+        return list(filter(self.columns_of, known))
+
+
+def family_of(label: str) -> int:
+    return next(number for number, family in enumerate(_FAMILIES) if label in family)
 
 
 class NeuralDetector:
     """The network gives (Q, classes) scores from 0 to 1, and (Q, 4) cxcywh boxes as shares of the picture."""
 
-    def __init__(self, network: Network, spec: DetectorSpec, weights: str) -> None:
+    def __init__(
+        self,
+        network: Network,
+        spec: DetectorSpec,
+        weights: str,
+        pixels: int = INPUT_PIXELS,
+        indoor: bool = False,
+    ) -> None:
         self.network = network
         self.spec = spec
         self.identity = f"{weights}, {network.description}"
         self.batch_size = network.batch_size
-        self._labels = spec.labels()
+        self._weights, self._pixels = weights, pixels
+        self._labels = spec.labels(indoor)
         self._columns = [spec.columns_of(label) for label in self._labels]
         self._family = np.array([[label in family for family in _FAMILIES] for label in self._labels])
+
+    def variant(self, pixels: int, indoor: bool) -> Detector:
+        """On the same network, with inputs of that size. With `indoor`, it gives INDOOR things too."""
+        return NeuralDetector(self.network, self.spec, self._weights, pixels, indoor)
 
     def detect(self, images: Sequence[Image]) -> list[list[Detection]]:
         outputs = meters.DETECTOR.run(self.network, [self.prepare(image) for image in images])
@@ -99,8 +125,7 @@ class NeuralDetector:
         ]
 
     def prepare(self, image: Image) -> Image:
-        rows, columns = image.shape[:2]
-        (width, height), filled = self.spec.input_size(columns, rows), self.spec.filled_size(columns, rows)
+        (width, height), filled = self._sizes(image.shape[1], image.shape[0])
         resized = _resized(image, filled)
         if filled == (width, height):
             return resized
@@ -108,19 +133,22 @@ class NeuralDetector:
         canvas[: filled[1], : filled[0]] = on_host(resized)
         return canvas
 
+    def _sizes(self, columns: int, rows: int) -> tuple[tuple[int, int], tuple[int, int]]:
+        return self.spec.input_size(columns, rows, self._pixels), self.spec.filled_size(
+            columns, rows, self._pixels
+        )
+
     @gpu_faults()
     def _detections(self, scores: Floats, centred: Floats, columns: int, rows: int) -> list[Detection]:
         """On CuPy if the network's outputs are. Only the likely boxes come to the host."""
         xp = namespace(scores)
         by_label = xp.stack([scores[:, which].sum(axis=1) for which in self._columns], axis=1)
-        label, family_of = by_label.argmax(axis=1), xp.asarray(self._family)
-        family = family_of[label].argmax(axis=1)
-        confidence = xp.minimum((by_label @ family_of)[xp.arange(len(label)), family], 1)
+        label, families = by_label.argmax(axis=1), xp.asarray(self._family)
+        family = families[label].argmax(axis=1)
+        confidence = xp.minimum((by_label @ families)[xp.arange(len(label)), family], 1)
         corners = xp.hstack([centred[:, :2] - centred[:, 2:] / 2, centred[:, :2] + centred[:, 2:] / 2])
         if self.spec.letterbox:
-            corners *= np.tile(
-                np.divide(self.spec.input_size(columns, rows), self.spec.filled_size(columns, rows)), 2
-            )
+            corners *= np.tile(np.divide(*self._sizes(columns, rows)), 2)
         boxes = corners.clip(0, 1) * xp.asarray([columns, rows, columns, rows])
         likely = xp.flatnonzero((confidence >= MIN_CONFIDENCE) & (areas(boxes) >= 4))
         repeats = on_host(_repeats(boxes[likely], family[likely]))

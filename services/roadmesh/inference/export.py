@@ -1,4 +1,4 @@
-"""Exports a Hugging Face detector to ONNX, and quantises its backbone. Needs the export extra."""
+"""Exports a Hugging Face detector to ONNX, and quantises most of it. Needs the export extra."""
 
 import logging
 import os
@@ -18,6 +18,8 @@ from roadmesh.inference.calibration import calibration_picture
 from roadmesh.inference.pretrained import PretrainedDetector
 
 _CALIBRATION_PICTURES = 32
+# Attention stays in f32. In 8 bits it saves a further 6% of the time, and costs 3% of average precision.
+_QUANTISED = "backbone|input_projection|/fc[12]/"
 
 
 def export(name: str, folder: Path) -> None:
@@ -44,7 +46,7 @@ def export(name: str, folder: Path) -> None:
             nncf.Dataset(pictures),
             subset_size=len(pictures),
             preset=nncf.QuantizationPreset.MIXED,
-            ignored_scope=nncf.IgnoredScope(patterns=["^(?!.*backbone).*"], validate=False),
+            ignored_scope=nncf.IgnoredScope(patterns=[f"^(?!.*({_QUANTISED})).*"], validate=False),
         )
         ov.save_model(quantised, prepared.int8, compress_to_fp16=False)
         prepared.write_manifest(module.spec)

@@ -48,7 +48,7 @@ def try_video(
     queries = {key: for_cameras(query) for key, query in queries.items()}
     stream, is_dated = _stream(path, options)
     layout = _layout(queries.values(), stream[0].camera, config, purpose)
-    engine = Engine(Network(queries, Clock.of_camera(config.sample_fps), lists), FILE)
+    engine = Engine(Network(queries, Clock.of_camera(config.sampled_fps), lists), FILE)
     printer.is_urgent = True
     faults: list[Fault] = []
     with _passing_pipeline(config) as pipeline, suppress(DoneError):

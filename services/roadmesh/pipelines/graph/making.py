@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from roadmesh.config import BACKGROUND_DETECTOR, Camera, Config
+from roadmesh.config.presets import EFFORTS
 from roadmesh.decode import decode_stage
 from roadmesh.detect.background import BackgroundDetector
+from roadmesh.detect.overhead import OverheadDetector
 from roadmesh.detect.stage import DetectStage
+from roadmesh.detect.tiles import TiledDetector
 from roadmesh.domain.errors import InputError
 from roadmesh.inference.models import TEXT_FINDER, TEXT_READER, Models
 from roadmesh.pipelines.graph import parameters
@@ -41,6 +44,10 @@ class Maker:
         return self.config.cameras.get(self.camera, Camera())
 
     @property
+    def _settings(self) -> Config:
+        return self.config.for_camera(self.camera)
+
+    @property
     def _count_only(self) -> bool:
         return self.config.counts_only(self.camera)
 
@@ -48,13 +55,11 @@ class Maker:
         if node.kind and node.kind.plugin:
             return self._plugin(node.kind.plugin, node)
         if node.stage == DECODE:
-            stage = decode_stage(self.config.model_copy(update=node.parameters))
+            stage = decode_stage(self._settings.model_copy(update=node.parameters))
             stage.conceal(self._own.masks, self._count_only)
             return stage
         if node.stage == "detect":
-            if (name := self._detector(node)) == BACKGROUND_DETECTOR:
-                return DetectStage(BackgroundDetector(), name)
-            return DetectStage(self.models.detector(name), self.models.detector(name).identity)
+            return self._detect(self._detector(node))
         if node.stage == "track":
             return TrackStage()
         if node.stage == "recognize":
@@ -66,7 +71,19 @@ class Maker:
         return MergeStage(parameters.Merge.model_validate(node.parameters))
 
     def _detector(self, node: Node) -> str:
-        return node.parameters.get("model") or self._own.detector or self.config.detector
+        return node.parameters.get("model") or self._settings.detector
+
+    def _detect(self, name: str) -> Stage:
+        if name == BACKGROUND_DETECTOR:
+            return DetectStage(BackgroundDetector(), name)
+        settings, model = self._settings, self.models.detector(name)
+        pixels, overhead = EFFORTS[settings.preset].input_pixels, settings.overhead
+        detector = model.variant(pixels, indoor=overhead != "never")
+        if settings.tiles:
+            detector = TiledDetector(detector)
+        if overhead != "never":
+            detector = OverheadDetector(detector, overhead == "always", saves_pictures=not self._count_only)
+        return DetectStage(detector, model.identity, pixels=pixels, tiles=settings.tiles, overhead=overhead)
 
     def _recognize(self, pipeline: Pipeline, node: Node) -> Stage:
         settings = parameters.Recognize.model_validate(node.parameters)

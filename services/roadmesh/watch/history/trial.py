@@ -34,7 +34,7 @@ def try_query(
     It raises InputError at once for what history cannot answer, and later for a query that passes a limit.
     """
     check_answerable(query)
-    network = Network({"": replace(query, limit=None)}, Clock.of_camera(config.sample_fps), lists)
+    network = Network({"": replace(query, limit=None)}, Clock.of_camera(config.sampled_fps), lists)
     search = replace(search, period=replace(search.period, present=not query.on_sightings))
     return _Trial(store, query, network, search).responses()
 

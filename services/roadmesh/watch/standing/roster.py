@@ -71,7 +71,7 @@ class Rosters:
             AccountBook(store),
             GrantBook(store),
         )
-        self._roster = Roster(Clock.of_camera(config.sample_fps), Watchlists(store))
+        self._roster = Roster(Clock.of_camera(config.sampled_fps), Watchlists(store))
         self._active: list[StandingQuery] = []
         self._queries: dict[str, Query | None] = {}
         self._version: bytes | None = None

@@ -1,0 +1,100 @@
+"""Views from straight above, where a detector of street scenes takes cars for things on a table."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+import cv2
+import numpy as np
+
+from roadmesh.detect import movers
+from roadmesh.detect.reducing import enlarged, reduced
+from roadmesh.domain.boxes import Detection, Floats, Image, areas, as_boxes, intersections
+from roadmesh.domain.labels import is_vehicle
+from roadmesh.inference.detector import INDOOR, Detector
+
+_CLEAR, _SURE = 0.97, 0.9
+_LEAST_INDOOR = 0.8
+"""Of summed confidence. In the street clips of the test data it never reaches 0.3."""
+# Two frames show a view to be from above. It takes a hundred or more street scenes to undo that.
+_ABOVE_STEP, _BELIEVED, _MOST_BELIEF = 100, 101, 600
+_LENGTHS_KEPT = 41
+_USUAL_LENGTH = 0.06
+"""Of a car, as a share of the picture's long side, until the detector has measured some."""
+
+
+@dataclass
+class _View:
+    belief: int = 0
+    lengths: list[float] = field(default_factory=list)
+    """Of the usual car in each of the latest frames, as shares of the picture's long side."""
+    ground: movers.Ground | None = None
+
+
+class OverheadDetector:
+    """Serves one stream. In a view from above, it adds the vehicles that move to the detector's own."""
+
+    def __init__(self, detector: Detector, always: bool, saves_pictures: bool = True) -> None:
+        """Unless `always`, the detector's INDOOR things tell such a view. They are never passed on."""
+        self._detector, self._always, self._saves_pictures = detector, always, saves_pictures
+        self.batch_size = detector.batch_size
+        self._view = _View()
+
+    def detect(self, images: Sequence[Image]) -> list[list[Detection]]:
+        """`images` are the stream's next analysed frames, in order."""
+        return [self._detect(*pair) for pair in zip(images, self._detector.detect(images), strict=True)]
+
+    def snapshot(self) -> bytes:
+        view, buffer = self._view, io.BytesIO()
+        if view.belief or view.ground:
+            ground = vars(view.ground) if view.ground and self._saves_pictures else {}
+            np.savez(buffer, belief=view.belief, lengths=view.lengths, **ground)
+        return buffer.getvalue()
+
+    def restore(self, state: bytes) -> None:
+        self._view = _View()
+        if state:
+            saved = dict(np.load(io.BytesIO(state), allow_pickle=False))
+            belief, lengths = int(saved.pop("belief")), saved.pop("lengths").tolist()
+            self._view = _View(belief, lengths, movers.Ground(**saved) if saved else None)
+
+    def _detect(self, image: Image, found: list[Detection]) -> list[Detection]:
+        view, outdoor = self._view, [one for one in found if one.label != INDOOR]
+        self._judge([one for one in found if one.label == INDOOR], outdoor, max(image.shape[:2]))
+        if not (self._always or view.belief >= _ABOVE_STEP):
+            view.ground = None
+            return outdoor
+        picture = reduced(image, movers.LONG_SIDE_PX)
+        length_px = median(view.lengths or [_USUAL_LENGTH]) * movers.LONG_SIDE_PX
+        view.ground = movers.follow(view.ground, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), length_px)
+        if not (self._always or view.belief >= _BELIEVED):
+            return outdoor
+        return _merged(outdoor, enlarged(view.ground.boxes, picture, image), view.ground.fullness)
+
+    def _judge(self, indoor: Sequence[Detection], outdoor: Sequence[Detection], long_side_px: int) -> None:
+        view = self._view
+        indoors, outdoors = (sum(one.confidence for one in some) for some in (indoor, outdoor))
+        if indoors >= max(_LEAST_INDOOR, outdoors):
+            view.belief = min(view.belief + _ABOVE_STEP, _MOST_BELIEF)
+            boxes = as_boxes([one.box for one in indoor])
+            sides = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
+            weights = np.array([one.confidence for one in indoor])
+            usual_px = np.quantile(sides, 0.5, weights=weights, method="inverted_cdf")
+            view.lengths = [*view.lengths, float(usual_px) / long_side_px][-_LENGTHS_KEPT:]
+        elif outdoors >= _SURE and not indoor:
+            view.belief = max(view.belief - 1, 0)
+            view.lengths = view.lengths if view.belief or self._always else []
+
+
+def _merged(found: Sequence[Detection], moving: Floats, fullness: Floats) -> list[Detection]:
+    """Where both have a box, the detector's stands only if it is sure of a vehicle."""
+    boxes = as_boxes([one.box for one in found])
+    same = intersections(boxes, moving) > np.minimum.outer(areas(boxes), areas(moving)) / 2
+    same &= np.array([is_vehicle(one.label) for one in found], bool)[:, None]
+    is_sure = np.array([one.confidence >= _SURE for one in found], bool)
+    new = np.flatnonzero(~same[is_sure].any(axis=0))
+    return [
+        *(one for one, sure, others in zip(found, is_sure, same, strict=True) if sure or not others.any()),
+        *(Detection("vehicle", _CLEAR * float(fullness[i]), tuple(moving[i].tolist())) for i in new),
+    ]
