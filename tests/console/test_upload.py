@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.console.rig import settled
+from tests.ingest.footage import made_at, northwards, video, write
 from tests.scenes import film, passing
 
 
@@ -41,6 +42,17 @@ def test_file_that_is_no_video_is_named(visit, tmp_path):
     page.get_by_label("Video files").set_input_files(file)
     expect(page.get_by_role("alert")).to_contain_text("<b>notes.mp4: is not a video")
     expect(page.get_by_role("button", name="Find its vehicles")).to_have_count(0)
+
+
+def test_clock_that_does_not_fit_the_track_is_named_and_corrected(visit, tmp_path):
+    files = [video(tmp_path / "a.mp4", tags=made_at(10)), write(tmp_path / "a.gpx", northwards(0, 10))]
+    page = visit("/upload", "consumer")
+    page.get_by_label("Time zone").fill("UTC")
+    page.get_by_label("Video files").set_input_files(files)
+    expect(page.get_by_role("alert")).to_contain_text("give the assumption created-at-end")
+    page.get_by_label("Assume").click()
+    page.get_by_role("option", name="created-at-end").click()
+    expect(page.get_by_text("Starts 2026-03-01 12:00:00 UTC")).to_be_visible()
 
 
 def test_file_needs_a_log_in_and_its_pages_ticket(visit):

@@ -20,7 +20,7 @@ from roadmesh.domain.cameras import check_id
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.domain.geo import parse_position
 from roadmesh.domain.times import parse_zone
-from roadmesh.ingest.options import PlanOptions
+from roadmesh.ingest.options import ASSUMPTIONS, PlanOptions
 from roadmesh.ingest.recording import Recording
 from roadmesh.v1.control_pb2 import ListCamerasRequest
 
@@ -81,6 +81,8 @@ class _Page:
             self._zone = ui.input("Time zone", value=self._visit.zone)
         for field in (self._camera, self._position, self._start, self._zone):
             field.props("debounce=400 autocomplete=off").on_value_change(self._check)
+        choices = {word: f"{word}: {meaning}" for word, meaning in ASSUMPTIONS.items()}
+        self._assume = ui.select(choices, label="Assume", multiple=True, on_change=self._check)
         is_shared = not self._visit.caller.open
         self._private = ui.checkbox("A case's: keep it from other users, and out of counts", value=is_shared)
         self._keep = ui.checkbox("Keep the video too, to play it and to run tasks on it")
@@ -123,7 +125,7 @@ class _Page:
             raise InputError(f"none of the files is named as a video is: {' '.join(sorted(VIDEO_SUFFIXES))}")
         plan = await asyncio.to_thread(plan_recordings, videos, await self._options(videos[0].stem))
         for fault in plan.unreadable:
-            reason = next((advice for sign, advice in _ADVICE.items() if sign in fault.reason), fault.reason)
+            reason = _advice(fault.reason)
             tag("p", f"{fault.path.name}: {reason.replace(f'{tray.folder}/', '')}.", "note bad", role="alert")
         recordings = [recording for stream in plan.streams for recording in stream]
         places = [(one, one.place.at(one.start_ms)) for one in recordings]
@@ -137,7 +139,7 @@ class _Page:
                 tag("p", f"Starts {start}, by {_FIELDS.get(one.start_from, one.start_from)}.")
                 tag("p", f"At {at.lat:.5f}, {at.lon:.5f}, by {_FIELDS.get(one.place_from, one.place_from)}.")
                 for note in one.notes:
-                    tag("p", sentence(note.replace(f"{tray.folder}/", "")), "note warn")
+                    tag("p", sentence(_with_fields(note).replace(f"{tray.folder}/", "")), "note warn")
         if recordings:
             label = "Find its vehicles" if not plan.unreadable else "Go on with the others"
             ui.button(label, on_click=lambda: self._send(tray, plan.streams, analyse=True))
@@ -157,6 +159,7 @@ class _Page:
             start_ms=times.read(self._start.value, zone) if self._start.value else None,
             zone=parse_zone(zone),
             cameras={camera: Camera(at=(await self._registered()).get(camera))},
+            assume=frozenset(self._assume.value or ()),
         )
 
     def _send(self, tray: Tray, streams: Sequence[Sequence[Recording]], analyse: bool) -> None:
@@ -178,6 +181,16 @@ class _Page:
             with self._progress.clear():
                 for upload in known:
                     _item(upload, self._visit.zone)
+
+
+def _advice(reason: str) -> str:
+    if ": probably " in reason:  # A clock that does not fit its track.
+        return _with_fields(reason.rpartition(". Otherwise")[0])
+    return next((advice for sign, advice in _ADVICE.items() if sign in reason), reason)
+
+
+def _with_fields(text: str) -> str:
+    return text.replace("--assume", "the assumption").replace("--timezone", "the time zone")
 
 
 def _item(upload: uploads.Upload, zone: str) -> None:
