@@ -109,6 +109,11 @@ def test_name_with_no_zone_still_shows_a_creation_time_at_the_end(tmp_path):
     assert "--assume created-at-end" in only(path, at=AT).notes[-1]
 
 
+def test_sidecar_that_begins_a_clips_length_early_is_noted_though_it_covers_it(tmp_path):
+    write(tmp_path / "a.gpx", drive(0, 60))
+    assert "give --assume created-at-end" in only(video(tmp_path / "a.mp4", tags=made_at(10))).notes[0]
+
+
 @pytest.mark.parametrize(("created_s", "is_named"), [((10, 20, 24), True), ((0, 10, 20), False)])
 def test_files_that_meet_only_by_their_ends_are_noted(tmp_path, created_s, is_named):
     for i, seconds in enumerate((10, 10, 4)):

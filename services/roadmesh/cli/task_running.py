@@ -198,7 +198,8 @@ def _planned(config: Config, files: Files, runs_here: bool) -> tuple[Sequence[Se
     options = planning.plan_options(
         config.overridden(timezone=given["timezone"]),
         *(given["camera"], given["at"], given["gps"] and Path(given["gps"])),
-        *(given["bearing"], given["start"], given["name_pattern"], [given.get("assume", "")]),
+        *(given["bearing"], given["start"], given["name_pattern"]),
+        given.get("assume", "").split(),
     )
     plan = plan_with_notes(paths := list(map(Path, files.paths)), options)
     if runs_here and not plan.streams:

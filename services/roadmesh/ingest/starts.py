@@ -137,6 +137,8 @@ def _cause(source: str, time_ms: int, start_ms: int, video: Video, zone: tzinfo 
     later_ms, offset = time_ms - start_ms, moment_of(start_ms).astimezone(zone or UTC).utcoffset()
     if offset and used == TRACK and abs(later_ms + offset.total_seconds() * 1000) <= _AGREED_MS:
         return f". If {ASSUMPTIONS['gps-local']}, give --assume gps-local"
+    if (source, used) == (TRACK, METADATA) and abs(later_ms + video.duration_ms) <= _SAME_MS:
+        return f". If {ASSUMPTIONS['created-at-end']}, give --assume created-at-end"
     if source != METADATA:
         return ""
     at_end = off_zone_ms(later_ms - video.duration_ms) < off_zone_ms(later_ms)
