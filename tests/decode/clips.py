@@ -1,5 +1,6 @@
 """Tiny videos whose frames show their own numbers, and the way from them to sampled frames."""
 
+import re
 from fractions import Fraction
 
 import av
@@ -80,6 +81,8 @@ def film(
     sound=False,
     rotation_deg=0,
     fps=FPS,
+    mirrored=False,
+    pixel_aspect=None,
 ):
     with av.open(str(path), "w", options=muxing or {}) as container:
         audio = container.add_stream("aac", rate=8000) if sound else None
@@ -88,8 +91,10 @@ def film(
         stream.pix_fmt, stream.thread_count = pixel_format, 1
         if times_ms:
             stream.codec_context.time_base = Fraction(1, 1000)
-        if rotation_deg:
-            stream.set_display_rotation(rotation_deg)
+        if rotation_deg or mirrored:
+            stream.set_display_rotation(rotation_deg, hflip=mirrored)
+        if pixel_aspect:
+            stream.codec_context.sample_aspect_ratio = pixel_aspect
         if audio:
             silence = av.AudioFrame.from_ndarray(np.zeros((2, 24_000), np.float32), "fltp", "stereo")
             silence.sample_rate, silence.pts = 8000, 0
@@ -123,6 +128,21 @@ def spoil(path, first, count):
         at = data.index(packet, at) + len(packet)
         if first <= index < first + count:
             data[at - len(packet) : at] = b"\x7f" * len(packet)
+    path.write_bytes(data)
+    return path
+
+
+def restamp(path, first, by_s, stop=None):
+    """Moves the timestamps of some of an MPEG-TS's packets, as no muxer would."""
+    data = bytearray(path.read_bytes())
+    heads = [found.start() for found in re.finditer(b"\x00\x00\x01\xe0", data)]
+    for head in heads[first:stop]:
+        for at in range(head + 9, head + 9 + 5 * data[head + 7].bit_count(), 5):
+            old = int.from_bytes(data[at : at + 5])
+            stamp = (old >> 33 & 7) << 30 | (old >> 17 & 0x7FFF) << 15 | old >> 1 & 0x7FFF
+            stamp += round(by_s * 90_000)
+            new = (stamp >> 30 & 7) << 33 | (stamp >> 15 & 0x7FFF) << 17 | (stamp & 0x7FFF) << 1
+            data[at : at + 5] = (old & 0xF100010001 | new).to_bytes(5)
     path.write_bytes(data)
     return path
 

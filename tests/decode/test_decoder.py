@@ -1,8 +1,9 @@
 """From a file to pictures: the right ones, upright, at the right times, whatever is wrong with it."""
 
 import random
+import shutil
+from fractions import Fraction
 
-import av
 import numpy as np
 import pytest
 
@@ -24,6 +25,7 @@ from tests.decode.clips import (
     of_kind,
     packets_of,
     recording,
+    restamp,
     shown,
     spoil,
 )
@@ -58,6 +60,34 @@ def test_rotated_video_comes_upright(tmp_path, turns, suffix):
     assert shown(records) == at_their_times(range(5))
     info = frames(records, FRAME_INFO)[0].value
     assert (info.columns, info.rows) == SIZE
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_mirrored_video_comes_the_right_way_round(tmp_path, turns):
+    stored = [np.rot90(numbered(number)[:, ::-1], -turns) for number in range(5)]
+    path = film(tmp_path / "a.mp4", stored, rotation_deg=90 * turns, mirrored=True)
+    assert shown(decoded(recording(path))) == at_their_times(range(5))
+
+
+@pytest.mark.parametrize(
+    ("aspect", "rotation_deg", "size"),
+    [
+        ("4/3", 0, (128, 64)),
+        ("1/2", 0, (96, 128)),
+        ("4/3", 90, (64, 128)),
+        ("12/11", 0, SIZE),
+        ("9", 0, SIZE),
+    ],
+)
+def test_squeezed_side_is_stretched(tmp_path, aspect, rotation_deg, size):
+    path = counting(tmp_path / "a.mp4", 2, pixel_aspect=Fraction(aspect), rotation_deg=rotation_deg)
+    records = decoded(recording(path))
+    info = frames(records, FRAME_INFO)[0].value
+    assert frames(records)[0].pixels.shape[1::-1] == (info.columns, info.rows) == size
+
+
+def test_program_stream_that_times_only_some_frames_keeps_their_order(tmp_path):
+    assert shown(decoded(recording(counting(tmp_path / "a.vob", 200)))) == at_their_times(range(200))
 
 
 def test_rotation_is_found_though_the_first_frames_are_damaged(tmp_path):
@@ -145,13 +175,7 @@ def test_damaged_timestamps_cost_only_their_own_frames(tmp_path, by_s, wild):
     whole = counting(
         tmp_path / "a.ts", 80, muxing={"output_ts_offset": "4000"}, options={"bf": "0", "g": "12"}
     )
-    data = bytearray(whole.read_bytes())
-    with av.open(whole) as container:
-        for packet in list(container.demux())[wild.start : wild.stop]:
-            at, pts = data.index(b"\x00\x00\x01\xe0", packet.pos) + 9, packet.pts + by_s * 90_000
-            marked = 2 << 36 | (pts >> 30) << 33 | (pts >> 15 & 0x7FFF) << 17 | (pts & 0x7FFF) << 1
-            data[at : at + 5] = (marked | 0x100010001).to_bytes(5)
-    (path := tmp_path / "b.ts").write_bytes(data)
+    path = restamp(shutil.copy(whole, tmp_path / "b.ts"), wild.start, by_s, wild.stop)
     assert recording(path).duration_ms == recording(whole).duration_ms
     records = decoded(recording(path))
     assert shown(records) == at_their_times(number for number in range(80) if number not in wild)

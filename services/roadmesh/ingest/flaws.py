@@ -73,12 +73,13 @@ class Flaws:
 
 
 def _stated_s(container: InputContainer, stream: VideoStream) -> float:
-    """The length that the header gives. 0 for formats that have none, where FFmpeg only estimates it."""
+    """The length that the header gives. 0 where it has none, and FFmpeg only estimates one."""
     name, tick_s = container.format.name, float(stream.time_base or 0)
     if name == "avi":  # FFmpeg shortens its duration to fit the file's size.
         return stream.frames * tick_s
-    if "mp4" in name:
-        return (stream.duration or 0) * tick_s
+    if "mp4" in name:  # A clip that was trimmed without re-encoding may overstate it, and yet be whole.
+        is_whole = all(last.pos + last.size <= (container.size or 0) for last in stream.index_entries[-1:])
+        return 0 if is_whole else (stream.duration or 0) * tick_s
     if "matroska" in name or name == "flv":
         return (container.duration or 0) / av.time_base - (stream.start_time or 0) * tick_s
     return 0
