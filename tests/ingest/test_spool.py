@@ -1,4 +1,6 @@
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -60,6 +62,16 @@ def test_full_spool_refuses_video_but_takes_markers_and_has_room_once_trimmed(tm
 def test_two_ingests_cannot_share_a_folder(tmp_path):
     with Spool(tmp_path, 1), pytest.raises(InputError, match="give each its own --data"):
         Spool(tmp_path, 1)
+
+
+def test_spool_of_a_newer_format_is_refused_and_not_left_locked(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "spool.sqlite")) as db:
+        db.execute("PRAGMA user_version = 2")
+        with pytest.raises(InputError, match="newer roadmesh") as refused:
+            Spool(tmp_path, 1)
+        db.execute("PRAGMA user_version = 0")
+    with Spool(tmp_path, 1):
+        assert refused.traceback  # Its frames are alive, so it was not the collector that let go of the lock.
 
 
 def test_waiting_ends_with_a_segment_even_one_that_came_just_before(tmp_path):

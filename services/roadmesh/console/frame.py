@@ -16,7 +16,7 @@ from roadmesh.console.services import QUICK_S
 from roadmesh.console.visit import LoggedOutError, Visit
 from roadmesh.console.widgets import icon, link, sentence, tag
 from roadmesh.domain.errors import DeniedError, InputError, UnavailableError
-from roadmesh.v1.access_pb2 import ROLE_CONSUMER
+from roadmesh.v1.access_pb2 import ROLE_CONSUMER, Role
 
 STATIC = Path(__file__).with_name("static")
 STYLE = '<link rel="stylesheet" href="/static/console.css">'
@@ -33,7 +33,7 @@ class _Entry:
     path: str
     title: str
     icon: str
-    role: int
+    role: Role
     group: str
 
 
@@ -45,7 +45,7 @@ def page(
     title: str,
     icon: str,
     order: int,
-    role: int = ROLE_CONSUMER,
+    role: Role = ROLE_CONSUMER,
     group: str = "Manage",
     listed: bool = True,
     service: str = "",

@@ -17,7 +17,6 @@ from roadmesh.v1.feedback_pb2_grpc import FeedbackServiceStub
 from roadmesh.v1.ingest_pb2_grpc import IngestServiceStub
 from roadmesh.v1.monitor_pb2_grpc import MonitorServiceStub
 from roadmesh.v1.pipelines_pb2_grpc import PipelineServiceStub
-from roadmesh.v1.privacy_pb2_grpc import PrivacyServiceStub
 from roadmesh.v1.query_pb2_grpc import QueryServiceStub
 from roadmesh.v1.reid_pb2_grpc import ReidServiceStub
 from roadmesh.v1.road_pb2_grpc import RoadServiceStub
@@ -50,7 +49,6 @@ class Services:
         self.ingest = IngestServiceStub(self.channel)
         self.monitor = MonitorServiceStub(self.channel)
         self.pipelines = PipelineServiceStub(self.channel)
-        self.privacy = PrivacyServiceStub(self.channel)
         self.query = QueryServiceStub(self.channel)
         self.reid = ReidServiceStub(self.channel)
         self.road = RoadServiceStub(self.channel)

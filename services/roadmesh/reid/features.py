@@ -20,9 +20,8 @@ def as_crop(image: Image) -> bytes:
     """At the size of a sighting's."""
     scale = min(_CROP_SIDE_PX / max(image.shape), 1)
     size = [max(round(length * scale), 1) for length in image.shape[1::-1]]
-    return cv2.imencode(".jpg", cv2.resize(image, size, interpolation=cv2.INTER_AREA), _CROP_JPEG)[
-        1
-    ].tobytes()
+    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", small, _CROP_JPEG)[1].tobytes()
 
 
 def decode_crop(jpeg: bytes) -> Image:

@@ -21,9 +21,8 @@ from roadmesh.v1.alerts_pb2 import Alert
 from roadmesh.v1.stored_alerts_pb2 import AlertSlot
 
 _ATTEMPTS = 1000
-_YIELD_S = (
-    0.05  # After a lost race. On Cassandra, rivals that retry at once keep undoing each other's rounds.
-)
+# After a lost race. On Cassandra, rivals that retry at once keep undoing each other's rounds.
+_YIELD_S = 0.05
 _SPARE_S = 60  # The index and the crops are written first, and must outlast the slot.
 
 
