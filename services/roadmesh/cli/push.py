@@ -36,6 +36,7 @@ def push(
     timezone: shared.Timezone = None,
     data: shared.Data = None,
     config: shared.ConfigFile = None,
+    _: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Sends a camera or a watched folder to a mesh, and keeps video on disk while there is no signal."""
     chosen = settings(config, server=server, data=data, timezone=timezone)
