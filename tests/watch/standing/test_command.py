@@ -24,7 +24,6 @@ def test_listed_car_in_real_footage_alerts_once_while_it_is_in_view(tmp_path):
     (tmp_path / "stolen.csv").write_text("plate,reason,expires\n1741 GWY,stolen,2099-01-01\n")
     rows("watchlists", "import", "stolen", tmp_path / "stolen.csv", *here)
     video = (shared("video/plate-es-roadside.mp4"), "--at", "40,-3", "--start", "2026-03-01T12:00:00Z", *here)
-    video += ("--detector", "background")
     (sighting,) = (row for row in rows("process", *video) if row["plate"])
     (alert,) = rows("alerts", "list", *here)
     assert (alert["name"], alert["historical"]) == ("stolen", True)
