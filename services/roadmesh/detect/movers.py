@@ -2,11 +2,12 @@
 
 Corners are followed from frame to frame, and those that leave their place on the ground mark a vehicle. They
 stay on it when it stops, and leave no ghost in the bay that it left, as background subtraction would. One
-too quick for that is found by differing from both of the last two frames.
+too quick for that is found as a fresh patch that differs from the bare ground.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import cv2
@@ -22,19 +23,21 @@ _MOST_CORNERS, _CORNERS_APART_PX, _LEAST_CORNER = 1500, 4, 0.02
 _FLOW: dict[str, Any] = {"winSize": (9, 9), "maxLevel": 3}
 _RETURN_PX, _ON_GROUND_PX = 1.0, 0.7
 _LEAST_GROUND_CORNERS, _GROUND_SPAN = 12, 0.6
-_LEAST_CORNERS, _WHOLLY = 5, 0.9
+_LEAST_CORNERS = 5
 _UNLIKE_STEPS = 0.35
 """The share of their speed by which neighbouring corners of a turning vehicle may differ."""
 _FORGETTING = 0.04
 """The share of a corner's displacement that is put down to error in each frame."""
-_LEAST_DIFFERENCE = 22  # Grey levels.
+_LEAST_DIFFERENCE, _LEARNT_LEVELS = 22, np.array([8.0])  # Grey levels.
+_USUAL_GREY, _MOST_GAIN = 110, 3.0
+_FRESH_SHARE, _SHARP_SHARE = 0.4, 0.4
 _CHANGED_SHARE = 0.35
 """If more of the picture differs, the view or the light has changed."""
 _RIM = np.ones((3, 3), np.uint8)
 
 # In lengths of a car.
 _TRAVELLED, _NEAR, _GAP = 0.12, 0.35, 0.2
-_FULL_AREA = 0.25
+_FULL_AREA, _LARGEST = 0.25, (0.95, 1.6)
 _LEAST_LENGTH, _LEAST_WIDTH, _KNOWN_LENGTH = 0.68, 0.22, 0.35
 
 
@@ -47,7 +50,10 @@ class Ground:
     """All in the last picture's pixels."""
 
     last: Image
-    before_last: Image
+    bare: Image
+    """The ground with no traffic: each pixel's running median."""
+    changed: Image = field(default_factory=lambda: np.zeros((1, 1), bool))
+    """Its pixels that differ from the picture before."""
     corners: Floats = field(default_factory=_no_points)
     homes: Floats = field(default_factory=_no_points)
     """Where each corner would be, had it stayed on the ground."""
@@ -60,12 +66,15 @@ class Ground:
 
 def follow(ground: Ground | None, grey: Image, length_px: float) -> Ground:
     """`length_px` is that of a usual car."""
+    grey = cv2.convertScaleAbs(
+        grey, alpha=min(_USUAL_GREY / (float(np.median(grey[::4, ::4])) + 1), _MOST_GAIN)
+    )
     if ground is None or ground.last.shape != grey.shape or not len(ground.corners):
         return _with_new_corners(Ground(grey, grey))
     corners, kept = _flow(ground.last, grey, ground.corners)
     before, corners, on_vehicle = ground.corners[kept], corners[kept], ground.on_vehicle[kept]
     view = _view_motion(before[~on_vehicle], corners[~on_vehicle], grey)
-    last, before_last = (_aligned(one, view, grey) for one in (ground.last, ground.before_last))
+    last, bare = (_aligned(one, view, grey) for one in (ground.last, ground.bare))
     differs = _differs(grey, last)
     if differs.mean() > _CHANGED_SHARE:
         return _with_new_corners(Ground(grey, grey))
@@ -74,16 +83,18 @@ def follow(ground: Ground | None, grey: Image, length_px: float) -> Ground:
     on_vehicle |= np.linalg.norm(corners - homes, axis=1) > _TRAVELLED * length_px
     steps = corners - _moved(before, view)
     known = _moved(ground.boxes.reshape(-1, 2), view).reshape(-1, 4)
-    followed = _followed(corners[on_vehicle], steps[on_vehicle], known, length_px)
-    arrived = _arrived(differs & _differs(grey, before_last), grey, last, length_px)
-    # A patch wholly where a vehicle was is the ground that it has left, or a part that its corners cover.
-    arrived = [outline for outline in arrived if _inside(outline, known).any(axis=1).mean() < _WHOLLY]
-    boxes, fullness = _vehicles([*followed, *arrived], known, length_px)
+    groups = _followed(corners[on_vehicle], steps[on_vehicle], known, length_px)
+    groups += _arrived(grey, bare, differs, length_px)
+    boxes, fullness = _vehicles(_whole_enough(groups, known, length_px), length_px)
     is_still = np.linalg.norm(steps, axis=1) < _ON_GROUND_PX / 2
     # One that a passing vehicle or a person dragged along has come to rest outside any vehicle.
     strays = on_vehicle & is_still & ~_inside(corners, boxes).any(axis=1)
     homes = np.where(strays[:, None], corners, homes + _FORGETTING * (corners - homes))
-    return _with_new_corners(Ground(grey, last, corners, homes, on_vehicle & ~strays, boxes, fullness))
+    return _with_new_corners(
+        Ground(
+            grey, _learnt(bare, grey, boxes), differs, corners, homes, on_vehicle & ~strays, boxes, fullness
+        )
+    )
 
 
 def _flow(last: Image, grey: Image, corners: Floats) -> tuple[Floats, Image]:
@@ -111,11 +122,9 @@ def _moved(points: Floats, view: Floats) -> Floats:
 
 
 def _aligned(earlier: Image, view: Floats, grey: Image) -> Image:
-    """At the new exposure too. What has just come into view is taken from the new picture."""
-    gain = np.median((grey[::4, ::4] + 1.0) / (earlier[::4, ::4] + 1.0))
-    exposed = cv2.convertScaleAbs(earlier, alpha=float(gain))
+    """What has just come into view is taken from the new picture."""
     return cv2.warpPerspective(
-        exposed, view, grey.shape[::-1], grey.copy(), borderMode=cv2.BORDER_TRANSPARENT
+        earlier, view, grey.shape[::-1], grey.copy(), borderMode=cv2.BORDER_TRANSPARENT
     )
 
 
@@ -127,6 +136,13 @@ def _differs(grey: Image, earlier: Image) -> Image:
     )
     differs: Image = np.maximum(brighter, darker) > _LEAST_DIFFERENCE
     return differs
+
+
+def _learnt(bare: Image, grey: Image, vehicles: Floats) -> Image:
+    learnt: Image = grey.clip(cv2.subtract(bare, _LEARNT_LEVELS), cv2.add(bare, _LEARNT_LEVELS))
+    for left, top, right, bottom in vehicles.astype(int):
+        learnt[top:bottom, left:right] = bare[top:bottom, left:right]
+    return learnt
 
 
 def _followed(corners: Floats, steps: Floats, known: Floats, length_px: float) -> list[Floats]:
@@ -142,28 +158,57 @@ def _followed(corners: Floats, steps: Floats, known: Floats, length_px: float) -
     ]
 
 
-def _arrived(differs: Image, grey: Image, last: Image, length_px: float) -> list[Floats]:
-    """The outlines of new patches. Where a vehicle has left, the last picture has more edges than this one."""
-    marks = cv2.morphologyEx(differs.astype(np.uint8), cv2.MORPH_OPEN, _RIM)
-    marks = cv2.morphologyEx(marks, cv2.MORPH_CLOSE, _RIM, iterations=max(round(_GAP * length_px / 2), 1))
-    now, before = (cv2.morphologyEx(one, cv2.MORPH_GRADIENT, _RIM) for one in (grey, last))
-    gain = now.astype(np.int16) - before
-    outlines = (one[:, 0] for one in cv2.findContours(marks, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0])
-    return [one.astype(np.float32) for one in outlines if gain[one[:, 1], one[:, 0]].mean() > 0]
+def _arrived(grey: Image, bare: Image, fresh: Image, length_px: float) -> list[Floats]:
+    """The outlines of what covers the ground and is new there. An empty bay covers it too, but not newly."""
+    marks = cv2.morphologyEx(_differs(grey, bare).astype(np.uint8), cv2.MORPH_OPEN, _RIM)
+    closed = cv2.morphologyEx(marks, cv2.MORPH_CLOSE, _RIM, iterations=max(round(_GAP * length_px / 2), 1))
+    _, patches = cv2.connectedComponents(closed)
+    is_fresh = np.bincount(patches.ravel(), (marks & fresh).ravel()) > _FRESH_SHARE * np.bincount(
+        patches.ravel(), marks.ravel()
+    )
+    outlines, _ = cv2.findContours(
+        is_fresh[patches].astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
+    )
+    # A patch of light has no sharp outline, and one that a vehicle has left has it in the remembered ground.
+    now, before = (cv2.morphologyEx(one, cv2.MORPH_GRADIENT, _RIM, iterations=2) for one in (grey, bare))
+    is_sharper = cv2.subtract(now, before) > _LEAST_DIFFERENCE
+    rims = (outline[:, 0] for outline in outlines)
+    return [rim.astype(np.float32) for rim in rims if is_sharper[rim[:, 1], rim[:, 0]].mean() > _SHARP_SHARE]
 
 
-def _vehicles(groups: Sequence[Floats], known: Floats, length_px: float) -> tuple[Floats, Floats]:
-    """The boxes and fullness of those that are too large for a person. A known one may show less of itself."""
-    boxes, kept = [], [_no_points()]
-    for points in groups:
-        width, length = np.sort(cv2.minAreaRect(points)[1]) / length_px
+def _whole_enough(groups: Sequence[Floats], known: Floats, length_px: float) -> list[Floats]:
+    """Those that are too large for a person. A known vehicle may show less of itself."""
+
+    def is_enough(points: Floats) -> bool:
+        width, length = _sides(points) / length_px
         is_known = _inside(points, known).any(axis=1).mean() > 0.5
-        if width >= _LEAST_WIDTH and length >= (_KNOWN_LENGTH if is_known else _LEAST_LENGTH):
-            boxes.append((*points.min(axis=0), *points.max(axis=0) + 1))
-            kept.append(points)
-    whole, points = joined(as_boxes(boxes)), np.vstack(kept)
-    covered = np.array([cv2.contourArea(cv2.convexHull(points[its])) for its in _inside(points, whole).T])
-    return whole, np.minimum(covered / (_FULL_AREA * length_px**2), 1)
+        return bool(width >= _LEAST_WIDTH and length >= (_KNOWN_LENGTH if is_known else _LEAST_LENGTH))
+
+    return list(filter(is_enough, groups))
+
+
+def _vehicles(groups: Sequence[Floats], length_px: float) -> tuple[Floats, Floats]:
+    """Their boxes and fullness."""
+    groups = _pieced_together(list(groups), length_px)
+    boxes = joined(as_boxes([(*points.min(axis=0), *points.max(axis=0) + 1) for points in groups]))
+    points = np.vstack([_no_points(), *groups])
+    covered = np.array([cv2.contourArea(cv2.convexHull(points[its])) for its in _inside(points, boxes).T])
+    return boxes, np.minimum(covered / (_FULL_AREA * length_px**2), 1)
+
+
+def _pieced_together(groups: list[Floats], length_px: float) -> list[Floats]:
+    """Two that would fit on one vehicle are its front and its back."""
+    for first, second in combinations(range(len(groups)), 2):
+        both = np.vstack([groups[first], groups[second]])
+        if (_sides(both) <= np.multiply(_LARGEST, length_px)).all():
+            others = (group for index, group in enumerate(groups) if index not in (first, second))
+            return _pieced_together([*others, both], length_px)
+    return groups
+
+
+def _sides(points: Floats) -> Floats:
+    """The width and length."""
+    return np.sort(cv2.minAreaRect(points)[1])
 
 
 def _inside(points: Floats, boxes: Floats) -> Image:

@@ -10,11 +10,12 @@ import numpy as np
 
 from roadmesh.detect import movers
 from roadmesh.detect.reducing import enlarged, reduced
-from roadmesh.domain.boxes import Detection, Floats, Image, areas, as_boxes, intersections
+from roadmesh.domain.boxes import Detection, Floats, Image, areas, as_boxes, intersections, iou
 from roadmesh.domain.labels import is_vehicle
-from roadmesh.inference.detector import INDOOR, Detector
+from roadmesh.inference.detector import INDOOR, OTHER, Detector
 
-_CLEAR, _SURE = 0.97, 0.9
+_CLEAR, _SURE, _LIKELY = 0.99, 0.9, 0.4
+_NEAR_LENGTH, _MOVING_SHARE, _STOPPED_IOU = 0.13, 0.25, 0.5
 _LEAST_INDOOR = 0.8
 """Of summed confidence. In the street clips of the test data it never reaches 0.3."""
 # Two frames show a view to be from above. It takes a hundred or more street scenes to undo that.
@@ -29,6 +30,8 @@ class _View:
     belief: int = 0
     lengths: list[float] = field(default_factory=list)
     """Of the usual car in each of the latest frames, as shares of the picture's long side."""
+    near: Floats = field(default_factory=lambda: as_boxes([]))
+    """(N, 4) of the detector's boxes that were last taken for vehicles."""
     ground: movers.Ground | None = None
 
 
@@ -49,18 +52,18 @@ class OverheadDetector:
         view, buffer = self._view, io.BytesIO()
         if view.belief or view.ground:
             ground = vars(view.ground) if view.ground and self._saves_pictures else {}
-            np.savez(buffer, belief=view.belief, lengths=view.lengths, **ground)
+            np.savez(buffer, belief=view.belief, lengths=view.lengths, near=view.near, **ground)
         return buffer.getvalue()
 
     def restore(self, state: bytes) -> None:
         self._view = _View()
         if state:
             saved = dict(np.load(io.BytesIO(state), allow_pickle=False))
-            belief, lengths = int(saved.pop("belief")), saved.pop("lengths").tolist()
-            self._view = _View(belief, lengths, movers.Ground(**saved) if saved else None)
+            belief, lengths, near = (saved.pop(name) for name in ("belief", "lengths", "near"))
+            self._view = _View(int(belief), lengths.tolist(), near, movers.Ground(**saved) if saved else None)
 
     def _detect(self, image: Image, found: list[Detection]) -> list[Detection]:
-        view, outdoor = self._view, [one for one in found if one.label != INDOOR]
+        view, outdoor = self._view, [one for one in found if one.label not in (INDOOR, OTHER)]
         self._judge([one for one in found if one.label == INDOOR], outdoor, max(image.shape[:2]))
         if not (self._always or view.belief >= _ABOVE_STEP):
             view.ground = None
@@ -70,7 +73,23 @@ class OverheadDetector:
         view.ground = movers.follow(view.ground, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), length_px)
         if not (self._always or view.belief >= _BELIEVED):
             return outdoor
-        return _merged(outdoor, enlarged(view.ground.boxes, picture, image), view.ground.fullness)
+        view.near = _near_vehicles(found, view.near, view.ground.changed, image)
+        moving = enlarged(view.ground.boxes, picture, image)
+        is_new = ~_is_same(moving, view.near).any(axis=1)
+        boxes = np.vstack([view.near, moving[is_new]])
+        confidences = [_CLEAR] * len(view.near) + (_CLEAR * view.ground.fullness[is_new] ** 2).tolist()
+        repeats = _is_same(as_boxes([one.box for one in outdoor]), boxes).any(axis=1)
+        return [
+            *(
+                one
+                for one, repeat in zip(outdoor, repeats, strict=True)
+                if not (repeat and is_vehicle(one.label))
+            ),
+            *(
+                Detection("vehicle", *pair)
+                for pair in zip(confidences, map(tuple, boxes.tolist()), strict=True)
+            ),
+        ]
 
     def _judge(self, indoor: Sequence[Detection], outdoor: Sequence[Detection], long_side_px: int) -> None:
         view = self._view
@@ -87,14 +106,22 @@ class OverheadDetector:
             view.lengths = view.lengths if view.belief or self._always else []
 
 
-def _merged(found: Sequence[Detection], moving: Floats, fullness: Floats) -> list[Detection]:
-    """Where both have a box, the detector's stands only if it is sure of a vehicle."""
-    boxes = as_boxes([one.box for one in found])
-    same = intersections(boxes, moving) > np.minimum.outer(areas(boxes), areas(moving)) / 2
-    same &= np.array([is_vehicle(one.label) for one in found], bool)[:, None]
-    is_sure = np.array([one.confidence >= _SURE for one in found], bool)
-    new = np.flatnonzero(~same[is_sure].any(axis=0))
-    return [
-        *(one for one, sure, others in zip(found, is_sure, same, strict=True) if sure or not others.any()),
-        *(Detection("vehicle", _CLEAR * float(fullness[i]), tuple(moving[i].tolist())) for i in new),
-    ]
+def _near_vehicles(found: Sequence[Detection], before: Floats, changed: Image, image: Image) -> Floats:
+    """The detector boxes a near vehicle well, whatever it calls it. It counts if it moves, or has moved."""
+    vehicles = as_boxes([])
+    for one in found:
+        box = as_boxes(one.box)
+        is_thing = one.label in (INDOOR, OTHER) or is_vehicle(one.label)
+        is_near = (box[:, 2:] - box[:, :2]).max() >= _NEAR_LENGTH * max(image.shape[:2])
+        if is_thing and is_near and one.confidence >= _LIKELY and not _is_same(box, vehicles).any():
+            left, top, right, bottom = enlarged(box, image, changed)[0].astype(int)
+            moves = changed[top : bottom + 1, left : right + 1].mean() >= _MOVING_SHARE
+            if moves or (iou(box, before) >= _STOPPED_IOU).any():
+                vehicles = np.vstack([vehicles, box])
+    return vehicles
+
+
+def _is_same(first: Floats, second: Floats) -> Image:
+    """(N, M)."""
+    same: Image = intersections(first, second) > np.minimum.outer(areas(first), areas(second)) / 3
+    return same

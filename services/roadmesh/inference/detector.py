@@ -26,9 +26,11 @@ _PART_INSIDE, _PART_SIZE = 0.9, 0.45
 
 INDOOR = "indoor"
 """The label of things that no street has, and that COCO's detectors take a car for from straight above."""
+OTHER = "other"
+"""The label of what else they take one for, which a street may have."""
 
 # Types that a detector takes for one another. Their scores add up, and their boxes suppress each other.
-_FAMILIES = (("car", "truck", "bus", "vehicle"), ("motorcycle", "bicycle"), ("person",), (INDOOR,))
+_FAMILIES = (("car", "truck", "bus", "vehicle"), ("motorcycle", "bicycle"), ("person",), (INDOOR, OTHER))
 _INDOOR_NAMES = (
     *("bottle", "wine glass", "cup", "fork", "knife", "spoon", "bowl", "toilet", "tv", "laptop", "mouse"),
     *("remote", "keyboard", "cell phone", "microwave", "oven", "toaster", "sink", "refrigerator", "book"),
@@ -36,6 +38,7 @@ _INDOOR_NAMES = (
 )
 _OTHER_NAMES = {"motorbike": "motorcycle", "van": "truck", "lorry": "truck", "pedestrian": "person"}
 _OTHER_NAMES |= dict.fromkeys(_INDOOR_NAMES, INDOOR)
+_OTHER_NAMES |= dict.fromkeys(("boat", "train", "airplane", "suitcase", "surfboard", "parking meter"), OTHER)
 
 
 class Detector(Protocol):
@@ -85,7 +88,7 @@ class DetectorSpec:
         return [column for column, name in enumerate(names) if _OTHER_NAMES.get(name, name) == label]
 
     def labels(self, indoor: bool = False) -> list[str]:
-        known = (label for family in _FAMILIES for label in family if indoor or label != INDOOR)
+        known = (label for family in _FAMILIES for label in family if indoor or label not in (INDOOR, OTHER))
         return list(filter(self.columns_of, known))
 
 
@@ -114,7 +117,7 @@ class NeuralDetector:
         self._family = np.array([[label in family for family in _FAMILIES] for label in self._labels])
 
     def variant(self, pixels: int, indoor: bool) -> Detector:
-        """On the same network, with inputs of that size. With `indoor`, it gives INDOOR things too."""
+        """On the same network, with inputs of that size. With `indoor`, it gives INDOOR and OTHER things too."""
         return NeuralDetector(self.network, self.spec, self._weights, pixels, indoor)
 
     def detect(self, images: Sequence[Image]) -> list[list[Detection]]:
