@@ -16,12 +16,12 @@ from roadmesh.domain.cameras import check_name
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.domain.times import format_time, now_ms
 from roadmesh.privacy.archive import zipped
+from roadmesh.rpc.seats import Limits, Seats
 from roadmesh.store import Store
 from roadmesh.v1 import video_pb2 as pb
 from roadmesh.v1.video_pb2_grpc import CaseServiceServicer
 from roadmesh.video.moments import Around
 from roadmesh.video.subjects import around_of
-from roadmesh.watch.alerts.seats import Limits, Seats
 
 _CLOCKS_APART_MS = 86_400_000
 _CASES_AT_ONCE = Limits("exports of cases", for_one=4, for_all=8)  # Each holds clips in memory.

@@ -16,12 +16,12 @@ from roadmesh.pipelines.graph import Catalogue, Node, Pipeline, check, inspect
 from roadmesh.pipelines.reading import Reading
 from roadmesh.pipelines.subscribing import Subscriptions
 from roadmesh.rpc.messages import from_period
+from roadmesh.rpc.seats import Seats
 from roadmesh.runtime.registry import Registry
 from roadmesh.store import Store
 from roadmesh.store.results import Results
 from roadmesh.v1 import pipelines_pb2 as pb
 from roadmesh.v1.pipelines_pb2_grpc import PipelineServiceServicer
-from roadmesh.watch.alerts.seats import Seats
 
 MAX_LAST = 10_000
 HEARTBEAT_S = 5.0

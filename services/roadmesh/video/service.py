@@ -14,6 +14,7 @@ from roadmesh.domain.cameras import check_name
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.domain.period import ALWAYS
 from roadmesh.rpc.messages import from_period, pages
+from roadmesh.rpc.seats import Limits, Seats
 from roadmesh.runtime.registry import Registry
 from roadmesh.store import Store
 from roadmesh.store.results import Results
@@ -29,7 +30,6 @@ from roadmesh.video.policy import concealment, upload_ms
 from roadmesh.video.reader import Reader
 from roadmesh.video.subjects import around_of, named_alert, named_sighting
 from roadmesh.video.vault import Vault, check_room
-from roadmesh.watch.alerts.seats import Limits, Seats
 
 if TYPE_CHECKING:
     from roadmesh.video.files import VideoFile

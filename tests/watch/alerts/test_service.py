@@ -7,13 +7,14 @@ from roadmesh.access.audit import AuditLog
 from roadmesh.access.grants import Grant, GrantBook, Source
 from roadmesh.access.service import AccessService
 from roadmesh.domain.times import now_ms
+from roadmesh.rpc import seats
 from roadmesh.rpc.local import LocalStub, act_as_local_user
 from roadmesh.store import open_store
 from roadmesh.store.alerts.audiences import forget_user
 from roadmesh.store.alerts.log import AlertLog
 from roadmesh.v1 import alerts_pb2 as pb
 from roadmesh.v1.access_pb2 import RemoveUserRequest
-from roadmesh.watch.alerts import seats, service
+from roadmesh.watch.alerts import service
 from roadmesh.watch.alerts.raiser import Raiser
 from tests.rpc.servers import status
 from tests.stores import sighting

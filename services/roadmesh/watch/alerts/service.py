@@ -16,13 +16,13 @@ from roadmesh.domain.cameras import check_name
 from roadmesh.domain.errors import InputError, NotFoundError, UnavailableError
 from roadmesh.domain.times import now_ms
 from roadmesh.rpc.messages import from_period, pages
+from roadmesh.rpc.seats import Seats
 from roadmesh.store import Store
 from roadmesh.store.alerts.log import AlertLog
 from roadmesh.store.alerts.plates import plates_of
 from roadmesh.v1 import alerts_pb2 as pb
 from roadmesh.v1.alerts_pb2_grpc import AlertServiceServicer
 from roadmesh.watch.alerts.choosing import Wanted, visible
-from roadmesh.watch.alerts.seats import Seats
 from roadmesh.watch.alerts.webhooks import Webhooks
 
 MAX_NOTE_CHARS = 500
