@@ -10,3 +10,9 @@ def is_for(audience: Audience, who: Caller) -> bool:
 
 def is_managed_by(audience: Audience, who: Caller) -> bool:
     return who.is_admin or who.name == audience.owner
+
+
+def hide_other_users(audience: Audience, who: Caller) -> None:
+    """Who else works on a case is for its owner to know."""
+    if not is_managed_by(audience, who):
+        audience.users[:] = {who.name} & set(audience.users)

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable
 
+from roadmesh.store.audiences import names_user, strike_user
 from roadmesh.store.shelves import Shelves, change
 from roadmesh.store.watchlists.heads import folded
 from roadmesh.v1.watch_pb2 import StandingQuery
@@ -52,14 +53,12 @@ class QueryBook:
         """Their queries stop, for want of an owner, and a later user of that name gets nothing."""
 
         def edit(stored: StandingQuery | None) -> StandingQuery | None:
-            if stored and stored.audience.owner == user:
-                stored.audience.owner = ""
-            if stored and user in stored.audience.users:
-                stored.audience.users.remove(user)
+            if stored:
+                strike_user(stored.audience, user)
             return stored
 
         for query in self.all():
-            if user in (query.audience.owner, *query.audience.users):
+            if names_user(query.audience, user):
                 self.change(query.name, edit)
 
 

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from roadmesh.domain.errors import UnavailableError
+from roadmesh.store.audiences import names_user, strike_user
 from roadmesh.store.shelves import Shelves, change
 from roadmesh.store.watchlists.pages import Entry, unpacked
 from roadmesh.v1.stored_watchlists_pb2 import WatchlistHead as Head
@@ -93,17 +94,9 @@ class Heads:
 
     def forget_user(self, user: str) -> None:
         """Their lists pass to the admins, and a later user of that name gets nothing."""
-
-        def forget(head: Head) -> None:
-            audience = head.watchlist.audience
-            if audience.owner == user:
-                audience.owner = ""
-            if user in audience.users:
-                audience.users.remove(user)
-
         for watchlist in self.all():
-            if user in (watchlist.audience.owner, *watchlist.audience.users):
-                self.change(watchlist.name, forget)
+            if names_user(watchlist.audience, user):
+                self.change(watchlist.name, lambda head: strike_user(head.watchlist.audience, user))
 
     def page(self, id: str) -> bytes | None:
         return self._shelves.get(_shelf(id), _PAGE)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from roadmesh.access.audience import is_for, is_managed_by
+from roadmesh.access.audience import hide_other_users, is_for
 from roadmesh.access.caller import caller
 from roadmesh.access.gate import Gate
 from roadmesh.domain.cameras import check_name
@@ -50,8 +50,7 @@ def visible(gate: Gate, alerts: Iterable[Alert]) -> Iterator[Alert]:
             and hidden.recordings.isdisjoint([alert.recording, *(one.recording for one in alert.objects)])
             and (earliest_ms is None or min(times_ms) >= earliest_ms)
         ):
-            if not is_managed_by(alert.audience, who):  # Who else works on a case is for its owner to know.
-                alert.audience.users[:] = {who.name} & set(alert.audience.users)
+            hide_other_users(alert.audience, who)
             yield alert
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from grpc import ServicerContext
 
 from roadmesh.access.accounts import AccountBook
-from roadmesh.access.audience import is_for, is_managed_by
+from roadmesh.access.audience import hide_other_users, is_for
 from roadmesh.access.caller import caller
 from roadmesh.access.gate import Gate
 from roadmesh.access.sharing import MAX_GRANTEES, check_known
@@ -98,8 +98,7 @@ class WatchlistService(WatchlistServiceServicer):
         who = caller.get()
         watchlists = [one for one in self._heads.all() if is_for(one.audience, who)]
         for one in watchlists:
-            if not is_managed_by(one.audience, who):  # Who else works on a case is for its owner to know.
-                one.audience.users[:] = {who.name} & set(one.audience.users)
+            hide_other_users(one.audience, who)
         return pb.ListWatchlistsResponse(watchlists=watchlists)
 
     def ListEntries(

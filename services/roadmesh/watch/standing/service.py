@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from grpc import ServicerContext
 
 from roadmesh.access.accounts import AccountBook
-from roadmesh.access.audience import is_for, is_managed_by
+from roadmesh.access.audience import hide_other_users, is_for, is_managed_by
 from roadmesh.access.caller import caller
 from roadmesh.access.gate import Gate
 from roadmesh.access.sharing import check_known
@@ -72,8 +72,7 @@ class WatchService(WatchServiceServicer):
         who, idle = caller.get(), self._watcher.rosters.fresh().idle
         response = pb.ListQueriesResponse(queries=(idle.get(one.id, one) for one in self._listed()))
         for one in response.queries:
-            if not is_managed_by(one.audience, who):  # Who else works on a case is for its owner to know.
-                one.audience.users[:] = {who.name} & set(one.audience.users)
+            hide_other_users(one.audience, who)
         return response
 
     def RemoveQuery(self, request: pb.RemoveQueryRequest, context: ServicerContext) -> pb.RemoveQueryResponse:
