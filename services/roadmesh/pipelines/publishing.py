@@ -24,16 +24,14 @@ def publish(shelves: Shelves, gate: Gate, pipeline: Pipeline) -> Head:
         if not (who.is_admin or who.name == head.owner):
             raise DeniedError(f"somebody else has published a pipeline named {name}; choose another name")
         if head.withdrawn:
-            head = head.model_copy(update={"withdrawn": False, "resumed_ms": now_ms()})
+            head = head.changed(withdrawn=False, resumed_ms=now_ms())
         if head.versions and head.versions[-1].text_id == text_id:
             return head
         if len(head.versions) >= MAX_VERSIONS:
             raise InputError(f"a pipeline may have {MAX_VERSIONS} versions; publish this under another name")
         number = len(head.versions) + 1
         new = Version(number=number, text_id=text_id, published_by=who.name, published_ms=now_ms())
-        return head.model_copy(
-            update={"versions": (*head.versions, new), "description": pipeline.description}
-        )
+        return head.changed(versions=(*head.versions, new), description=pipeline.description)
 
     version = edit(old := book.get(name)).versions[-1].number
     if old is None:
@@ -50,7 +48,7 @@ def withdraw(shelves: Shelves, gate: Gate, name: str) -> None:
     if not (who.is_admin or who.name == head.owner):
         raise DeniedError(f"only the owner of the pipeline {head.name}, or an admin, may withdraw it")
     gate.audit("withdraw_pipeline", {"pipeline": head.name}, needs_purpose=False)
-    PipelineBook(shelves).change(head.name, lambda old: (old or head).model_copy(update={"withdrawn": True}))
+    PipelineBook(shelves).change(head.name, lambda old: (old or head).changed(withdrawn=True))
 
 
 def _check_room(others: list[Head]) -> None:

@@ -12,7 +12,7 @@ import hashlib
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING
 
 from roadmesh.config.storage import Storage
 from roadmesh.domain.batches import chunks
@@ -21,6 +21,7 @@ from roadmesh.domain.errors import UnavailableError
 from roadmesh.domain.sighting import Sighting
 from roadmesh.domain.times import now_ms
 from roadmesh.store import crop_dues
+from roadmesh.store.layer import Layer
 from roadmesh.store.protocol import Kept, Revision, Store
 
 if TYPE_CHECKING:
@@ -38,26 +39,16 @@ def crop_name(sighting_id: str) -> str:
     return f"crops/{key[:3]}/{key}.jpg"
 
 
-class StoredCrops:
-    """A Store once it is entered. With no `storage` it adds nothing, but will not pass over what is there."""
+class StoredCrops(Layer):
+    """With no `storage` it adds nothing, but will not pass over what is there."""
 
     def __init__(self, opened: AbstractContextManager[Store], storage: Storage | None) -> None:
-        self._opened = opened
+        super().__init__(opened)
         self._blobs: Blobs | None = None
         if storage:
             from roadmesh import storage as shared
 
             self._blobs = shared.Blobs(storage)
-
-    def __enter__(self) -> Self:
-        self._store = self._opened.__enter__()
-        return self
-
-    def __exit__(self, *error: Any) -> None:
-        self._opened.__exit__(*error)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._opened, name)
 
     def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
         if not self._blobs:

@@ -1,36 +1,27 @@
 """Deletes a sighting's appearance with it, and notes the sightings whose appearance may have to be made."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from typing import Any, Self
+from contextlib import contextmanager
+from typing import Self
 
 from roadmesh.domain.batches import chunks
 from roadmesh.domain.sighting import Sighting
 from roadmesh.store.appearances import Appearances
-from roadmesh.store.protocol import Store
+from roadmesh.store.layer import Layer
 
 _AT_ONCE = 10_000
 
 
-class Followed:
-    """A Store once it is entered. Where re-identification has never been used, a write costs one small read.
+class Followed(Layer):
+    """Where re-identification has never been used, a write costs one small read.
 
     That read comes after the write. So either it finds them on, or their first survey finds the write.
     """
 
-    def __init__(self, opened: AbstractContextManager[Store]) -> None:
-        self._opened = opened
-
     def __enter__(self) -> Self:
-        self._store = self._opened.__enter__()
+        super().__enter__()
         self._appearances = Appearances(self._store.shelves)
         return self
-
-    def __exit__(self, *error: Any) -> None:
-        self._opened.__exit__(*error)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._opened, name)
 
     def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
         batch = list(sightings)

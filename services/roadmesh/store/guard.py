@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 from roadmesh.config import Config
 from roadmesh.domain.batches import chunks
@@ -16,6 +16,7 @@ from roadmesh.domain.sighting import Sighting
 from roadmesh.store import blanks
 from roadmesh.store.corrected import Corrected
 from roadmesh.store.feedback import Ledgers
+from roadmesh.store.layer import Layer
 from roadmesh.store.ledger import Ledger, uncorrected
 from roadmesh.store.protocol import Revision, Store
 from roadmesh.store.rules import Rules
@@ -29,25 +30,18 @@ _STREAMED, _IN_MEMORY = 10_000, 250_000
 logger = logging.getLogger(__name__)
 
 
-class Guard:
-    """A Store once it is entered. All but `put`, `rewrite` and `remove` go straight to the one inside."""
-
+class Guard(Layer):
     def __init__(self, opened: AbstractContextManager[Store], config: Config) -> None:
-        self._opened, self._config = opened, config
+        super().__init__(opened)
+        self._config = config
         self._strips = config.count_only or any(camera.count_only for camera in config.cameras.values())
         self._warned: set[str] = set()
 
     def __enter__(self) -> Self:
-        self._store = self._opened.__enter__()
+        super().__enter__()
         self._rules = Rules(self._store.shelves)
         self._corrected = Corrected(self._store.shelves)
         return self
-
-    def __exit__(self, *error: Any) -> None:
-        self._opened.__exit__(*error)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._opened, name)
 
     def put(self, sightings: Iterable[Sighting], crops: Mapping[str, bytes] = {}) -> int:
         size = _IN_MEMORY if isinstance(sightings, Sequence) else _STREAMED

@@ -2,13 +2,12 @@
 
 import json
 from dataclasses import replace
-from typing import Any, Literal, Self
-
-from pydantic import BaseModel, ConfigDict
+from typing import Any, Literal
 
 from roadmesh.domain.patterns import is_near
 from roadmesh.domain.plates import plate_key
 from roadmesh.domain.sighting import Sighting
+from roadmesh.store.frozen import Frozen
 
 Kind = Literal["plate", "color", "label", "box", "verdict"]
 CORRECTABLE: tuple[Kind, ...] = ("plate", "color", "label", "box")
@@ -18,21 +17,14 @@ SAME, DIFFERENT = "same", "different"
 _SAME_STAY_MS = 1500
 
 
-class _Stored(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    def changed(self, **fields: object) -> Self:
-        return self.model_copy(update=fields)
-
-
-class Signature(_Stored):
+class Signature(Frozen):
     user: str
     time_ms: int
     reason: str = ""
     purpose: str = ""
 
 
-class Drawn(_Stored):
+class Drawn(Frozen):
     """Boxes are x, y, width and height, in fractions of their picture."""
 
     box: tuple[float, float, float, float]
@@ -43,7 +35,7 @@ class Drawn(_Stored):
     box_in_picture: tuple[float, float, float, float]
 
 
-class Entry(_Stored):
+class Entry(Frozen):
     number: int = 0
     kind: Kind
     before: str = ""
@@ -55,7 +47,7 @@ class Entry(_Stored):
     undone: Signature | None = None
 
 
-class Likeness(_Stored):
+class Likeness(Frozen):
     """As the pipeline gave it. Another detector may give the same id to another vehicle of that frame."""
 
     lineage: str
@@ -73,7 +65,7 @@ class Likeness(_Stored):
         )
 
 
-class Ledger(_Stored):
+class Ledger(Frozen):
     format: Literal[1] = 1
     sighting: str
     recording: str = ""

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from roadmesh.domain.digest import digest
 from roadmesh.domain.times import now_ms
+from roadmesh.store.frozen import Frozen
 from roadmesh.store.shelves import Place, Shelves, change
 
 State = Literal["queued", "running", "paused", "succeeded", "failed", "cancelled"]
@@ -25,10 +26,8 @@ class TaskNode(BaseModel):
     output: bool
 
 
-class TaskRecord(BaseModel):
+class TaskRecord(Frozen):
     """What changes as a task goes on. A worker's lease is part of it, so one swap fences a former holder."""
-
-    model_config = ConfigDict(frozen=True)
 
     format: Literal[1] = 1
     id: str
@@ -74,9 +73,6 @@ class TaskRecord(BaseModel):
     @property
     def has_expired(self) -> bool:
         return self.expires_ms <= now_ms()
-
-    def changed(self, **fields: object) -> "TaskRecord":
-        return self.model_copy(update=fields)
 
 
 class Entry(BaseModel):

@@ -75,7 +75,7 @@ class Reporter:
 
     def finish(self, leg: Leg, reached_ms: int, missed: Mapping[Job, int]) -> None:
         self._progress(leg.subscription, reached_ms, missed)
-        self.keep(leg.model_copy(update={"finished": True, "to_ms": reached_ms}))
+        self.keep(leg.changed(finished=True, to_ms=reached_ms))
         self._is_done.setdefault(leg.stream, {})[leg.subscription] = True
 
     def pass_over(self, standing: Standing, stream: Stream) -> None:

@@ -4,18 +4,15 @@ import secrets
 from collections.abc import Iterator
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from roadmesh.domain.digest import digest
+from roadmesh.store.frozen import Frozen
 from roadmesh.store.shelves import Shelves
 
 _LEGS, _CAMERAS = "pipelines/legs/", "pipelines/cameras/"
 
 
-class Leg(BaseModel):
+class Leg(Frozen):
     """One subscription's work on one stream, for as long as its nodes stay the same."""
-
-    model_config = ConfigDict(frozen=True)
 
     format: Literal[1] = 1
     pipeline: str

@@ -4,8 +4,7 @@ import secrets
 from collections.abc import Callable
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
+from roadmesh.store.frozen import Frozen
 from roadmesh.store.shelves import Shelves, change
 
 CHANGES = ("pipelines", "changes")
@@ -13,18 +12,14 @@ CHANGES = ("pipelines", "changes")
 _HEADS, _TEXTS = "pipelines/heads", "pipelines/texts/"
 
 
-class Version(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Version(Frozen):
     number: int
     text_id: str
     published_by: str
     published_ms: int
 
 
-class Head(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Head(Frozen):
     format: Literal[1] = 1
     name: str
     owner: str
@@ -68,7 +63,7 @@ class PipelineBook:
 
         def disowned(head: Head | None) -> Head:
             assert head
-            return head.model_copy(update={"owner": ""})
+            return head.changed(owner="")
 
         for head in self.all():
             if head.owner == user:

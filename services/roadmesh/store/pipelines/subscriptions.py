@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
-
 from roadmesh.domain.digest import digest
+from roadmesh.store.frozen import Frozen
 from roadmesh.store.pipelines.published import note_change
 from roadmesh.store.shelves import Shelves, change
 
@@ -19,9 +18,7 @@ class Key(NamedTuple):
     owner: str
 
 
-class Failure(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Failure(Frozen):
     version: int
     node: str
     reason: str
@@ -29,9 +26,7 @@ class Failure(BaseModel):
     failed_ms: int
 
 
-class Subscription(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Subscription(Frozen):
     format: Literal[1] = 1
     id: str
     """Subscribing anew gives another."""
@@ -48,16 +43,11 @@ class Subscription(BaseModel):
     def key(self) -> Key:
         return Key(self.pipeline, self.camera, self.owner)
 
-    def changed(self, **fields: object) -> Self:
-        return self.model_copy(update=fields)
-
     def retried(self) -> Self:
         return self.changed(failure=None, attempt=self.attempt + 1)
 
 
-class Progress(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Progress(Frozen):
     format: Literal[1] = 1
     reached_ms: int = 0
     missed_frames: int = 0
@@ -107,7 +97,7 @@ class SubscriptionBook:
 
         def erased(_: Key, one: Subscription | None) -> Subscription | None:
             if one and one.failure and is_chosen(one):
-                return one.changed(failure=one.failure.model_copy(update={"reason": _ERASED}))
+                return one.changed(failure=one.failure.changed(reason=_ERASED))
             return one
 
         if keys := [one.key for one in self.all() if is_chosen(one)]:
