@@ -1,6 +1,5 @@
 """Reaching the privacy service, and naming a recording as a person would."""
 
-import hashlib
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from roadmesh.cli.connecting import connected
 from roadmesh.config import Config
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.files import sha256_of
 from roadmesh.domain.times import format_time
 from roadmesh.v1 import privacy_pb2 as pb
 
@@ -73,6 +73,5 @@ def _by_content(path: Path, known: list[_Recording]) -> list[_Recording]:
         content = probe(path).content_hash
         return [one for one in known if one.id == digest(one.camera, content)]
     except InputError:
-        with path.open("rb") as file:
-            imported = Source(path.name, hashlib.file_digest(file, "sha256").hexdigest()).recording
+        imported = Source(path.name, sha256_of(path)).recording
         return [one for one in known if one.id == imported]

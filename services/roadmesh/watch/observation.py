@@ -56,7 +56,7 @@ class Observation(NamedTuple):
     tick: int
 
 
-_NO_ZONES = frozenset[str]()
+NO_ZONES = frozenset[str]()
 
 
 @lru_cache(1024)
@@ -77,7 +77,7 @@ def observe(
     direction: str | None = None,
     heading: str | None = None,
     camera: str | None = None,
-    zone: frozenset[str] = _NO_ZONES,
+    zone: frozenset[str] = NO_ZONES,
     sighting: str = "",
     recording: str = "",
 ) -> Observation:

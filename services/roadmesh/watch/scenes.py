@@ -9,10 +9,9 @@ from roadmesh.runtime.stage import Moment
 from roadmesh.runtime.topics import OBJECTS
 from roadmesh.v1 import records_pb2 as pb
 from roadmesh.watch.engine.engine import Engine
-from roadmesh.watch.observation import Match, Observation, observe
+from roadmesh.watch.observation import NO_ZONES, Match, Observation, observe
 from roadmesh.watch.road.layouts import Layouts
 
-_NO_ZONES = frozenset[str]()
 _CONFIDENCE_DECIMALS = 6  # The record has a float32, in which 0.9 is less than 0.9.
 
 
@@ -57,7 +56,7 @@ def observations(record: pb.ObjectsRecord, camera: str, layouts: Layouts) -> lis
             direction=one.direction,
             heading=one.heading,
             camera=camera,
-            zone=plan.zones_of(box) if has_zones else _NO_ZONES,
+            zone=plan.zones_of(box) if has_zones else NO_ZONES,
             sighting=one.sighting,
             recording=recording,
         )

@@ -11,7 +11,6 @@ from roadmesh.plugins.hosting import Plugin
 DECODE = "decode"
 FRAMES, FRAME_INFO, DETECTIONS = "frames", "frameinfo", "detections"
 TRACKS, OBJECTS, SIGHTINGS = "tracks", "objects", "sightings"
-BUILT_IN_TYPES = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS, OBJECTS, SIGHTINGS)
 
 
 @dataclass(frozen=True)

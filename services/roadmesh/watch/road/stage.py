@@ -25,7 +25,7 @@ from roadmesh.watch.road.traffic import QUARTER_MS, Quarter, Traffic
 from roadmesh.watch.road.trails import LOST_MS, Step, Trail, follow, forget
 from roadmesh.watch.road.view import View
 from roadmesh.watch.road.wrong_way import gone_wrong
-from roadmesh.watch.scenes import anonymous, record_of
+from roadmesh.watch.scenes import anonymous, is_seen, record_of
 
 _LONGEST_FRAME_MS = 10_000
 
@@ -90,7 +90,7 @@ class RoadStage(Stage):
         alerts = list(self._close_quarter(moment, record))
         steps: list[Step] = []
         crossings: list[Crossing] = []
-        if moment.is_frame and moment.status != pb.FRAME_STATUS_GAP and record.info.columns:
+        if is_seen(moment) and record.info.columns:
             plan = self._layouts.plan(self._camera, record.info.columns, record.info.rows)
             if plan.version:
                 self._note_source(record)

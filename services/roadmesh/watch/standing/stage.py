@@ -139,16 +139,8 @@ class WatchStage(Stage):
             if roster.running[match.query].query.form in (Form.RUN, Form.SUMMARY):
                 rows[match.query, match.tick] += 1
                 # By the recording, since two files may each hold a part of one window.
-                yield (
-                    digest(
-                        match.query,
-                        self._camera,
-                        self._saved.recording,
-                        match.tick,
-                        rows[match.query, match.tick],
-                    ),
-                    match,
-                )
+                place = self._camera, self._saved.recording, match.tick
+                yield digest(match.query, *place, rows[match.query, match.tick]), match
             else:
                 stays = [self._saved.stays.of(seen, seen.tick, self._same_ms) for seen in match.objects]
                 if len(set(stays)) == len(stays):  # A parked car is no pair with its own earlier track.

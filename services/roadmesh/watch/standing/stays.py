@@ -7,6 +7,7 @@ from roadmesh.domain.digest import digest
 from roadmesh.runtime.state import State
 from roadmesh.store.shelves import Shelves
 from roadmesh.watch.observation import Observation
+from roadmesh.watch.road.geometry import overlap
 
 _SAME_PLACE_IOU = 0.7
 _PARKED_MS = 3000
@@ -140,12 +141,8 @@ def _is_recent(stay: Stay, seen: Observation, same_ms: int) -> bool:
 
 
 def _is_at(stay: Stay, seen: Observation) -> bool:
-    if stay.box is None or (box := _box(seen)) is None:
-        return False
-    # On one pair, NumPy's overhead would be most of the cost.
-    (left, top, right, bottom), (x1, y1, x2, y2) = stay.box, box
-    shared = max(min(right, x2) - max(left, x1), 0) * max(min(bottom, y2) - max(top, y1), 0)
-    return shared >= _SAME_PLACE_IOU * ((right - left) * (bottom - top) + (x2 - x1) * (y2 - y1) - shared)
+    box = _box(seen)
+    return stay.box is not None and box is not None and overlap(stay.box, box) >= _SAME_PLACE_IOU
 
 
 def _box(seen: Observation) -> Box | None:
