@@ -9,6 +9,7 @@ from typing import Self
 from roadmesh.domain.errors import InputError
 from roadmesh.ingest.places import FixedPlace
 from roadmesh.ingest.recording import Recording
+from roadmesh.runtime.sqlite_guard import format_of
 
 FORMAT_VERSION = 1
 _SCHEMA = f"""
@@ -56,10 +57,11 @@ class Ledger:
     def __init__(self, data_dir: Path) -> None:
         path = data_dir / "files.sqlite"
         self._db = sqlite3.connect(path, isolation_level=None)
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
+        try:
+            format_of(self._db, path, FORMAT_VERSION)
+        except InputError:
             self._db.close()
-            raise InputError(f"{path} was written by a newer roadmesh (format {version}); upgrade")
+            raise
         self._db.executescript(_SCHEMA)
 
     def __enter__(self) -> Self:

@@ -14,7 +14,7 @@ from roadmesh.config import Config
 from roadmesh.domain.errors import InputError
 from roadmesh.pipelines.live.upstream import is_key
 from roadmesh.runtime.log import Entry
-from roadmesh.runtime.sqlite_guard import guarded
+from roadmesh.runtime.sqlite_guard import format_of, guarded
 from roadmesh.runtime.topics import SEGMENTS, Record
 from roadmesh.v1.mesh_pb2 import StreamRecord
 from roadmesh.v1.records_pb2 import SegmentRecord
@@ -61,10 +61,11 @@ class Relay:
             self._db = db = sqlite3.connect(
                 self._path, _WAIT_S, isolation_level=None, check_same_thread=False
             )
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
+            try:
+                version = format_of(db, self._path, FORMAT_VERSION)
+            except InputError:
                 db.close()
-                raise InputError(f"{self._path} was written by a newer roadmesh (format {version}); upgrade")
+                raise
             if not version:
                 self._path.chmod(0o600)
                 db.execute("PRAGMA auto_vacuum=INCREMENTAL")
