@@ -1,14 +1,7 @@
 import pytest
 
-from roadmesh.access.caller import caller
+from tests.callers import _caller_ends_with_the_test  # noqa: F401
 from tests.feedback.rig import feedback_on
-
-
-@pytest.fixture(autouse=True)
-def _caller_ends_with_the_test():
-    token = caller.set(None)
-    yield
-    caller.reset(token)
 
 
 @pytest.fixture

@@ -1,12 +1,8 @@
 """The feedback service on a store, called as a local command calls it."""
 
-import json
-
 import numpy as np
-from typer.testing import CliRunner
 
 from roadmesh.access.caller import Caller, caller, role_named
-from roadmesh.cli.main import app
 from roadmesh.config import Config
 from roadmesh.feedback.service import FeedbackService
 from roadmesh.query import queries
@@ -48,10 +44,3 @@ def act_as(name, role="consumer", purpose=""):
 
 def route(store, plate):
     return [one.id for one in queries.trajectory(store, plate)]
-
-
-def command(*args):
-    """The JSON Lines of a command that is run in this process."""
-    result = CliRunner().invoke(app, [*map(str, args), "--json"], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return [json.loads(line) for line in result.stdout.splitlines()]

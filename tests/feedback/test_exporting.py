@@ -11,7 +11,8 @@ from roadmesh.plugins import TrainingSet
 from roadmesh.store import open_store
 from roadmesh.store.cutting import decoded
 from roadmesh.v1 import feedback_pb2 as pb
-from tests.feedback.rig import CROP, command, feedback_on
+from tests.feedback.rig import CROP, feedback_on
+from tests.plugins.commands import rows as command
 from tests.stores import sighting
 from tests.video.rig import Site, number_in, numbered
 

@@ -16,7 +16,8 @@ from roadmesh.reid.heads import Head, Heads, unit
 from roadmesh.reid.training import scoring, vehicles
 from roadmesh.reid.training.trial import Split, improve
 from roadmesh.store import open_store
-from tests.feedback.rig import command, feedback_on
+from tests.feedback.rig import feedback_on
+from tests.plugins.commands import rows as command
 from tests.stores import STORE_FIXTURES, each_store, sighting
 
 pytest_plugins = STORE_FIXTURES

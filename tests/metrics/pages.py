@@ -1,11 +1,12 @@
 """Reading metrics, from a process's page or from this one."""
 
 import re
-import urllib.request
 from pathlib import Path
 
 from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
+
+from stack.pod import fetch
 
 DOCS = (Path(__file__).parents[2] / "docs/metrics.md").read_text()
 
@@ -18,9 +19,7 @@ class Page:
 
     @classmethod
     def at(cls, address):
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"http://{address}/metrics", timeout=30) as reply:
-            return cls(reply.read().decode())
+        return cls(fetch(f"http://{address}/metrics"))
 
     @classmethod
     def of(cls, *collector):

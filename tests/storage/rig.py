@@ -1,10 +1,10 @@
 """Looking into the storage, and taking it away."""
 
-import socket
 from contextlib import contextmanager
 from pathlib import Path
 
 from roadmesh.storage import Blobs
+from tests.rpc.servers import closed_port
 
 
 def objects(storage):
@@ -17,9 +17,8 @@ def objects(storage):
 def outage(storage):
     """Gives the section of a storage that is down: nothing listens at its port, or its folder is gone."""
     if storage.is_bucket:
-        with socket.socket() as held:
-            held.bind(("127.0.0.1", 0))
-            yield storage.model_copy(update={"endpoint": f"http://127.0.0.1:{held.getsockname()[1]}"})
+        with closed_port() as address:
+            yield storage.model_copy(update={"endpoint": f"http://{address}"})
         return
     folder = Path(storage.url)
     folder.mkdir(exist_ok=True)

@@ -1,16 +1,9 @@
 import pytest
 
-from roadmesh.access.caller import caller
 from roadmesh.config import Config
 from roadmesh.store import open_store
+from tests.callers import _caller_ends_with_the_test  # noqa: F401
 from tests.video.rig import Site, numbered
-
-
-@pytest.fixture(autouse=True)
-def _caller_ends_with_the_test():
-    token = caller.set(None)
-    yield
-    caller.reset(token)
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,6 @@
 import pytest
 
-from roadmesh.access.caller import caller
-
-
-@pytest.fixture(autouse=True)
-def _caller_ends_with_the_test():
-    token = caller.set(None)
-    yield
-    caller.reset(token)
+from tests.callers import _caller_ends_with_the_test  # noqa: F401
 
 
 @pytest.fixture
