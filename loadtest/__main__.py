@@ -10,7 +10,20 @@ from loadtest.tools import TOOLS, run_tool
 from roadmesh.domain.errors import InputError
 
 BENCHMARKS = (
-    *("pipeline", "memory", "plates", "driveby", "detector", "tracking", "mesh", "chaos", "gpu"),
+    *(
+        "pipeline",
+        "presets",
+        "quiet",
+        "overhead",
+        "memory",
+        "plates",
+        "driveby",
+        "detector",
+        "tracking",
+        "mesh",
+        "chaos",
+        "gpu",
+    ),
     *("queries", "coverage", "views", "health", "standing", "sizes", "storage"),
     *("reuse", "reid", "reid_index", "tasks", "reconnects"),
 )

@@ -30,7 +30,7 @@ SIZES = {
 IN_VIEW_S, PEAK_HOUR_SHARE, UTILISATION, WRITES_PER_SIGHTING, REPLICAS = 4, 0.1, 0.7, 2, 3
 
 _DAY_S = 86_400
-_IDLE_FRAMES_PER_S = 1 / 3
+_IDLE_FRAMES_PER_S = 1 / 3  # At most.
 _KAFKA_OVERSTAY = 9 / 8  # It expires whole segments, of an eighth of the period.
 _USUAL, _KAFKA = Config(), Kafka(servers=["localhost:9092"])
 

@@ -59,6 +59,11 @@ def write_video(path: Path, frames: Iterable[Image], fps: int = FPS) -> Path:
     return path
 
 
+def video_frames(path: Path) -> list[Image]:
+    with av.open(str(path)) as container:
+        return [frame.to_ndarray(format="bgr24") for frame in container.decode(video=0)]
+
+
 def _card(photo: Photo) -> Image:
     """The photograph around its plate, which is scaled into the range that plate cameras are set up for."""
     x, y, width, height = photo.box

@@ -7,6 +7,7 @@ import numpy as np
 from loadtest.data import SHARED_DATA
 from loadtest.harness import show
 from roadmesh.config import DEFAULT_DETECTOR, Config
+from roadmesh.domain.boxes import Image
 from roadmesh.domain.errors import InputError
 from roadmesh.evaluate.labels import Truth, read_labels
 from roadmesh.evaluate.scores import average_precision
@@ -21,13 +22,17 @@ _WAYS = {
 }
 
 
-def run(quick: bool) -> dict[str, float]:
+def labelled_photos(quick: bool) -> tuple[list[Image], list[Truth]]:
     folder = SHARED_DATA / "detection"
     truths = read_labels(folder / "labels.csv", folder / "images").files
     # The detector was trained on COCO's training pictures.
     paths = [p for p in sorted((folder / "images").iterdir()) if "train" not in p.name]
     paths = paths[:: 3 if quick else 1]
-    images = [load_photo(path) for path in paths]
+    return [load_photo(path) for path in paths], [truths.get(path, Truth()) for path in paths]
+
+
+def run(quick: bool) -> dict[str, float]:
+    images, truths = labelled_photos(quick)
     frames = [np.zeros((720, 1280, 3), np.uint8)] * 32
     rows = []
     for way, config in _WAYS.items():
@@ -36,7 +41,7 @@ def run(quick: bool) -> dict[str, float]:
         except InputError as error:
             print(f"{way} is left out: {error}")
             continue
-        precision = average_precision(detector.detect(images), [truths.get(path, Truth()) for path in paths])
+        precision = average_precision(detector.detect(images), truths)
         for _ in range(2):  # The first pass warms up.
             began = time.perf_counter()
             for first in range(0, len(frames), 16):
@@ -44,7 +49,7 @@ def run(quick: bool) -> dict[str, float]:
         rows.append(
             (way, detector.network.description, precision, len(frames) / (time.perf_counter() - began))
         )
-    show(f"{len(paths)} street photographs", ("", "run by", "vehicle AP at IoU 0.5", "720p frames/s"), rows)
+    show(f"{len(images)} street photographs", ("", "run by", "vehicle AP at IoU 0.5", "720p frames/s"), rows)
     return {f"ap_{row[0]}": row[2] for row in rows} | {
         f"{row[0]}_speed_vs_f32": row[3] / rows[0][3] for row in rows[1:]
     }

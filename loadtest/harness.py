@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
@@ -21,9 +22,14 @@ from roadmesh.inference.models import Models
 from roadmesh.ingest.plan import PlanOptions, plan_recordings
 
 
-def process(video: Path, models: Models, data: Path | None = None) -> tuple[list[Sighting], float]:
-    """The sightings of a first run with the default settings, and its wall seconds from file to store."""
-    with TemporaryDirectory() as own, open_pipeline(Config(data=data or Path(own)), models) as pipeline:
+def process(
+    video: Path, models: Models, data: Path | None = None, **settings: Any
+) -> tuple[list[Sighting], float]:
+    """The sightings of a first run with those settings, and its wall seconds from file to store."""
+    with (
+        TemporaryDirectory() as own,
+        open_pipeline(Config(data=data or Path(own), **settings), models) as pipeline,
+    ):
         began = time.perf_counter()
         (stream,) = plan_recordings([video], PlanOptions(at=(0, 0), start_ms=0)).streams
         pipeline.process(stream)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from roadmesh.decode.motion import has_changed, to_grey
+from roadmesh.decode.motion import changes, to_grey
 from roadmesh.domain.arrays import DeviceFrame, on_host
 from roadmesh.inference.detector import DetectorSpec, NeuralDetector
 from roadmesh.inference.text import Line
@@ -78,7 +78,7 @@ def test_motion_is_judged_the_same(xp):
         y, x = chance.choice([0, 90, 178]), chance.choice([0, 160, 318])
         after[y : y + 2, x : x + 2] ^= chance.integers(0, 64, (2, 2), np.uint8)
         changed = cv2.absdiff(cv2.blur(before, (2, 2)), cv2.blur(after, (2, 2))) > 10
-        verdicts.append(has_changed(xp.asarray(before), xp.asarray(after)))
+        verdicts.append(changes(xp.asarray(before), xp.asarray(after)) is not None)
         assert verdicts[-1] == (changed.sum() >= 4)
     assert 10 < sum(verdicts) < 90
 

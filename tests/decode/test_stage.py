@@ -57,19 +57,37 @@ def test_long_pause_in_the_video_is_a_gap(tmp_path):
     assert ([time_ms for time_ms, _ in shown(records)], gaps(records)) == (times_ms, [961])
 
 
-def test_still_scene_is_unchanged_yet_analysed_at_first_and_every_three_seconds(tmp_path):
+def test_still_scene_is_unchanged_yet_analysed_at_first_and_then_ever_more_rarely(tmp_path):
     noise = np.random.default_rng(2)
-    pictures = [cv2.add(street(), noise.integers(0, 12, (360, 640, 3), np.uint8)) for _ in range(35)]
+    pictures = [cv2.add(street(), noise.integers(0, 12, (360, 640, 3), np.uint8)) for _ in range(125)]
     records = watched(tmp_path, pictures)
-    assert analysed_ms(records) == [0, 200, 400, 3400, 6400]
+    assert analysed_ms(records) == [0, 200, 400, 3400, 6800, 13_600, 22_600]
     unchanged = [r for r in frames(records) if r.marker.status == pb.FRAME_STATUS_UNCHANGED]
-    assert [r.pixels for r in unchanged] == [None] * 30
+    assert [r.pixels for r in unchanged] == [None] * 118
     assert [r.marker for r in frames(records, FRAME_INFO)] == [r.marker for r in frames(records)]
 
 
 def test_small_car_is_analysed_for_as_long_as_it_moves(tmp_path):
     records = watched(tmp_path, [with_car(100 + 6 * min(max(step - 5, 0), 4)) for step in range(14)])
     assert analysed_ms(records) == [0, 200, 400, 1200, 1400, 1600, 1800]
+
+
+def with_clock(picture, step):
+    return cv2.putText(
+        picture, f"08:15:{step // 5:02}", (20, 40), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (255,) * 3, 2
+    )
+
+
+def test_burnt_in_clock_is_soon_no_reason_to_look_and_hides_no_car(tmp_path):
+    pictures = [with_clock(with_car(100 + 6 * max(step - 95, 0)), step) for step in range(100)]
+    looks_ms = analysed_ms(watched(tmp_path, pictures))
+    assert len([ms for ms in looks_ms if 11_000 <= ms <= 19_000]) <= 1
+    assert looks_ms[-4:] == [19_200, 19_400, 19_600, 19_800]
+
+
+def test_small_car_that_moves_in_one_spot_is_not_taken_for_a_clock(tmp_path):
+    records = watched(tmp_path, [with_car(100 + 6 * (step % 2)) for step in range(40)])
+    assert len(analysed_ms(records)) == 40
 
 
 def test_slow_change_adds_up_until_it_is_analysed(tmp_path):

@@ -2,10 +2,11 @@
 
 from io import BytesIO
 
+import numpy as np
 import pytest
 from PIL import Image
 
-from loadtest.clips import drive_by, pick, write_video
+from loadtest.clips import drive_by, pick, video_frames, write_video
 from loadtest.harness import process, times_read
 from roadmesh.config import Config
 from roadmesh.domain.plates import plate_key
@@ -58,6 +59,30 @@ def test_each_moving_vehicle_is_seen_once_and_a_burnt_in_clock_is_no_plate(sight
     moving = [s.color for s in found if s.direction != "stationary" and s.color in colors]
     assert sorted(moving) == sorted(colors) and keys(found) == []
     assert {sighting.mobile for sighting in found} == {clip.startswith("dashcam")}
+
+
+@pytest.mark.parametrize(
+    ("clip", "in_view_s"),
+    [("cctv-overhead-car-park", [6.5, 16.5, 16.5, 26.5]), ("drone-car-park", [6.5, 6.5, 6.5, 6.5])],
+)
+def test_each_moving_vehicle_is_counted_once_from_straight_above(sightings, clip, in_view_s):
+    found = sightings(clip)
+    assert keys(found) == []
+    assert all(s.time_ms < at_s * 1000 < s.last_seen_ms for s, at_s in zip(found, in_view_s, strict=True))
+
+
+def test_tiles_find_small_vehicles_in_4k_once_each_though_they_cross_a_seam(tmp_path, default_models):
+    street = video_frames(shared("video/cctv-junction-cars-cyclist.mp4"))[::4]
+    around = ((1000, 560), (950, 2090), (0, 0))
+    video = write_video(
+        tmp_path / "4k.mp4", (np.pad(frame, around, constant_values=110) for frame in street), 5
+    )
+
+    def moving(tiles):
+        found, _ = process(video, default_models, tiles=tiles)
+        return sorted(s.color for s in found if s.direction != "stationary" and s.color in ("white", "red"))
+
+    assert (moving(False), moving(True)) == ([], ["red", "white"])
 
 
 def test_photographed_cars_that_drive_by_are_read_once_each(tmp_path, default_models):

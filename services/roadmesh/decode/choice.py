@@ -17,7 +17,7 @@ _INSTALL = "which roadmesh[export,gpu] installs"
 def decode_stage(config: Config) -> DecodeStage:
     """For one stream. PyAV's frames stay on the host, whatever runs the detector."""
     if config.decoder == "pyav":
-        return DecodeStage(config.sampled_fps)
+        return DecodeStage(config.sampled_fps, keen=config.tiles)
     try:
         from roadmesh.decode.dali import shared_dali
     except ImportError as error:
@@ -25,7 +25,7 @@ def decode_stage(config: Config) -> DecodeStage:
     # Where there is a driver, a GPU that then cannot be used is an error too.
     on_gpu = config.device == "cuda" or (config.device == "auto" and shutil.which("nvidia-smi"))
     xp = cupy_on_gpu() if on_gpu else np
-    return DecodeStage(config.sampled_fps, xp, shared_dali(xp))
+    return DecodeStage(config.sampled_fps, xp, shared_dali(xp), config.tiles)
 
 
 @cache

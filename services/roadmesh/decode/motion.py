@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from roadmesh.domain.arrays import namespace
+from roadmesh.domain.arrays import namespace, on_host
 from roadmesh.domain.boxes import Floats, Image
 
 THUMBNAIL_SIDE = 320
@@ -26,10 +26,11 @@ def to_grey(bgr: Image) -> Image:
     return grey
 
 
-def has_changed(before: Image, after: Image) -> bool:
-    """Both are NumPy's or both CuPy's."""
-    changed = abs(_blurred(before) - _blurred(after)) > _CHANGED_LEVELS
-    return int(namespace(changed).count_nonzero(changed)) >= _CHANGED_PIXELS
+def changes(before: Image, after: Image, keen: bool = False) -> Image | None:
+    """The pixels that changed, unless too few did. Both are NumPy's or CuPy's. If `keen`, one will do."""
+    changed = abs(_blurred(before) - _blurred(after)) > _CHANGED_LEVELS // (2 if keen else 1)
+    is_enough = int(namespace(changed).count_nonzero(changed)) >= (1 if keen else _CHANGED_PIXELS)
+    return on_host(changed) if is_enough else None
 
 
 def _blurred(grey: Image) -> Image:

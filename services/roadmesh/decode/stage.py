@@ -12,8 +12,9 @@ from roadmesh.decode.damage import DamageReport
 from roadmesh.decode.decoder import Decoder
 from roadmesh.decode.intervals import IntervalDecoder
 from roadmesh.decode.masking import Masker
-from roadmesh.decode.motion import THUMBNAIL_SIDE, has_changed, to_grey, view_change
+from roadmesh.decode.motion import THUMBNAIL_SIDE, changes, to_grey, view_change
 from roadmesh.decode.picture import Converter, CorruptSegmentError, Picture, fitted
+from roadmesh.decode.quiet import Quiet
 from roadmesh.domain.arrays import DeviceFrame, gpu_faults, on_host
 from roadmesh.domain.boxes import Image
 from roadmesh.runtime.stage import Moment, Stage
@@ -24,7 +25,6 @@ from roadmesh.v1 import records_pb2 as pb
 if TYPE_CHECKING:
     from roadmesh.decode.dali import Dali
 
-_ANALYSE_EVERY_MS = 3000
 _FIRST_FRAMES = 3
 _GAP_MS = 3000
 # A live stream whose key frames are further apart than this resumes at its next one, after a gap.
@@ -50,16 +50,23 @@ class _Progress(State):
     size: tuple[int, int] = (0, 0)
     view_moving: float | None = None
     """The recent share of frames in which the background moved."""
+    quiet: Quiet = Quiet()
 
 
 class DecodeStage(Stage):
     name = "decode"
-    version = 3
+    version = 4
     inputs = (SEGMENTS,)
     outputs = (FRAME_INFO, FRAMES)
 
-    def __init__(self, sample_fps: float, xp: Any = np, dali: "Dali | None" = None) -> None:
-        """`xp` is the module that holds the frames, numpy or cupy. Without `dali`, PyAV decodes."""
+    def __init__(
+        self, sample_fps: float, xp: Any = np, dali: "Dali | None" = None, keen: bool = False
+    ) -> None:
+        """`xp` is the module that holds the frames, numpy or cupy. Without `dali`, PyAV decodes.
+
+        A `keen` stage takes the least change for motion, as that of a far vehicle in a large frame is.
+        """
+        self._keen = keen
         self._sample_fps, self._xp, self._dali = float(sample_fps), xp, dali
         self._state = _Progress()
         self._decoder: Decoder | IntervalDecoder | None = None
@@ -79,7 +86,8 @@ class DecodeStage(Stage):
     def parameters(self) -> Mapping[str, object]:
         decoder = "dali" if self._dali else "pyav"
         masks = {"masks": self._masked.masks} if self._masked.masks else {}
-        return {"sample_fps": self._sample_fps, "decoder": decoder, "arrays": self._xp.__name__, **masks}
+        sampling = {"sample_fps": self._sample_fps, "keen": self._keen}
+        return {**sampling, "decoder": decoder, "arrays": self._xp.__name__, **masks}
 
     def process(self, moments: Sequence[Moment]) -> Iterator[Record[Any]]:
         for moment in moments:
@@ -204,15 +212,17 @@ class DecodeStage(Stage):
         status, motion = pb.FRAME_STATUS_ANALYSED, []
         if picture.size == state.size:
             before = np.frombuffer(state.thumbnail, np.uint8).reshape(thumbnail.shape)
-            if has_changed(self._xp.asarray(before), thumbnail):
+            if self._has_moved(before, thumbnail, picture.time_ms):
                 motion = self._follow_view(before, on_host(thumbnail), max(picture.size) / THUMBNAIL_SIDE)
             else:
                 self._note_view(moved=False)
                 # It takes more than one look to be sure of a car that is parked from the start.
-                if state.slot >= _FIRST_FRAMES and picture.time_ms - state.analysed_ms < _ANALYSE_EVERY_MS:
+                if state.slot >= _FIRST_FRAMES and not state.quiet.is_due(picture.time_ms, state.analysed_ms):
                     status = pb.FRAME_STATUS_UNCHANGED
-        elif all(state.size):  # The same view at another resolution, so tracks are carried over.
-            motion = [picture.size[0] / state.size[0], 0, 0, 0, picture.size[1] / state.size[1], 0]
+        else:
+            state.quiet = Quiet(moved_ms=picture.time_ms)
+            if all(state.size):  # The same view at another resolution, so tracks are carried over.
+                motion = [picture.size[0] / state.size[0], 0, 0, 0, picture.size[1] / state.size[1], 0]
         yield FRAME_INFO.end_of_frame(
             picture.time_ms,
             status,
@@ -229,6 +239,15 @@ class DecodeStage(Stage):
             state.analysed_ms = picture.time_ms
             frame = replace(frame, pixels=held or self._masked(self._to_bgr(picture)))
         yield frame
+
+    def _has_moved(self, before: Image, after: Image, time_ms: int) -> bool:
+        changed, state = changes(self._xp.asarray(before), after, self._keen), self._state
+        if changed is None or not state.quiet.is_tick(changed, time_ms, 1000 / self._sample_fps):
+            return changed is not None
+        left, top, right, bottom = state.quiet.spot
+        (ticked := before.copy())[top:bottom, left:right] = on_host(after[top:bottom, left:right])
+        state.thumbnail = ticked.tobytes()
+        return False
 
     def _look(self, picture: Picture) -> tuple[Any, Image]:
         """Its DeviceFrame, unless it is PyAV's and stays on the host, and its thumbnail."""

@@ -61,7 +61,7 @@ class Ground:
     boxes: Floats = field(default_factory=lambda: as_boxes([]))
     """(N, 4) of the vehicles."""
     fullness: Floats = field(default_factory=lambda: np.empty(0))
-    """How much of a car each one is, up to 1. A person with a trolley and a shadow can be over half of one."""
+    """How much of a car each one is, up to 1. A person with a trolley and a shadow can be over half."""
 
 
 def follow(ground: Ground | None, grey: Image, length_px: float) -> Ground:
@@ -103,7 +103,7 @@ def _flow(last: Image, grey: Image, corners: Floats) -> tuple[Floats, Image]:
     back, returned, _ = cv2.calcOpticalFlowPyrLK(grey, last, there, there.copy(), **_FLOW)
     in_view = ((there >= 0) & (there <= np.subtract(grey.shape[::-1], 1))).all(axis=1)
     agrees = np.linalg.norm(back - corners, axis=1) < _RETURN_PX
-    return there.astype(np.float32), (found & returned)[:, 0].astype(bool) & in_view & agrees
+    return there.astype(np.float32), np.logical_and(found, returned)[:, 0] & in_view & agrees
 
 
 def _view_motion(before: Floats, after: Floats, grey: Image) -> Floats:
@@ -162,7 +162,7 @@ def _arrived(grey: Image, bare: Image, fresh: Image, length_px: float) -> list[F
     """The outlines of what covers the ground and is new there. An empty bay covers it too, but not newly."""
     marks = cv2.morphologyEx(_differs(grey, bare).astype(np.uint8), cv2.MORPH_OPEN, _RIM)
     closed = cv2.morphologyEx(marks, cv2.MORPH_CLOSE, _RIM, iterations=max(round(_GAP * length_px / 2), 1))
-    _, patches = cv2.connectedComponents(closed)
+    patches = cv2.connectedComponents(closed)[1].astype(np.intp)
     is_fresh = np.bincount(patches.ravel(), (marks & fresh).ravel()) > _FRESH_SHARE * np.bincount(
         patches.ravel(), marks.ravel()
     )
@@ -172,7 +172,7 @@ def _arrived(grey: Image, bare: Image, fresh: Image, length_px: float) -> list[F
     # A patch of light has no sharp outline, and one that a vehicle has left has it in the remembered ground.
     now, before = (cv2.morphologyEx(one, cv2.MORPH_GRADIENT, _RIM, iterations=2) for one in (grey, bare))
     is_sharper = cv2.subtract(now, before) > _LEAST_DIFFERENCE
-    rims = (outline[:, 0] for outline in outlines)
+    rims = (outline[:, 0].astype(np.intp) for outline in outlines)
     return [rim.astype(np.float32) for rim in rims if is_sharper[rim[:, 1], rim[:, 0]].mean() > _SHARP_SHARE]
 
 
@@ -213,8 +213,8 @@ def _sides(points: Floats) -> Floats:
 
 def _inside(points: Floats, boxes: Floats) -> Image:
     """(N, M): whether each point is in each box."""
-    inside: Image = ((points[:, None] >= boxes[:, :2] - 1) & (points[:, None] <= boxes[:, 2:])).all(axis=2)
-    return inside
+    within = (points[:, None] >= boxes[:, :2] - 1) & (points[:, None] <= boxes[:, 2:])
+    return np.asarray(within.all(axis=2))
 
 
 def _with_new_corners(ground: Ground) -> Ground:

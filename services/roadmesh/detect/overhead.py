@@ -78,7 +78,7 @@ class OverheadDetector:
         is_new = ~_is_same(moving, view.near).any(axis=1)
         boxes = np.vstack([view.near, moving[is_new]])
         confidences = [_CLEAR] * len(view.near) + (_CLEAR * view.ground.fullness[is_new] ** 2).tolist()
-        repeats = _is_same(as_boxes([one.box for one in outdoor]), boxes).any(axis=1)
+        repeats = map(any, _is_same(as_boxes([one.box for one in outdoor]), boxes))
         return [
             *(
                 one

@@ -79,7 +79,7 @@ def _placed(found: Sequence[Detection], tile: _Tile, columns: int, rows: int) ->
     """In the frame's pixels, less those that the tile has cut."""
     boxes = as_boxes([one.box for one in found]) + tile[:2] * 2
     is_cut = (abs(boxes - tile) < _EDGE_PX) & np.not_equal(tile, (0, 0, columns, rows))
-    placed = zip(found, boxes.tolist(), is_cut.any(axis=1), strict=True)
+    placed = zip(found, boxes.tolist(), map(any, is_cut), strict=True)
     return [replace(one, box=tuple(box)) for one, box, cut in placed if not cut]
 
 

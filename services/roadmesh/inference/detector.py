@@ -117,7 +117,7 @@ class NeuralDetector:
         self._family = np.array([[label in family for family in _FAMILIES] for label in self._labels])
 
     def variant(self, pixels: int, indoor: bool) -> Detector:
-        """On the same network, with inputs of that size. With `indoor`, it gives INDOOR and OTHER things too."""
+        """On the same network, with inputs of that size. With `indoor`, it gives INDOOR and OTHER too."""
         return NeuralDetector(self.network, self.spec, self._weights, pixels, indoor)
 
     def detect(self, images: Sequence[Image]) -> list[list[Detection]]:
