@@ -52,9 +52,8 @@ class Outcome(ui.element):
                 await work()
             except Exception as error:
                 with self.say("error_outline", *explained(error)).classes("failed").props("role=alert"):
-                    if isinstance(error, NoPurposeError | NotServedError) or not isinstance(
-                        error, InputError
-                    ):
+                    may_pass = isinstance(error, NoPurposeError | NotServedError)
+                    if may_pass or not isinstance(error, InputError):
                         ui.button("Try again", on_click=lambda: self.load(work, waiting)).props("outline")
             if not spinner.is_deleted:
                 spinner.delete()

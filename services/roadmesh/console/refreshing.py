@@ -1,11 +1,12 @@
 """Parts of a page that follow a service by asking it again."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from nicegui import ui
 
-from roadmesh.console.outcome import explained
+from roadmesh.console.outcome import Work, explained
 from roadmesh.console.widgets import tag
 from roadmesh.domain.errors import InputError, UnavailableError
 
@@ -43,10 +44,23 @@ class Refresher:
         try:
             found = await self._fetch()
         except (InputError, UnavailableError) as error:
-            text = f"What is shown may be out of date. {explained(error)[1]}"
-            self._warning.show(text, lambda: tag("p", text, "note bad", role="alert"))
+            self._warning.show(str(error), partial(_warn, error))
             return
         # A slow answer must not replace the one that followed a button's change.
         if number == self._asked and not self._warning.is_deleted:
             self._warning.show("", lambda: None)
             self._show(found)
+
+
+async def reload(load: Work, warning: ui.element) -> None:
+    """For a page that draws as it loads. During an outage `warning` says so."""
+    try:
+        await load()
+        warning.clear()
+    except (InputError, UnavailableError) as error:
+        with warning.clear():
+            _warn(error)
+
+
+def _warn(error: Exception) -> None:
+    tag("p", f"What is shown may be out of date. {explained(error)[1]}", "note bad", role="alert")

@@ -19,6 +19,7 @@ from roadmesh.console.site import OPEN_ONLY_HERE, Site
 from roadmesh.domain.errors import DeniedError, InputError, UnavailableError
 from roadmesh.rpc.channels import PURPOSE_HEADER
 from roadmesh.v1.access_pb2 import GetCallerRequest, GetCallerResponse
+from roadmesh.v1.monitor_pb2 import CameraHealth, ListCameraHealthRequest
 
 _Request = TypeVar("_Request")
 _Response = TypeVar("_Response")
@@ -125,6 +126,11 @@ class Visit:
     ) -> list[_Response]:
         async with aclosing(self.stream(method, request)) as messages:
             return [message async for message in messages]
+
+    async def cameras(self) -> list[CameraHealth]:
+        """Those that the user may see."""
+        pages = await self.collect(self.services.monitor.ListCameraHealth, ListCameraHealthRequest())
+        return [camera for page in pages for camera in page.cameras]
 
     def _check_session(self) -> None:
         if not self.session.use():

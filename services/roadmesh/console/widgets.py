@@ -95,3 +95,12 @@ def sentence(error: object) -> str:
     """The services' messages are written to follow `error: `."""
     text = str(error).strip()
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+
+
+def typed(field: ui.input) -> str:
+    return (field.value or "").strip()
+
+
+def dotted(*facts: object) -> str:
+    """One line of those that are text and not empty, so `has_it and "text"` leaves one out."""
+    return " · ".join(fact for fact in facts if isinstance(fact, str) and fact)

@@ -10,7 +10,7 @@ from roadmesh.console.asking.desk import Desk
 from roadmesh.console.asking.files import crop_address
 from roadmesh.console.atlas import Pin
 from roadmesh.console.reviewing.actions import sighting_actions
-from roadmesh.console.widgets import icon, link, picture, sentence, tag
+from roadmesh.console.widgets import dotted, icon, link, picture, sentence, tag
 from roadmesh.v1.query_pb2 import Doubt, Sighting
 
 POSITION_NOTE = "A position is the camera's, not the vehicle's. Lines are straight, not the roads taken."
@@ -104,7 +104,7 @@ def looks(sighting: Sighting) -> str:
         sighting.amended and "amended",
         corrected and f"{corrected} corrected",
     )
-    return " · ".join(fact for fact in facts if isinstance(fact, str) and fact)
+    return dotted(*facts)
 
 
 def distance(metres: float) -> str:

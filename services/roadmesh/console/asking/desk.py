@@ -18,7 +18,6 @@ from roadmesh.console.visit import Visit
 from roadmesh.console.widgets import link, tag
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.v1 import query_pb2 as pb
-from roadmesh.v1.monitor_pb2 import ListCameraHealthRequest
 
 _RELOAD_ON_BACK = "<script>addEventListener('popstate', () => location.reload())</script>"
 
@@ -152,12 +151,9 @@ class Desk(ABC):
                     [Box(edges=edges(extent.area), kind="extent", label="The data is in here")],
                     not self._has_fitted,
                 )
-            pages = await self.visit.collect(
-                self.visit.services.monitor.ListCameraHealth, ListCameraHealthRequest()
-            )
+            cameras = await self.visit.cameras()
             if self.atlas.is_deleted:
                 return
-            cameras = [camera for message in pages for camera in message.cameras]
             self.form.offer_cameras(camera.camera for camera in cameras)
             landmarks = (
                 Pin(at=(c.position.lat, c.position.lon), title=c.camera, label=c.camera, kind="landmark")

@@ -45,9 +45,13 @@ def offer_exports(path: str, question: Callable[[Terms], pb.ExportRequest]) -> N
             raise InputError(f"the formats are {', '.join(_FORMATS)}")
         request = question(terms)
         _, request.format, media_type = _FORMATS[suffix]
-        # With no plate, which would stay in the browser's list of downloads.
-        name = f"roadmesh-{request.WhichOneof('question')}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.{suffix}"
+        name = file_name(request.WhichOneof("question") or "search", datetime.now(UTC), suffix)
         return await download(visit.stream(visit.services.query.Export, request), name, media_type)
+
+
+def file_name(kind: str, time: datetime, suffix: str) -> str:
+    """With no plate, which would stay in the browser's list of downloads."""
+    return f"roadmesh-{kind}-{time:%Y%m%dT%H%M%SZ}.{suffix}"
 
 
 async def download(parts: AsyncGenerator[Any, None], name: str, media_type: str) -> Response:

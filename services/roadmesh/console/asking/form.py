@@ -13,7 +13,7 @@ from roadmesh.console.asking.terms import Terms
 from roadmesh.console.visit import Visit
 from roadmesh.console.widgets import tag
 from roadmesh.domain.colors import COLORS
-from roadmesh.domain.errors import InputError
+from roadmesh.domain.errors import InputError, UnavailableError
 
 _TYPES = ("car", "van", "truck", "bus", "motorcycle")
 _RECENT_HOURS = {"Last hour": 1, "Last 24 hours": 24, "Last 7 days": 168, "Last 30 days": 720, "Any time": 0}
@@ -103,3 +103,11 @@ def _zones() -> list[str]:
         "UTC",
         *sorted(zone for zone in available_timezones() if "/" in zone and not zone.startswith("Etc/")),
     ]
+
+
+async def offer_cameras(visit: Visit, form: Form) -> None:
+    """The page does without them if it must."""
+    with suppress(InputError, UnavailableError):
+        cameras = await visit.cameras()
+        if not visit.purpose_field.is_deleted:
+            form.offer_cameras(camera.camera for camera in cameras)

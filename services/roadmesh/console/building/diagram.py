@@ -54,12 +54,10 @@ class Diagram(ui.element, component="diagram.js"):
             for box in boxes
         }
         places = arranged(widths, [(wire.source, wire.reader) for wire in wires])
-        arrivals = {
-            (wire.reader, wire.input): [places.tops[wire.source], *places.passes[wire.source, wire.reader]][
-                -1
-            ][0]
-            for wire in wires
-        }
+        arrivals = {}
+        for wire in wires:
+            way = [places.tops[wire.source], *places.passes[wire.source, wire.reader]]
+            arrivals[wire.reader, wire.input] = way[-1][0]
 
         def untangled(box: Box) -> Box:
             """Its inputs lie in the order in which their wires arrive."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from roadmesh.console.building.diagram import Box, Diagram, Port, Wire
 from roadmesh.console.building.draft import Draft, ports, short
 from roadmesh.console.building.editing import written
+from roadmesh.console.widgets import dotted
 from roadmesh.pipelines.graph import Node
 from roadmesh.pipelines.graph.values import FRAME_INFO
 
@@ -36,7 +37,7 @@ def draw(diagram: Diagram, draft: Draft, marks: Mapping[str, tuple[str, str]]) -
 def _box(node: Node, mark: str, tone: str) -> Box:
     types = node.kind.inputs if node.kind else ()
     settings = written(dict(node.parameters), on_one_line=True)[1:-1]
-    caption = " · ".join(filter(None, (node.stage if node.stage != node.name else "", settings)))
+    caption = dotted(node.stage if node.stage != node.name else "", settings)
     return Box(
         node.name,
         caption or (node.kind.description if node.kind else "Unknown stage"),

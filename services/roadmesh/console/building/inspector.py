@@ -10,8 +10,7 @@ from nicegui.events import ValueChangeEventArguments
 from roadmesh.console.building.draft import Draft, ports
 from roadmesh.console.building.parameters import parameter_fields
 from roadmesh.console.managing.dialogs import ask
-from roadmesh.console.watching.fields import typed
-from roadmesh.console.widgets import tag
+from roadmesh.console.widgets import tag, typed
 from roadmesh.pipelines.graph import Kind, Node
 
 Change = Callable[[Draft], str]

@@ -6,13 +6,12 @@ from functools import partial
 from nicegui import ui
 
 from roadmesh.console import times
-from roadmesh.console.managing.dialogs import ask, confirm
+from roadmesh.console.managing.dialogs import ask, confirm, purpose_field
 from roadmesh.console.outcome import attempt
 from roadmesh.console.refreshing import Refresher, Region
 from roadmesh.console.services import QUICK_S
 from roadmesh.console.visit import Visit
-from roadmesh.console.watching.fields import purpose_field
-from roadmesh.console.widgets import badge, paged, sentence, tag
+from roadmesh.console.widgets import badge, dotted, paged, sentence, tag
 from roadmesh.domain.enums import enum_word
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted
@@ -88,7 +87,7 @@ class Subscriptions:
             one.reached_ms and f"reached {times.shown(one.reached_ms, self._visit.zone)}",
             one.missed_frames and f"missed {counted(one.missed_frames, 'frame')}",
         )
-        text = " · ".join(fact for fact in facts if fact)
+        text = dotted(*facts)
         if region := self._reached.get((one.camera, one.owner)):
             region.show(text, partial(tag, "small", text))
 

@@ -5,7 +5,9 @@ from contextlib import contextmanager
 
 from nicegui import ui
 
+from roadmesh.console.frame import MAX_PURPOSE_CHARS
 from roadmesh.console.outcome import Work, explained
+from roadmesh.console.visit import Visit
 from roadmesh.console.widgets import tag
 
 
@@ -51,3 +53,10 @@ def ask() -> Ask:
 def confirm(title: str, consequence: str, action: str, work: Work) -> None:
     with ask().form(title, action, work, is_grave=True):
         tag("p", consequence)
+
+
+def purpose_field(visit: Visit) -> None:
+    """For a dialog, which covers the page's own."""
+    if visit.caller.purpose_required and not visit.purpose.strip():
+        field = ui.input("Purpose, for the audit log").props(f"required maxlength={MAX_PURPOSE_CHARS}")
+        field.on_value_change(lambda event: visit.purpose_field.set_value(event.value))

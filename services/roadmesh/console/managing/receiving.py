@@ -45,14 +45,12 @@ class Tray:
 
 @frame.route("/upload/file", method="POST")
 async def receive(visit: Visit) -> Response:
-    await visit.identify()
     request = visit.request
     tray, name = _open.get(request.query_params.get("ticket", "")), request.query_params.get("name", "")
     if tray is None or tray.session is not visit.session:
         return PlainTextResponse("This page has expired. Load it again.", 409)
-    if not (name.isprintable() and 0 < len(name.encode()) <= _MAX_NAME_BYTES) or Path(
-        name
-    ).name != name.lstrip("."):
+    is_plain = name.isprintable() and Path(name).name == name.lstrip(".")
+    if not (is_plain and 0 < len(name.encode()) <= _MAX_NAME_BYTES):
         return PlainTextResponse("A file's name cannot be used. Rename it.", 400)
     if not (length := request.headers.get("content-length", "")).isdecimal():
         return PlainTextResponse("The file's length is needed.", 411)

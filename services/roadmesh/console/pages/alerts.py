@@ -9,13 +9,13 @@ from typing import Any
 from nicegui import background_tasks, ui
 
 from roadmesh.console import frame
-from roadmesh.console.asking.form import Form
+from roadmesh.console.asking.form import Form, offer_cameras
 from roadmesh.console.asking.terms import Terms
 from roadmesh.console.outcome import Outcome, state
 from roadmesh.console.visit import NotServedError, Visit
 from roadmesh.console.watching import feed
 from roadmesh.console.watching.alert_card import AlertCard
-from roadmesh.console.watching.fields import KINDS, offer_cameras
+from roadmesh.console.watching.fields import KINDS
 from roadmesh.console.watching.lamp import Lamp
 from roadmesh.console.widgets import link, tag
 from roadmesh.domain.alerts import VERDICTS, alert_filter, kind_name

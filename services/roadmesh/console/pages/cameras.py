@@ -12,11 +12,11 @@ from roadmesh.console import frame
 from roadmesh.console.atlas import Atlas, Pin, Position
 from roadmesh.console.managing.camera_card import LOOKS, CameraCard, state_badge
 from roadmesh.console.managing.new_camera import add_camera
-from roadmesh.console.outcome import Outcome, explained, state
+from roadmesh.console.outcome import Outcome, state
+from roadmesh.console.refreshing import reload
 from roadmesh.console.visit import Visit
 from roadmesh.console.widgets import badge, link, paged, tag
 from roadmesh.domain.enums import enum_word
-from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.v1 import monitor_pb2 as pb
 
 _Health = pb.CameraHealth
@@ -61,19 +61,11 @@ class _Cameras:
             ui.timer(_REFRESH_S, self._refresh, immediate=False)
 
     async def _refresh(self) -> None:
-        try:
-            await self._load()
-            self._fault.clear()
-        except (InputError, UnavailableError) as error:
-            with self._fault.clear():
-                tag("p", f"What is shown may be out of date. {explained(error)[1]}", "note bad", role="alert")
+        await reload(self._load, self._fault)
 
     async def _load(self) -> None:
-        pages = await self._visit.collect(
-            self._visit.services.monitor.ListCameraHealth, pb.ListCameraHealthRequest()
-        )
         order = list(LOOKS)
-        found = sorted((c for page in pages for c in page.cameras), key=lambda c: order.index(c.state))
+        found = sorted(await self._visit.cameras(), key=lambda c: order.index(c.state))
         self._cameras = {camera.camera: camera for camera in found}
         # Drawing again would take the reader's page, focus and open pop-up away.
         if (shown := [(c.camera, c.name, c.state, c.position) for c in found]) != self._shown:

@@ -8,7 +8,7 @@ from nicegui import background_tasks, ui
 
 from roadmesh.console import frame, times
 from roadmesh.console.asking import coverage
-from roadmesh.console.asking.form import Form
+from roadmesh.console.asking.form import Form, offer_cameras
 from roadmesh.console.asking.terms import Terms
 from roadmesh.console.managing.chooser import Chooser
 from roadmesh.console.managing.receiving import Tray
@@ -16,8 +16,7 @@ from roadmesh.console.outcome import Outcome, state
 from roadmesh.console.reviewing.bench import Bench, describe
 from roadmesh.console.reviewing.boxing import inline
 from roadmesh.console.visit import Visit
-from roadmesh.console.watching.fields import offer_cameras
-from roadmesh.console.widgets import link, picture, tag
+from roadmesh.console.widgets import dotted, link, picture, tag
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.geo import parse_position
 from roadmesh.v1 import reid_pb2 as pb
@@ -186,4 +185,4 @@ class _Page:
 
 def _looks(vehicle: pb.PicturedVehicle) -> str:
     moment = f"at {times.duration(vehicle.offset_ms / 1000)}" if vehicle.HasField("offset_ms") else ""
-    return " · ".join(filter(None, (vehicle.plate or "no plate read", vehicle.label, moment)))
+    return dotted(vehicle.plate or "no plate read", vehicle.label, moment)

@@ -9,10 +9,10 @@ from nicegui.events import ValueChangeEventArguments
 from roadmesh.console import frame
 from roadmesh.console.managing.camera_card import state_badge
 from roadmesh.console.managing.dialogs import ask
-from roadmesh.console.outcome import Outcome, explained, state
+from roadmesh.console.outcome import Outcome, state
+from roadmesh.console.refreshing import reload
 from roadmesh.console.visit import Visit
 from roadmesh.console.widgets import figures, link, tag
-from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.domain.plurals import counted
 from roadmesh.v1 import monitor_pb2 as pb
 
@@ -66,12 +66,7 @@ class _Health:
         self._card.client.run_javascript(f"getHtmlElement({self._card.id}).scrollIntoView()")
 
     async def _refresh(self) -> None:
-        try:
-            await self._load()
-            self._fault.clear()
-        except (InputError, UnavailableError) as error:
-            with self._fault.clear():
-                tag("p", f"What is shown may be out of date. {explained(error)[1]}", "note bad", role="alert")
+        await reload(self._load, self._fault)
 
     async def _load(self) -> None:
         request = pb.GetHealthRequest(

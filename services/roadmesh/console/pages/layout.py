@@ -32,9 +32,8 @@ class _Page:
         self._outcome.load(self._load)
 
     async def _load(self) -> None:
-        visit, monitor = self._visit, self._visit.services.monitor
-        pages = await visit.collect(monitor.ListCameraHealth, monitor_pb2.ListCameraHealthRequest())
-        cameras = {one.camera: one for page in pages for one in page.cameras}
+        visit = self._visit
+        cameras = {one.camera: one for one in await visit.cameras()}
         self._offer({id: f"{one.name} ({id})" if one.name else id for id, one in cameras.items()})
         if not cameras:
             self._outcome.say("videocam_off", "No cameras yet", "Add a camera, or upload a video.")

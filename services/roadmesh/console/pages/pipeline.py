@@ -5,7 +5,7 @@ from functools import partial
 from nicegui import background_tasks, ui
 
 from roadmesh.console import frame, times
-from roadmesh.console.asking.form import Form
+from roadmesh.console.asking.form import Form, offer_cameras
 from roadmesh.console.building.draft import Draft
 from roadmesh.console.building.results import MOST_SHOWN, Result, results
 from roadmesh.console.building.subscriptions import Subscriptions
@@ -20,7 +20,6 @@ from roadmesh.console.managing.dialogs import confirm
 from roadmesh.console.outcome import Outcome, state
 from roadmesh.console.tasking.starting import start_task
 from roadmesh.console.visit import Visit
-from roadmesh.console.watching.fields import offer_cameras
 from roadmesh.console.widgets import link, sentence, tag
 from roadmesh.domain.errors import NotFoundError
 from roadmesh.domain.plurals import counted

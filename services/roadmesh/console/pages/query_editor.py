@@ -8,21 +8,14 @@ from functools import partial
 from nicegui import background_tasks, ui
 
 from roadmesh.console import frame, times
-from roadmesh.console.asking.form import Form
+from roadmesh.console.asking.form import Form, offer_cameras
 from roadmesh.console.outcome import Outcome, Work, state
 from roadmesh.console.services import QUICK_S
 from roadmesh.console.visit import Visit
 from roadmesh.console.watching import objects
 from roadmesh.console.watching.examples import EXAMPLES
-from roadmesh.console.watching.fields import (
-    AudienceFields,
-    expiry_field,
-    expiry_ms,
-    may_manage,
-    offer_cameras,
-    typed,
-)
-from roadmesh.console.widgets import link, paged, sentence, tag
+from roadmesh.console.watching.fields import AudienceFields, expiry_field, expiry_ms, may_manage
+from roadmesh.console.widgets import link, paged, sentence, tag, typed
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted
 from roadmesh.domain.times import now_ms

@@ -12,8 +12,7 @@ from roadmesh.console.reviewing.boxing import Boxing
 from roadmesh.console.reviewing.history import NAMES, history, original
 from roadmesh.console.visit import Visit
 from roadmesh.console.watching import objects
-from roadmesh.console.watching.fields import typed
-from roadmesh.console.widgets import link, tag
+from roadmesh.console.widgets import dotted, link, tag, typed
 from roadmesh.domain.colors import COLORS
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.v1 import feedback_pb2 as pb
@@ -56,7 +55,7 @@ class _Page:
                             objects.plate(sighting.plate, zone)
                         tag("h2", f"{where(sighting)}, {times.shown(sighting.time_ms, zone)}")
                     facts = (not sighting.plate and "No plate read", looks(sighting), position(sighting))
-                    tag("small", " · ".join(fact for fact in facts if fact))
+                    tag("small", dotted(*facts))
                     sighting_actions(self._visit, sighting, with_correct=False)
                     self._form(found, boxing)
                 with tag("section", classes="card stack"):

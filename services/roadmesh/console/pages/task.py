@@ -19,7 +19,7 @@ from roadmesh.console.refreshing import Refresher, Region
 from roadmesh.console.services import QUICK_S
 from roadmesh.console.tasking import status
 from roadmesh.console.visit import Visit
-from roadmesh.console.widgets import link, sentence, tag
+from roadmesh.console.widgets import dotted, link, sentence, tag
 from roadmesh.domain.errors import InputError, NotFoundError
 from roadmesh.domain.plurals import counted
 from roadmesh.domain.times import now_ms
@@ -112,7 +112,7 @@ class _Page:
             task.attempts > 1 and counted(task.attempts, "attempt"),
             task.ended_ms and f"expires {times.shown(task.expires_ms, zone)}",
         )
-        tag("small", " · ".join(fact for fact in facts if fact))
+        tag("small", dotted(*facts))
         if task.reason or is_stuck:
             note = tag(
                 "p",

@@ -12,7 +12,7 @@ from roadmesh.console.services import QUICK_S
 from roadmesh.console.tasking import status
 from roadmesh.console.tasking.starting import start_task
 from roadmesh.console.visit import Visit
-from roadmesh.console.widgets import link, paged, sentence, tag
+from roadmesh.console.widgets import dotted, link, paged, sentence, tag
 from roadmesh.v1 import tasks_pb2 as pb
 from roadmesh.v1.access_pb2 import ROLE_ADMIN
 
@@ -78,7 +78,7 @@ class _Tasks:
             self._all.value and task.owner,
             status.reuse(task),
         )
-        tag("small", " · ".join(fact for fact in facts if fact))
+        tag("small", dotted(*facts))
         if task.state in status.UNDER_WAY:
             self._bars[task.id] = Region()
             self._advance(task)

@@ -11,9 +11,9 @@ from roadmesh.console.outcome import Outcome, state
 from roadmesh.console.visit import Visit
 from roadmesh.console.watching import list_forms as forms
 from roadmesh.console.watching import objects
-from roadmesh.console.watching.fields import may_manage, told, typed
+from roadmesh.console.watching.fields import may_manage, told
 from roadmesh.console.watching.list_upload import Upload
-from roadmesh.console.widgets import badge, figures, link, paged, row, table, tag
+from roadmesh.console.widgets import badge, figures, link, paged, row, table, tag, typed
 from roadmesh.domain.plurals import counted
 from roadmesh.v1 import watchlists_pb2 as pb
 

@@ -8,8 +8,8 @@ from roadmesh.console import frame, times
 from roadmesh.console.managing.dialogs import ask, confirm
 from roadmesh.console.outcome import Outcome, attempt
 from roadmesh.console.visit import Visit
-from roadmesh.console.watching.fields import KINDS, joined, names_in, typed
-from roadmesh.console.widgets import badge, sentence, tag
+from roadmesh.console.watching.fields import KINDS, joined, names_in
+from roadmesh.console.widgets import badge, dotted, sentence, tag, typed
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted
 from roadmesh.v1 import alerts_pb2 as pb
@@ -150,4 +150,4 @@ def _sends(hook: pb.Webhook) -> str:
         f"of the plate {wanted.plate}" if wanted.plate else "",
         "historical too" if hook.with_historical else "not historical",
     )
-    return " · ".join(filter(None, parts))
+    return dotted(*parts)

@@ -11,7 +11,7 @@ from starlette.datastructures import QueryParams
 
 from roadmesh.access.caller import NoPurposeError
 from roadmesh.console import times
-from roadmesh.console.asking.files import download
+from roadmesh.console.asking.files import download, file_name
 from roadmesh.console.frame import route
 from roadmesh.console.visit import Visit
 from roadmesh.console.widgets import sentence
@@ -48,7 +48,7 @@ async def _clip(visit: Visit) -> Response:
     request = _clip_request(visit.request.query_params)
     parts = visit.stream(visit.services.video.GetClip, request)
     clip = (await anext(parts)).clip
-    return await download(parts, _name("clip", moment_of(clip.from_ms), clip.suffix), clip.media_type)
+    return await download(parts, file_name("clip", moment_of(clip.from_ms), clip.suffix), clip.media_type)
 
 
 @route(CASE)
@@ -64,7 +64,7 @@ async def _case(visit: Visit) -> Response:
         after_s=_number(asked, "around"),
     )
     parts = visit.stream(visit.services.cases.ExportCase, request)
-    return await download(parts, _name("case", datetime.now(UTC), "zip"), "application/zip")
+    return await download(parts, file_name("case", datetime.now(UTC), "zip"), "application/zip")
 
 
 def _clip_request(asked: QueryParams) -> pb.GetClipRequest:
@@ -95,8 +95,3 @@ def _title(error: Exception) -> str:
     return (
         "The services did not answer" if isinstance(error, UnavailableError) else "The video cannot be shown"
     )
-
-
-def _name(kind: str, time: datetime, suffix: str) -> str:
-    """With no plate, which would stay in the browser's list of downloads."""
-    return f"roadmesh-{kind}-{time:%Y%m%dT%H%M%SZ}.{suffix}"

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from nicegui import ui
 
 from roadmesh.console import times
-from roadmesh.console.managing.dialogs import ask
+from roadmesh.console.managing.dialogs import ask, purpose_field
 from roadmesh.console.outcome import attempt
 from roadmesh.console.tasking.status import task_address
 from roadmesh.console.visit import Visit
-from roadmesh.console.watching.fields import purpose_field
 from roadmesh.console.widgets import link, tag
 from roadmesh.domain.errors import InputError
 from roadmesh.v1 import tasks_pb2 as pb

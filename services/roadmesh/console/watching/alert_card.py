@@ -12,8 +12,8 @@ from roadmesh.console.managing.dialogs import ask
 from roadmesh.console.playing.buttons import play
 from roadmesh.console.visit import Visit
 from roadmesh.console.watching import objects
-from roadmesh.console.watching.fields import KINDS, typed
-from roadmesh.console.widgets import badge, link, picture, tag
+from roadmesh.console.watching.fields import KINDS
+from roadmesh.console.widgets import badge, link, picture, tag, typed
 from roadmesh.domain.errors import NotFoundError
 from roadmesh.domain.times import now_ms
 from roadmesh.v1 import alerts_pb2 as pb

@@ -2,18 +2,14 @@
 
 import csv
 from collections.abc import Iterable
-from contextlib import suppress
 
 from nicegui import ui
 
-from roadmesh.console.asking.form import Form
-from roadmesh.console.frame import MAX_PURPOSE_CHARS
 from roadmesh.console.visit import Visit
-from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.console.widgets import typed
 from roadmesh.domain.times import parse_zone
 from roadmesh.v1.access_pb2 import ROLE_ADMIN
 from roadmesh.v1.alerts_pb2 import Alert, Audience
-from roadmesh.v1.monitor_pb2 import ListCameraHealthRequest
 from roadmesh.watch.lists.expiry import parse_expiry
 
 KINDS = {
@@ -50,10 +46,6 @@ def told(audience: Audience) -> str:
     return "Every user" if audience.everyone else ", ".join([audience.owner, *audience.users])
 
 
-def typed(field: ui.input) -> str:
-    return (field.value or "").strip()
-
-
 def names_in(field: ui.input) -> list[str]:
     """With commas between them. One that has a comma is in double quotes."""
     parts = next(csv.reader([typed(field)], skipinitialspace=True), [])
@@ -73,18 +65,3 @@ def expiry_field(label: str = "Expires", value: str = "") -> ui.input:
 
 def expiry_ms(visit: Visit, field: ui.input) -> int | None:
     return parse_expiry(typed(field), parse_zone(visit.zone)) if typed(field) else None
-
-
-def purpose_field(visit: Visit) -> None:
-    """For a dialog, which covers the page's own."""
-    if visit.caller.purpose_required and not visit.purpose.strip():
-        field = ui.input("Purpose, for the audit log").props(f"required maxlength={MAX_PURPOSE_CHARS}")
-        field.on_value_change(lambda event: visit.purpose_field.set_value(event.value))
-
-
-async def offer_cameras(visit: Visit, form: Form) -> None:
-    """The page does without them if it must."""
-    with suppress(InputError, UnavailableError):
-        pages = await visit.collect(visit.services.monitor.ListCameraHealth, ListCameraHealthRequest())
-        if not visit.purpose_field.is_deleted:
-            form.offer_cameras(camera.camera for page in pages for camera in page.cameras)

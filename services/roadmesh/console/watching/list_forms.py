@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from nicegui import ui
 
-from roadmesh.console.managing.dialogs import ask, confirm
+from roadmesh.console.managing.dialogs import ask, confirm, purpose_field
 from roadmesh.console.visit import Visit
-from roadmesh.console.watching.fields import AudienceFields, expiry_field, expiry_ms, purpose_field, typed
-from roadmesh.console.widgets import tag
+from roadmesh.console.watching.fields import AudienceFields, expiry_field, expiry_ms
+from roadmesh.console.widgets import tag, typed
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.plurals import counted
 from roadmesh.v1 import watchlists_pb2 as pb

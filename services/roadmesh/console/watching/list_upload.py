@@ -7,12 +7,11 @@ from pathlib import Path
 from nicegui import ui
 
 from roadmesh.console.managing.chooser import Chooser
-from roadmesh.console.managing.dialogs import ask
+from roadmesh.console.managing.dialogs import ask, purpose_field
 from roadmesh.console.managing.receiving import Tray
 from roadmesh.console.visit import Visit
-from roadmesh.console.watching.fields import purpose_field, typed
 from roadmesh.console.watching.list_forms import Details
-from roadmesh.console.widgets import tag
+from roadmesh.console.widgets import tag, typed
 from roadmesh.domain.errors import InputError
 from roadmesh.v1 import watchlists_pb2 as pb
 

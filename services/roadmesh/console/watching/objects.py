@@ -9,7 +9,7 @@ from google.protobuf.struct_pb2 import Struct
 from roadmesh.console import times
 from roadmesh.console.asking.terms import Terms
 from roadmesh.console.reviewing.actions import candidates_address
-from roadmesh.console.widgets import link, row, table, tag
+from roadmesh.console.widgets import dotted, link, row, table, tag
 from roadmesh.domain.plurals import counted
 from roadmesh.v1.alerts_pb2 import AlertObject
 from roadmesh.v1.query_pb2 import Sighting
@@ -37,7 +37,7 @@ def _line(seen: AlertObject, zone: str, with_place: bool) -> None:
         if seen.plate:
             plate(seen.plate, zone)
         place = [seen.camera, times.shown(seen.time_ms, zone)] if with_place else []
-        tag("small", " · ".join(filter(None, (looks(seen), *place))))
+        tag("small", dotted(looks(seen), *place))
         if seen.sighting:
             link("Sighting", _sighting_address(seen, zone))
             link("Candidates", candidates_address(seen.sighting))
