@@ -28,6 +28,14 @@ def load(file):
     return load
 
 
+def test_preset_sets_the_sampling_unless_that_is_given_and_a_camera_has_its_own_tiles():
+    config = Config(preset="fast", tiles=True, cameras={"gate": {"tiles": False, "overhead": "always"}})
+    assert (config.sampled_fps, config.overridden(preset="accurate").sampled_fps) == (3, 8)
+    assert config.overridden(sample_fps=2).overridden(preset="accurate").sampled_fps == 2
+    own = map(config.for_camera, ("gate", "yard"))
+    assert [(one.tiles, one.overhead) for one in own] == [(False, "always"), (True, "auto")]
+
+
 def test_the_manuals_example_means_what_it_says(load, tmp_path):
     config = load(re.search(r"```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])
     assert (config.data, config.zone) == (tmp_path / "data", ZoneInfo("Europe/Berlin"))

@@ -13,7 +13,7 @@ class Effort(NamedTuple):
 
 INPUT_PIXELS = 640 * 384
 EFFORTS: dict[Preset, Effort] = {
-    "fast": Effort(4, 512 * 288),
+    "fast": Effort(3, INPUT_PIXELS),
     "balanced": Effort(5, INPUT_PIXELS),
     "accurate": Effort(8, 832 * 480),
 }

@@ -6,7 +6,7 @@ too quick for that is found as a fresh patch that differs from the bare ground.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
@@ -19,7 +19,7 @@ from roadmesh.detect.pieces import joined
 from roadmesh.domain.boxes import Floats, Image, as_boxes
 
 LONG_SIDE_PX = 640
-_MOST_CORNERS, _CORNERS_APART_PX, _LEAST_CORNER = 1500, 4, 0.02
+_MOST_CORNERS, _CORNERS_APART_PX, _LEAST_CORNER = 1500, 4, 0.004
 _FLOW: dict[str, Any] = {"winSize": (9, 9), "maxLevel": 3}
 _RETURN_PX, _ON_GROUND_PX = 1.0, 0.7
 _LEAST_GROUND_CORNERS, _GROUND_SPAN = 12, 0.6
@@ -218,17 +218,17 @@ def _inside(points: Floats, boxes: Floats) -> Image:
 
 
 def _with_new_corners(ground: Ground) -> Ground:
+    """Where there are too many, the faintest of those that have not moved go."""
     free = np.full_like(ground.last, 255)
     columns, rows = ground.corners.round().astype(int).T
     free[rows, columns] = 0
     free = cv2.erode(free, _RIM, iterations=_CORNERS_APART_PX)
-    room = _MOST_CORNERS - len(ground.corners)
-    new = (
-        cv2.goodFeaturesToTrack(ground.last, room, _LEAST_CORNER, _CORNERS_APART_PX, mask=free)
-        if room
-        else None
-    )
-    if new is not None:
-        ground.corners, ground.homes = (np.vstack([old, new[:, 0]]) for old in (ground.corners, ground.homes))
-        ground.on_vehicle = np.append(ground.on_vehicle, np.zeros(len(new), bool))
-    return ground
+    found = cv2.goodFeaturesToTrack(ground.last, _MOST_CORNERS, _LEAST_CORNER, _CORNERS_APART_PX, mask=free)
+    new = _no_points() if found is None else found[:, 0]
+    corners, homes = (np.vstack([old, new]) for old in (ground.corners, ground.homes))
+    on_vehicle = np.append(ground.on_vehicle, np.zeros(len(new), bool))
+    columns, rows = corners.round().astype(int).T
+    strength = cv2.dilate(cv2.cornerMinEigenVal(ground.last, 3), _RIM)[rows, columns]
+    has_moved = on_vehicle | (np.linalg.norm(corners - homes, axis=1) > _RETURN_PX)
+    kept = np.argsort(-(strength + has_moved), kind="stable")[:_MOST_CORNERS]
+    return replace(ground, corners=corners[kept], homes=homes[kept], on_vehicle=on_vehicle[kept])

@@ -15,11 +15,11 @@ from roadmesh.domain.labels import is_vehicle
 from roadmesh.inference.detector import INDOOR, OTHER, Detector
 
 _CLEAR, _SURE, _LIKELY = 0.99, 0.9, 0.4
-_NEAR_LENGTH, _MOVING_SHARE, _STOPPED_IOU = 0.13, 0.25, 0.5
+_NEAR_LENGTH, _MOVING_SHARE, _NEAR_IOU = 0.13, 0.25, 0.5
 _LEAST_INDOOR = 0.8
-"""Of summed confidence. In the street clips of the test data it never reaches 0.3."""
-# Two frames show a view to be from above. It takes a hundred or more street scenes to undo that.
-_ABOVE_STEP, _BELIEVED, _MOST_BELIEF = 100, 101, 600
+"""Of summed confidence. Street scenes give next to none, though a close-up of a bus can reach it."""
+# Two frames show a view to be from above. It takes up to a hundred street scenes to undo that.
+_ABOVE_STEP, _BELIEVED, _MOST_BELIEF = 10, 11, 110
 _LENGTHS_KEPT = 41
 _USUAL_LENGTH = 0.06
 """Of a car, as a share of the picture's long side, until the detector has measured some."""
@@ -74,22 +74,7 @@ class OverheadDetector:
         if not (self._always or view.belief >= _BELIEVED):
             return outdoor
         view.near = _near_vehicles(found, view.near, view.ground.changed, image)
-        moving = enlarged(view.ground.boxes, picture, image)
-        is_new = ~_is_same(moving, view.near).any(axis=1)
-        boxes = np.vstack([view.near, moving[is_new]])
-        confidences = [_CLEAR] * len(view.near) + (_CLEAR * view.ground.fullness[is_new] ** 2).tolist()
-        repeats = map(any, _is_same(as_boxes([one.box for one in outdoor]), boxes))
-        return [
-            *(
-                one
-                for one, repeat in zip(outdoor, repeats, strict=True)
-                if not (repeat and is_vehicle(one.label))
-            ),
-            *(
-                Detection("vehicle", *pair)
-                for pair in zip(confidences, map(tuple, boxes.tolist()), strict=True)
-            ),
-        ]
+        return _merged(outdoor, view.near, enlarged(view.ground.boxes, picture, image), view.ground.fullness)
 
     def _judge(self, indoor: Sequence[Detection], outdoor: Sequence[Detection], long_side_px: int) -> None:
         view = self._view
@@ -116,9 +101,28 @@ def _near_vehicles(found: Sequence[Detection], before: Floats, changed: Image, i
         if is_thing and is_near and one.confidence >= _LIKELY and not _is_same(box, vehicles).any():
             left, top, right, bottom = enlarged(box, image, changed)[0].astype(int)
             moves = changed[top : bottom + 1, left : right + 1].mean() >= _MOVING_SHARE
-            if moves or (iou(box, before) >= _STOPPED_IOU).any():
+            if moves or (iou(box, before) >= _NEAR_IOU).any():
                 vehicles = np.vstack([vehicles, box])
     return vehicles
+
+
+def _merged(outdoor: Sequence[Detection], near: Floats, moving: Floats, fullness: Floats) -> list[Detection]:
+    """A vehicle that the detector is sure of always keeps its box, in case this is a street after all."""
+    others = [one for one in outdoor if not is_vehicle(one.label)]
+    vehicles = [
+        one
+        for one in outdoor
+        if is_vehicle(one.label) and not (iou(as_boxes(one.box), near) > _NEAR_IOU).any()
+    ]
+    sure = [one for one in vehicles if one.confidence >= _SURE]
+    is_new = ~_is_same(moving, as_boxes([*near, *(one.box for one in sure)])).any(axis=1)
+    boxes = np.vstack([near, moving[is_new]])
+    confidences = [_CLEAR] * len(near) + (_CLEAR * fullness[is_new] ** 2).tolist()
+    return [
+        *others,
+        *(one for one in vehicles if one in sure or not _is_same(as_boxes(one.box), boxes).any()),
+        *(Detection("vehicle", *pair) for pair in zip(confidences, map(tuple, boxes.tolist()), strict=True)),
+    ]
 
 
 def _is_same(first: Floats, second: Floats) -> Image:
