@@ -42,9 +42,8 @@ def run(quick: bool) -> dict[str, float]:
         link = running.enter_context(Link(stack.mediamtx.address, answers))
         client = running.enter_context(Client(service.address))
         client.register_camera("gate", url=f"rtsp://{link.address}/gate", at=(50, 8))
-        for count in range(20, drops + 1, 20):
-            require(f"drop {count}", lambda count=count: len(samples) >= count, 300)
-            note(f"{count} drops, {samples[-1][0]:.0f} MB")
+        note(f"the camera is registered, and drops {drops} times")
+        require(f"{drops} drops", lambda: len(samples) >= drops, 3 * drops * _CONNECTED_S)
         sightings = sum(1 for _ in client.sightings())
 
     # The first twenty see the models warm up.
