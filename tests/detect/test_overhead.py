@@ -54,6 +54,17 @@ def test_car_that_leaves_its_bay_and_waits_stays_one_box():
     )
 
 
+@pytest.mark.parametrize("step_px", [5, 15, 40])
+def test_long_lorry_with_a_plain_roof_is_one_box(step_px):
+    lorry = np.hstack([CAR[:, 25:], np.full((CAR.shape[0], 110), 230)])
+    frames = [
+        from_above([], 130),
+        *(from_above([(step_px * n, 150)], 130, lorry) for n in range(220 // step_px)),
+    ]
+    (found,) = OverheadDetector(Sees(PHONES), False).detect(frames)[-1]
+    assert found.box[2] - found.box[0] == pytest.approx(lorry.shape[1], abs=12)
+
+
 def test_person_is_too_small_to_count():
     frames = [from_above([(100 + 3 * n, 150)], thing=CAR[:12, :12]) for n in range(12)]
     assert not any(OverheadDetector(Sees(PHONES), False).detect(frames))

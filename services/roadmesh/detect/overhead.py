@@ -8,7 +8,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from roadmesh.detect import movers
+from roadmesh.detect.ground import LONG_SIDE_PX, Ground, follow
 from roadmesh.detect.reducing import enlarged, reduced
 from roadmesh.domain.boxes import Detection, Floats, Image, areas, as_boxes, intersections, iou
 from roadmesh.domain.labels import is_vehicle
@@ -32,7 +32,7 @@ class _View:
     """Of the usual car in each of the latest frames, as shares of the picture's long side."""
     near: Floats = field(default_factory=lambda: as_boxes([]))
     """(N, 4) of the detector's boxes that were last taken for vehicles."""
-    ground: movers.Ground | None = None
+    ground: Ground | None = None
 
 
 class OverheadDetector:
@@ -60,7 +60,7 @@ class OverheadDetector:
         if state:
             saved = dict(np.load(io.BytesIO(state), allow_pickle=False))
             belief, lengths, near = (saved.pop(name) for name in ("belief", "lengths", "near"))
-            self._view = _View(int(belief), lengths.tolist(), near, movers.Ground(**saved) if saved else None)
+            self._view = _View(int(belief), lengths.tolist(), near, Ground(**saved) if saved else None)
 
     def _detect(self, image: Image, found: list[Detection]) -> list[Detection]:
         view, outdoor = self._view, [one for one in found if one.label not in (INDOOR, OTHER)]
@@ -68,9 +68,9 @@ class OverheadDetector:
         if not (self._always or view.belief >= _ABOVE_STEP):
             view.ground = None
             return outdoor
-        picture = reduced(image, movers.LONG_SIDE_PX)
-        length_px = median(view.lengths or [_USUAL_LENGTH]) * movers.LONG_SIDE_PX
-        view.ground = movers.follow(view.ground, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), length_px)
+        picture = reduced(image, LONG_SIDE_PX)
+        length_px = median(view.lengths or [_USUAL_LENGTH]) * LONG_SIDE_PX
+        view.ground = follow(view.ground, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), length_px)
         if not (self._always or view.belief >= _BELIEVED):
             return outdoor
         view.near = _near_vehicles(found, view.near, view.ground.changed, image)
