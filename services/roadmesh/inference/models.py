@@ -95,7 +95,7 @@ class Models:
             return self._triton.text_network(name)
         from roadmesh.inference.openvino_cpu import text_network
 
-        return text_network(text_model(name))
+        return text_network(text_model(name), self._config.precision)
 
     def _load(self, name: str) -> NeuralDetector:
         if self._triton:

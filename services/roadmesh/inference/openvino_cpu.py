@@ -15,6 +15,7 @@ from roadmesh.domain.arrays import on_host
 from roadmesh.domain.boxes import Floats, Image
 from roadmesh.domain.errors import InputError, UnavailableError
 from roadmesh.inference.cache import PreparedDetector
+from roadmesh.inference.plate_head import FEATURES
 
 _CORES_PER_TEXT_STREAM = 4
 
@@ -85,26 +86,32 @@ def detector_network(prepared: PreparedDetector, precision: Precision) -> OpenVi
 
 def float_network(onnx: Path, precision: Precision) -> OpenVinoNetwork:
     """For a model that is not quantised."""
-    has_bf16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     try:
         model = _core().read_model(onnx)
     except RuntimeError:
         raise InputError(f"the cached model is damaged; delete {onnx.parent} and run again") from None
-    return OpenVinoNetwork(model, "bf16" if has_bf16 and precision != "f32" else "f32", "THROUGHPUT")
+    return OpenVinoNetwork(model, _float_type(precision), "THROUGHPUT")
 
 
-def text_network(path: Path) -> tuple[OpenVinoNetwork, list[str]]:
+def text_network(path: Path, precision: Precision) -> tuple[OpenVinoNetwork, list[str]]:
     """A PP-OCR model, which wants BGR planes from -1 to 1, and the characters that it can read, if any."""
     model = _core().read_model(path)
     key = ["framework", "character"]
     characters = model.get_rt_info(key).astype(str).split("\n") if model.has_rt_info(key) else []
+    if characters:
+        model.add_outputs([tensor for tensor, _ in FEATURES.values()])
     steps = ov.preprocess.PrePostProcessor(model)
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))
     steps.input().preprocess().convert_element_type(ov.Type.f32).mean(127.5).scale(127.5)
     # One camera wants each answer soon, and many cameras must not all queue for one stream.
     streams = max(_core().get_property("CPU", "RANGE_FOR_STREAMS")[1] // _CORES_PER_TEXT_STREAM, 1)
-    return OpenVinoNetwork(steps.build(), "f32", "LATENCY", streams), characters
+    return OpenVinoNetwork(steps.build(), _float_type(precision), "LATENCY", streams), characters
+
+
+def _float_type(precision: Precision) -> str:
+    has_bf16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    return "bf16" if has_bf16 and precision != "f32" else "f32"
 
 
 @cache

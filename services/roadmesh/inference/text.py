@@ -1,6 +1,5 @@
 """PP-OCR's two steps: finding lines of text in a picture, and reading one line."""
 
-import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,8 +11,8 @@ from roadmesh.domain.boxes import Box, Floats, Image
 from roadmesh.domain.plates import plate_key
 from roadmesh.inference import meters
 from roadmesh.inference.network import Network
+from roadmesh.inference.plate_head import ALPHABET, PlateHead
 
-ALPHABET = string.digits + string.ascii_uppercase + "ÄÖÜÅÆØČĆŠŽ"
 _GROWTH = 1.6
 _PIXEL_CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 _LINE_HEIGHT = 48
@@ -125,9 +124,17 @@ def _grown(points: Floats, strength: float) -> Line:
     return Line(core.centre, core.along, core.width + margin, core.height + margin, strength)
 
 
+def strip_of(image: Image, line: Line) -> Image:
+    """The line as the reader takes it."""
+    strip = line.cut(image, _LINE_HEIGHT)
+    columns = min(-(-strip.shape[1] // _LINE_STEP) * _LINE_STEP, _LONGEST_LINE)
+    return cv2.resize(strip, (columns, _LINE_HEIGHT))
+
+
 class TextReader:
     def __init__(self, network: Network, characters: Sequence[str]) -> None:
         self.network = network
+        self._head = PlateHead()
         self._characters = ["", *filter(None, characters), " "]
         self._columns = [
             i for i, c in enumerate(self._characters) if len(c.upper()) == 1 and c.upper() in ALPHABET
@@ -138,14 +145,16 @@ class TextReader:
         )
 
     def read(self, image: Image, lines: Sequence[Line]) -> list[Reading]:
-        strips = [line.cut(image, _LINE_HEIGHT) for line in lines]
-        widths = [min(-(-strip.shape[1] // _LINE_STEP) * _LINE_STEP, _LONGEST_LINE) for strip in strips]
-        stretched = [cv2.resize(s, (w, _LINE_HEIGHT)) for s, w in zip(strips, widths, strict=True)]
-        return [self._decode(scores) for (scores,) in meters.READER.run(self.network, stretched)]
+        strips = [strip_of(image, line) for line in lines]
+        return [self._decode(*outputs) for outputs in meters.READER.run(self.network, strips)]
 
-    def _decode(self, scores: Floats) -> Reading:
-        """Greedy CTC over (T, classes). Every class outside the alphabet counts as a blank."""
-        letters = scores[:, self._columns] @ self._fold
+    def letters(self, scores: Floats) -> Floats:
+        """From (T, classes) to (T, ALPHABET). Every other class counts as a blank."""
+        return scores[:, self._columns] @ self._fold
+
+    def _decode(self, scores: Floats, *features: Floats) -> Reading:
+        """Greedy CTC."""
+        letters = self._head.corrected(self.letters(scores), list(features))
         best = letters.argmax(axis=1)
         strength = letters.max(axis=1)
         best[strength < 1 - letters.sum(axis=1)] = -1

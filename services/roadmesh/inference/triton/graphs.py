@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from roadmesh.inference.text import ALPHABET
+from roadmesh.inference.plate_head import ALPHABET, FEATURES
 
 _OTHER = "\N{REPLACEMENT CHARACTER}"
 _END_OF_LATIN = "\u0250"
@@ -58,9 +58,11 @@ def reader_graph(path: Path) -> tuple[onnx.ModelProto, list[str]]:
             helper.make_node("Gather", [every, "latin_columns"], ["latin"], axis=2),
             helper.make_node("ReduceMax", [every], ["best"], axes=[2]),
             helper.make_node("Concat", ["latin", "best"], ["scores"], axis=2),
+            *(helper.make_node("Identity", [tensor], [name]) for name, (tensor, _) in FEATURES.items()),
         ]
     )
-    _give(model, {"scores": (-1, len(kept) + 1)})
+    features = {name: (channels, 1, -1) for name, (_, channels) in FEATURES.items()}
+    _give(model, {"scores": (-1, len(kept) + 1), **features})
     return model, [*(characters[i] for i in kept[1:]), _OTHER]
 
 

@@ -14,7 +14,8 @@ FINDER, READER, DETECTOR, APPEARANCE = "text_finder", "text_reader", "detector",
 
 
 class Label(BaseModel, frozen=True):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
+    """2 is a text reader that gives its features too."""
     title: str
     weights: str
     """The checksum of the ONNX file that it was made from, after the name and version of a registered one."""

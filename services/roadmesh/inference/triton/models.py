@@ -10,7 +10,7 @@ from roadmesh.inference.cache import TEXT_FINDER
 from roadmesh.inference.detector import NeuralDetector
 from roadmesh.inference.network import Network
 from roadmesh.inference.triton.label import APPEARANCE, FINDER, READER, detector_model, detector_title
-from roadmesh.inference.triton.network import CHECK_S, TritonNetwork
+from roadmesh.inference.triton.network import CHECK_S, MEND, TritonNetwork
 from roadmesh.inference.triton.server import Server
 
 
@@ -28,6 +28,8 @@ class TritonModels:
 
     def text_network(self, name: str) -> tuple[Network, list[str]]:
         network = self._network(FINDER if name == TEXT_FINDER else READER, name)
+        if name != TEXT_FINDER and network.label.format == 1:
+            raise InputError(f"{self._server.name}: {READER} is not from this version of roadmesh; {MEND}")
         return network, network.label.characters
 
     def appearance(self, name: str) -> AppearanceModel:

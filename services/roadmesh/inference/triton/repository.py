@@ -61,7 +61,7 @@ def fill(
     _write(repository / FINDER, FINDER, graphs.finder_graph(finder), label)
     yield "text finder", TEXT_FINDER, repository / FINDER
     model, characters = graphs.reader_graph(reader)
-    label = Label(title=TEXT_READER, weights=checksum(reader), characters=characters)
+    label = Label(format=2, title=TEXT_READER, weights=checksum(reader), characters=characters)
     _write(repository / READER, READER, model, label)
     yield "text reader", TEXT_READER, repository / READER
     if appearance:

@@ -1,0 +1,1 @@
+"""Trains the text reader's plate head, on plates that it draws itself."""
