@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from loadtest.clips import write_video
 from roadmesh.config import Config
 from roadmesh.embedded.pipeline import open_pipeline
 from roadmesh.ingest.plan import PlanOptions, plan_recordings
@@ -11,7 +12,8 @@ from roadmesh.runtime.source import committed
 from roadmesh.runtime.topics import FRAME_INFO, OBJECTS, SIGHTINGS
 from roadmesh.v1 import records_pb2 as pb
 from tests.ingest.footage import NOON_MS, northwards, write
-from tests.scenes import BLUE, COLUMNS, GREEN, Car, PaintDetector, film, passing
+from tests.recognize.looks import CAR_BOX, burnt, car_with, plate
+from tests.scenes import BLUE, COLUMNS, FPS, GREEN, Car, PaintDetector, film, passing
 
 
 class Counted:
@@ -25,8 +27,9 @@ class Counted:
 
 @pytest.fixture
 def watch(tmp_path, default_models):
-    def run(cars, seconds, caption=None, confidence=0.99, **place):
-        video = film(tmp_path / "road.mp4", cars, seconds, caption=caption)
+    def run(cars=(), seconds=0, caption=None, confidence=0.99, frames=None, **place):
+        path = tmp_path / "road.mp4"
+        video = write_video(path, frames, FPS) if frames else film(path, cars, seconds, caption=caption)
         finder = Counted(default_models.text_finder)
         models = SimpleNamespace(
             detector=lambda _: PaintDetector(confidence),
@@ -152,6 +155,26 @@ def test_plate_is_read_beside_a_burnt_in_name(watch):
     assert watch([passing("KT482HX", seconds=6)], 8, caption=("NORTH12", 400, 244)).plates == ["KT482HX"]
 
 
+@pytest.mark.parametrize(("style", "own"), [("boxed", "KT482HX"), ("outlined", None)])
+def test_name_burnt_in_over_a_parked_car_is_never_its_plate(watch, style, own):
+    frame = burnt(car_with(own and plate(own, size=22)), "M25 J12N", (400, 255), style)
+    seen = watch(frames=[frame] * 2 * FPS)
+    assert seen.plates == [own] and {one.plate for one in seen.revisions} <= {"", own}
+
+
+def test_name_on_a_black_box_is_not_published_while_a_car_creeps_under_it(watch):
+    frames = [
+        burnt(car_with(None, left=CAR_BOX[0] + step), "M25 J12N", (400, 290), "boxed") for step in range(20)
+    ]
+    seen = watch(frames=frames)
+    assert seen.plates == [None] and not any(one.plate for one in seen.revisions)
+
+
+def test_white_on_black_plate_is_read_since_it_moves(watch):
+    black = plate("KT482HX", (255, 255, 255), (0, 0, 0))
+    assert watch(frames=[car_with(black, left=left) for left in range(100, 400, 20)]).plates == ["KT482HX"]
+
+
 @pytest.mark.parametrize(
     "text", ["PLUMBING", "3768750", "0800 424242", "20140428", "24HOURS", "EXPRESS 24", "A1 TAXIS"]
 )
@@ -163,7 +186,7 @@ def test_plate_is_preferred_to_lettering(watch):
     assert watch([passing("KT482HX", lettering="TRANSIT350")], 5).plates == ["KT482HX"]
 
 
-@pytest.mark.parametrize("plate", ["GWAGEN", "4827351", "B 52\nXK 48"])
+@pytest.mark.parametrize("plate", ["GWAGEN", "4827351", "B 52\nXK 48", "MOM"])
 def test_plates_of_no_usual_format_are_kept_as_read(watch, plate):
     assert watch([passing(plate, seconds=5)], 7).plates == ["".join(plate.split())]
 

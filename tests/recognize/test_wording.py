@@ -32,7 +32,7 @@ def test_plates_of_many_countries_pass(raw):
     [
         *("08:30:05", "8:30 PM", "2026-03-01", "20.02.2020", "3/1/26", "57 km/h", "N52.5200"),
         *("CAM 01", "Camera 2", "CH03", "IPC 12", "GATE 4", "cars4u.com", "(555) 0134", "+44 20 7946"),
-        *("0IIO1I0", "VOLKSWAGEN", "0800123456", "A4", "DRIVE SAFELY 24"),
+        *("0IIO1I0", "VOLKSWAGEN", "0800123456", "80", "GB", "DRIVE SAFELY 24"),
     ],
 )
 def test_clocks_captions_addresses_grilles_and_slogans_do_not(raw):

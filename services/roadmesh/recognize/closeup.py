@@ -1,6 +1,7 @@
 """A levelled picture of one suspected plate, at the size and contrast that the text models read best."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -8,13 +9,14 @@ import numpy as np
 from roadmesh.domain.boxes import Floats, Image
 from roadmesh.inference.text import Line, TextFinder
 from roadmesh.recognize.crops import levelled
-from roadmesh.recognize.lines import join_pieces
+from roadmesh.recognize.lines import block_of, join_pieces, rows_with
 
 _COLUMNS, _ROWS = 256, 128
 _TEXT_SHARE = 0.56  # Of the width.
 _EDGE_PX = 34  # Text that comes this near a side may go on beyond it.
 _MAX_GAIN = 6
 _THRESHOLD = 0.25
+_SAME_PAPER = 70
 _END_MARGIN, _REACH = 0.2, 0.3
 
 
@@ -32,16 +34,26 @@ class CloseUp:
         """A rough line can be a part of the plate, or far too large. If so, it is framed again."""
         close = cls._framed(image, rough, finder)
         if not close.line.strength:
-            wider = cls._framed(
-                image, replace(rough, width=1.7 * max(rough.width, 1.8 * rough.height)), finder
-            )
+            wider = cls._framed(image, replace(rough, width=1.7 * _span(rough)), finder)
             close = wider if wider.line.strength else close
-        elif not 0.36 < close.line.width / _COLUMNS < 0.75:
-            close = cls._framed(image, close.to_picture(close.line), finder)
+        elif not 0.36 < _span(close.block) / _COLUMNS < 0.75:
+            close = cls._framed(image, close.to_picture(close.block), finder)
         if close.line.strength and not close.shows_both_ends:
-            whole = cls._framed(image, close.to_picture(close.line), finder)
+            whole = cls._framed(image, close.to_picture(close.block), finder)
             close = whole if whole.line.strength else close
+        if len(close.rows) == 2 and close.block.width < close.block.height:  # There may be a third.
+            room = replace(close.block, height=1.4 * close.block.height)
+            close = max(close, cls._framed(image, close.to_picture(room), finder), key=lambda c: len(c.rows))
         return close
+
+    @cached_property
+    def rows(self) -> list[Line]:
+        """The main line, and those above and below it on the same paper."""
+        return rows_with(self.line, [line for line in self.others if self._shares_paper(line)])
+
+    @property
+    def block(self) -> Line:
+        return block_of(self.rows)
 
     @property
     def shows_both_ends(self) -> bool:
@@ -50,7 +62,7 @@ class CloseUp:
 
     @classmethod
     def _framed(cls, image: Image, rough: Line, finder: TextFinder) -> "CloseUp":
-        width = max(rough.width, 1.8 * rough.height) / _TEXT_SHARE
+        width = _span(rough) / _TEXT_SHARE
         window = replace(rough, width=width, height=width * _ROWS / _COLUMNS)
         pixels = cv2.resize(levelled(image, window, _ROWS), (_COLUMNS, _ROWS))
         pixels = stretch_contrast(pixels, pixels[_ROWS // 3 : -_ROWS // 3, _COLUMNS // 4 : -_COLUMNS // 4])
@@ -61,10 +73,19 @@ class CloseUp:
         main = max(central, key=lambda line: line.height * line.width**0.5, default=fallback)
         return cls(pixels, window, main, [line for line in lines if line is not main])
 
+    def _shares_paper(self, other: Line) -> bool:
+        own, theirs = (np.median(line.cut(self.pixels, 12), axis=(0, 1)) for line in (self.line, other))
+        return bool(np.abs(own - theirs).max() < _SAME_PAPER)
+
     def to_picture(self, line: Line) -> Line:
         axes, zoom = np.array([self.window.along, self.window.across]), self.window.width / _COLUMNS
         centre = self.window.corners[0] + zoom * line.centre @ axes
         return Line(centre, line.along @ axes, line.width * zoom, line.height * zoom)
+
+
+def _span(line: Line) -> float:
+    """The width that the line takes up. A tall one needs room above and below."""
+    return max(line.width, 1.8 * line.height)
 
 
 def tighten(pixels: Image, line: Line) -> Line | None:
@@ -91,15 +112,27 @@ def tighten(pixels: Image, line: Line) -> Line | None:
 def _characters(ink: Image, line: Line) -> Floats:
     """(N, 4) xywh of the upright marks of one height along the line."""
     _, _, counted, centres = cv2.connectedComponentsWithStats(ink.astype(np.uint8), connectivity=4)
-    stats = counted.astype(np.float64)
+    stats = counted[:, :4].astype(np.float64)
     width, height, offset = stats[:, 2], stats[:, 3], centres - line.centre
-    on_line = (np.abs(offset @ line.along) < line.width / 2 + _REACH * line.height) & (
-        np.abs(offset @ line.across) < 0.3 * line.height
-    )
-    marks: Floats = stats[
-        on_line & (height > line.height / 4) & (height < line.height) & (width < 1.1 * height), :4
-    ]
-    return marks[np.abs(marks[:, 3] / np.median(marks[:, 3]) - 1) < 0.18] if len(marks) else marks
+    upright = (height > line.height / 4) & (height < line.height) & (width < 1.1 * height)
+    upright &= np.abs(offset @ line.across) < 0.3 * line.height
+    on_line = upright & (np.abs(offset @ line.along) < line.width / 2 + _REACH * line.height)
+    if not on_line.any():
+        return np.empty((0, 4))
+    alike = np.abs(height / np.median(height[on_line]) - 1) < 0.18
+    return _continued(stats[on_line & alike], stats[upright & ~on_line & (width > 0.2 * height)])
+
+
+def _continued(marks: Floats, beyond: Floats) -> Floats:
+    """The finder can stop at a space. Adds the marks that go on at the same height, nearest first."""
+    if len(marks) < 3:
+        return marks
+    for mark in sorted(beyond, key=lambda mark: abs(mark[0] - marks[:, 0].mean())):
+        nearest = marks[np.abs(marks[:, 0] - mark[0]).argmin()]
+        x, y, _, height = np.abs(mark - nearest) / nearest[3]
+        if x < 1.4 and y < 0.1 and height < 0.1 and mark[2] < 1.3 * marks[:, 2].max():
+            marks = np.vstack([marks, mark])
+    return marks
 
 
 def stretch_contrast(pixels: Image, sample: Image) -> Image:

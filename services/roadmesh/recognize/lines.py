@@ -1,12 +1,14 @@
 """How the lines of text on and around a plate stand to each other."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from roadmesh.inference.text import Line
 
 _ALIKE = 0.68
+_MAX_ROWS = 3
 
 
 def join_pieces(lines: Sequence[Line]) -> list[Line]:
@@ -21,14 +23,30 @@ def join_pieces(lines: Sequence[Line]) -> list[Line]:
     return joined
 
 
-def is_under(upper: Line, lower: Line) -> bool:
-    """Whether the two could be the rows of a two-line plate: short, alike in height, and close."""
-    along, across = _offset(upper, lower)
-    height = (upper.height + lower.height) / 2
-    short = max(upper.width, lower.width) < 4.5 * height
-    return (
-        short and _alike(upper, lower) and 0.6 * height < across < 1.4 * height and abs(along) < 0.8 * height
-    )
+def rows_with(line: Line, others: Sequence[Line]) -> list[Line]:
+    """From the top, the line and those that could be further rows of its plate."""
+    rows = [line]
+    for _ in range(_MAX_ROWS - 1):
+        below = [other for other in others if _is_under(rows[-1], other)]
+        above = [other for other in others if _is_under(other, rows[0])]
+        rows = [*rows, below[0]] if below else [*above[:1], *rows]
+    return rows
+
+
+def block_of(rows: Sequence[Line]) -> Line:
+    """One rectangle round them all, in the direction of the longest."""
+    longest = max(rows, key=lambda row: row.width)
+    axes = np.array([longest.along, longest.across])
+    corners = np.vstack([row.corners for row in rows]) @ axes.T
+    width, height = np.ptp(corners, axis=0).tolist()
+    centre = (corners.min(axis=0) + corners.max(axis=0)) / 2 @ axes
+    return Line(centre, longest.along, width, height, max(row.strength for row in rows))
+
+
+def halves_of(line: Line) -> list[Line]:
+    """Where two rows would be within it, since it has a margin."""
+    step = 0.19 * line.height * line.across
+    return [replace(line, centre=line.centre + side * step, height=0.46 * line.height) for side in (-1, 1)]
 
 
 def is_small_print(line: Line, main: Line) -> bool:
@@ -37,6 +55,14 @@ def is_small_print(line: Line, main: Line) -> bool:
     return (
         line.height < _ALIKE * main.height and abs(across) < 1.3 * main.height and abs(along) < main.width / 2
     )
+
+
+def _is_under(upper: Line, lower: Line) -> bool:
+    """Rows of one plate are short, alike in height, and close."""
+    along, across = _offset(upper, lower)
+    height = (upper.height + lower.height) / 2
+    short = max(upper.width, lower.width) < 5 * height
+    return short and _alike(upper, lower) and 0.6 < across / height < 1.75 and abs(along) < 0.8 * height
 
 
 def _follows(first: Line, second: Line) -> bool:

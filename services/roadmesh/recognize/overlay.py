@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 
 from roadmesh.domain.boxes import Box, Floats, Image
+from roadmesh.recognize.caption import is_in_margin
 from roadmesh.recognize.crops import around
 from roadmesh.runtime.state import State
 
 _COLUMNS, _ROWS = 64, 16  # Of the text. As many rows again are kept above it, and below.
 _SAME_TEXT = 0.6
 _CHANGED_LEVELS = 10
-_CAPTION_MARGIN = 0.15
 
 
 class Imprint(State):
@@ -28,10 +28,7 @@ class Imprint(State):
         patch = _patch(frame, box)
         text = patch[_ROWS + 3 : -_ROWS - 3].astype(np.float32)
         is_light = bool(((text - text.mean()) ** 3).mean() > 0)
-        from_middle = abs((box[1] + box[3]) / 2 / frame.shape[0] - 0.5)
-        return cls(
-            box=box, patch=patch.tobytes(), like_caption=is_light and from_middle > 0.5 - _CAPTION_MARGIN
-        )
+        return cls(box=box, patch=patch.tobytes(), like_caption=is_light and is_in_margin(box, frame))
 
     def text_remains(self, frame: Image) -> bool:
         then, now = (_strokes(patch[_ROWS:-_ROWS]) for patch in self._pair(frame))

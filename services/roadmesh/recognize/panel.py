@@ -7,12 +7,14 @@ import numpy as np
 
 from roadmesh.domain.boxes import Image
 from roadmesh.inference.text import Line
+from roadmesh.recognize.crops import levelled
 
 # Where a threshold is tried between the ink's level and the paper's. A high one finds a faint rim.
 _LEVELS = (0.35, 0.55, 0.7, 0.85)
 _LINE_ROWS = 20
 _SHEARS = (-0.3, -0.15, 0.0, 0.15, 0.3)
 _LIGHT_INK_SKEW = 0.45
+_WIDEST = 1.7
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Panel:
     """Few plates have it, and most badges and captions do."""
     aspect: float
     """The line's width over its height."""
+    alone: float = 0
+    """From 0 to 1: how clearly a few dark characters stand in the middle of an otherwise empty plate."""
 
     @classmethod
     def of(cls, close_up: Image, line: Line, dark_characters: Line | None) -> "Panel":
@@ -38,9 +42,26 @@ class Panel:
         levels = levels[4:20, side : levels.shape[1] - side]
         light_ink = bool(((levels - levels.mean()) ** 3).mean() > _LIGHT_INK_SKEW * levels.std() ** 3)
         ink, paper = np.percentile(levels, (8, 85))
-        patch = 0 if light_ink else max(_patch(grey > ink + at * (paper - ink), line) for at in _LEVELS)
+        papers = (grey > ink + at * (paper - ink) for at in _LEVELS)
+        patch = 0 if light_ink else max(_patch(each, line, _WIDEST * line.width) for each in papers)
         rim = max(_rim(close_up, each) for each in filter(None, (line, dark_characters)))
         return cls(rim, patch, light_ink, line.width / line.height)
+
+
+def aloneness(image: Image, line: Line) -> float:
+    """See `Panel.alone`. A plate of full size reaches far beyond the close-up of a short number."""
+    window = replace(line, width=line.width + 7 * line.height, height=4 * line.height)
+    grey = cv2.cvtColor(levelled(image, window, 4 * _LINE_ROWS), cv2.COLOR_BGR2GRAY)
+    rows, columns = grey.shape
+    own = Line(np.array([columns, rows]) / 2, np.array([1.0, 0.0]), columns - 7 * _LINE_ROWS, _LINE_ROWS)
+    band = grey[rows // 2 - _LINE_ROWS // 4 : rows // 2 + _LINE_ROWS // 4]
+    end, reach = 7 * _LINE_ROWS // 2, _LINE_ROWS // 2
+    ink, paper = np.percentile(band[:, end:-end], (8, 85))
+    beside = np.hstack([band[:, end - reach : end], band[:, -end : reach - end]])
+    if np.percentile(beside, 8) < (ink + paper) / 2:
+        return 0
+    widest = max(_WIDEST * own.width, 6.5 * _LINE_ROWS)
+    return max(_patch(grey > ink + at * (paper - ink), own, widest) for at in _LEVELS)
 
 
 def _rim(close_up: Image, line: Line) -> float:
@@ -63,14 +84,14 @@ def _rim(close_up: Image, line: Line) -> float:
     return float(np.interp(min(top, bottom), (8, 28), (0, 1)) * np.interp(min(left, right), (6, 15), (0, 1)))
 
 
-def _patch(paper: Image, line: Line) -> float:
+def _patch(paper: Image, line: Line, widest: float) -> float:
     best = 0.0
     contours, family = cv2.findContours(paper.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for index, contour in enumerate(contours):
         x, y, width, height = cv2.boundingRect(contour)
         is_hole = family[0, index, 3] >= 0
         enclosed = min(x, y) > 0 and x + width < paper.shape[1] and y + height < paper.shape[0]
-        sized = 0.6 < width / line.width < 1.7 and 0.5 < height / line.height < 3.5
+        sized = 0.6 * line.width < width < widest and 0.5 < height / line.height < 3.5
         if is_hole or not enclosed or not sized:
             continue
         hull = cv2.convexHull(contour)

@@ -7,12 +7,18 @@ import numpy as np
 
 from roadmesh.domain.boxes import Box, Detection, Image, areas, as_boxes, intersections
 from roadmesh.domain.labels import is_vehicle
-from roadmesh.inference.text import Line, Reading, TextFinder, TextReader
-from roadmesh.recognize.closeup import CloseUp, tighten
-from roadmesh.recognize.lines import is_small_print, is_under
-from roadmesh.recognize.panel import Panel
-from roadmesh.recognize.vote import Ballot, vote
-from roadmesh.recognize.wording import is_worded_as_plate, likeness
+from roadmesh.inference.text import Line, TextFinder, TextReader
+from roadmesh.recognize.caption import Typeset, is_in_margin
+from roadmesh.recognize.closeup import CloseUp
+from roadmesh.recognize.lines import block_of, is_small_print, rows_with
+from roadmesh.recognize.panel import Panel, aloneness
+from roadmesh.recognize.spelling import spell
+from roadmesh.recognize.wording import (
+    SHORT,
+    is_worded_as_caption,
+    is_worded_as_plate,
+    likeness,
+)
 
 MIN_SCORE = 0.35
 GOOD_SCORE = 0.7
@@ -21,12 +27,11 @@ VEHICLE_SIDES_PX = (320, 512)
 # A plate under about 40 pixels wide cannot be read.
 _MIN_CAR_WIDTH_PX, _MIN_MOTORCYCLE_WIDTH_PX = 120, 60
 _MIN_LINE_WIDTH_PX, _MIN_LINE_HEIGHT_PX = 20, 7
-_MAX_ASPECT = 9
+_SHORT_ASPECT, _MAX_ASPECT = 2.8, 9
 _MAX_SLANT = 0.7  # Sine of the angle.
 _MIN_STRENGTH = 0.3
 _MAX_LINES = 5
 _MAX_ZOOM = 2.5
-_CLEAR = 0.98
 # The finder can barely respond to a clear plate in a busy frame. The close-up weeds out the false hints.
 _ROUGH_THRESHOLDS = (0.2, 0.01)
 
@@ -41,6 +46,12 @@ class PlateRead:
     line: Line
     likeness: float
     """How much it looks like a plate, whatever it says: 0 to 1."""
+    like_caption: bool = False
+    """The camera may have burnt it in. Only its moving can show that it did not."""
+
+    @property
+    def ends_search(self) -> bool:
+        return self.score >= GOOD_SCORE and not self.like_caption
 
     @property
     def box(self) -> Box:
@@ -79,7 +90,7 @@ class PlateReader:
         for line in lines():
             if plate := self.read_line(image, line):
                 plates.append(replace(plate, likeness=plate.likeness * _place(plate.box, box)))
-                if plates[-1].score >= GOOD_SCORE:
+                if plates[-1].ends_search:
                     break
         return distinct([plate for plate in plates if wanted(plate.box)])
 
@@ -92,46 +103,39 @@ class PlateReader:
         close = CloseUp.of(image, rough, self._finder)
         if max(rough.strength, close.line.strength) < _MIN_STRENGTH:
             return None
-        line, tight = close.line, tighten(close.pixels, close.line)
-        if line.width > _MAX_ASPECT * line.height:
+        if close.line.width > _MAX_ASPECT * close.line.height:
             return None
-        reading = self._read(close.pixels, line, tight)
-        for other in close.others:
-            upper, lower = sorted((line, other), key=lambda row: row.centre[1])
-            if len(reading.text) <= 5 and is_under(upper, lower):
-                second = self._read(close.pixels, other, tighten(close.pixels, other))
-                if 1 <= len(second.text) <= 5:
-                    reading = reading + second if upper is line else second + reading
-                    line, tight = Line.around(np.vstack([upper.corners, lower.corners])), None
-                    break
-        alike = is_worded_as_plate(reading) and likeness(reading, Panel.of(close.pixels, line, tight))
-        return PlateRead(reading.text, reading.confidences, close.to_picture(line), alike) if alike else None
+        spelt = spell(self._reader, close)
+        reading = spelt.reading
+        if not is_worded_as_plate(reading):
+            return None
+        placed = close.to_picture(spelt.line)
+        typeset = Typeset.of(image, placed, len(reading.text))
+        if typeset.is_white and is_worded_as_caption(reading, typeset.on_black):
+            return None
+        panel = Panel.of(close.pixels, spelt.line, spelt.tight)
+        if typeset.is_white:
+            panel = replace(panel, light_ink=True, patch=0)
+        elif len(reading.text) <= SHORT and not panel.light_ink:
+            panel = replace(panel, alone=aloneness(image, placed))
+        like_caption = typeset.on_black or (typeset.is_white and is_in_margin(placed.box, image))
+        alike = likeness(reading, panel)
+        return PlateRead(reading.text, reading.confidences, placed, alike, like_caption) if alike else None
 
     def _rough_lines(self, image: Image, region: Box, side_px: int, wanted: Wanted) -> list[Line]:
         """The region is searched at the area of a square `side_px` wide."""
         scale = min(side_px / np.sqrt(max(areas(as_boxes(region))[0], 1)), _MAX_ZOOM)
-        lines = [
-            line
-            for line in self._finder.find(image, region, scale, _ROUGH_THRESHOLDS)
-            if _could_be_plate(line)
-        ]
-        return [a for a in lines if wanted(a.box) and not any(is_small_print(a, b) for b in lines)]
-
-    def _read(self, pixels: Image, line: Line, tight: Line | None) -> Reading:
-        """Unless the first reading is clear, the line is cut in other ways too, and the readings vote."""
-        tight = tight or replace(line, height=0.75 * line.height)
-        (first,) = self._reader.read(pixels, [tight])
-        if not first.text or (min(first.confidences) >= _CLEAR and len(first.text) > 5):
-            return first
-        cuts = [
-            replace(tight, height=1.25 * tight.height),
-            replace(line, width=line.width + 0.4 * line.height),
-        ]
-        readings = [reading for reading in (first, *self._reader.read(pixels, cuts)) if reading.text]
-        verdict = vote([Ballot(reading.text, reading.confidences) for reading in readings])
-        return Reading(
-            verdict.text, verdict.shares, next((r for r in readings if r.text == verdict.text), first).raw
-        )
+        found = self._finder.find(image, region, scale, _ROUGH_THRESHOLDS)
+        lines = [line for line in found if _could_be_plate(line)]
+        clear = [line for line in found if line.strength >= _MIN_STRENGTH]
+        blocks: list[Line] = []
+        for line in lines:
+            if wanted(line.box) and not any(is_small_print(line, other) for other in lines):
+                # The close-up of a short row would not show the others.
+                block = block_of(rows_with(line, clear)) if line.width < _SHORT_ASPECT * line.height else line
+                if not any(block.box == other.box for other in blocks):
+                    blocks.append(block)
+        return blocks
 
 
 def can_show_plate(found: Detection) -> bool:
@@ -142,7 +146,7 @@ def can_show_plate(found: Detection) -> bool:
 def distinct(plates: Sequence[PlateRead]) -> list[PlateRead]:
     """Those that score well enough, best first, and only the best of those that overlap."""
     kept: list[PlateRead] = []
-    for plate in sorted(plates, key=lambda plate: -plate.score):
+    for plate in sorted(plates, key=lambda plate: (plate.like_caption, -plate.score)):
         box, others = as_boxes(plate.box), as_boxes([other.box for other in kept])
         overlaps = intersections(box, others)[0] > 0.3 * np.minimum(areas(box), areas(others))
         if plate.score >= MIN_SCORE and not overlaps.any():

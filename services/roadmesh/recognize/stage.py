@@ -46,7 +46,7 @@ class _Scene(State):
 
 class RecognizeStage(Stage):
     name = "recognize"
-    version = 6
+    version = 7
     inputs = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS)
     outputs = (SIGHTINGS, OBJECTS)
 
