@@ -27,6 +27,8 @@ _OPTIONS = {
     # FFmpeg would otherwise decode the first seconds, to learn what is not needed.
     "probesize": "32",
     "fpsprobesize": "0",
+    # RTP's reader unwraps timestamps itself. This would make a jump back a leap of up to 13 hours.
+    "correct_ts_overflow": "0",
 }
 _REASONS = {
     av.error.ExitError: _STALLED,
