@@ -93,6 +93,7 @@ def test_more_lines_than_a_batch_holds_are_each_read_as_written(models, referenc
         whole = Line(np.array([columns, rows]) / 2, np.array([1.0, 0.0]), columns, rows)
         return models.text_reader.read(picture, [whole] * copies)
 
+    tolerance = 0.05 if "bf16" in models.text_reader.network.description else 1e-3
     for text, copies in {"Kb-482 HX": 1, "12:30": 1, "www.taxi.org": 1, "AB 12": 17}.items():
         (expected,) = read(reference, text, 1)
         assert expected.raw.replace(" ", "") == text.replace(" ", "")
@@ -100,7 +101,7 @@ def test_more_lines_than_a_batch_holds_are_each_read_as_written(models, referenc
         assert len(readings) == copies
         for reading in readings:
             assert (reading.text, reading.raw) == (expected.text, expected.raw)
-            assert reading.confidences == pytest.approx(expected.confidences, abs=1e-3)
+            assert reading.confidences == pytest.approx(expected.confidences, abs=tolerance)
 
 
 def test_threads_that_load_at_once_get_one_model():

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roadmesh.inference.text import Line
+from tests.recognize.looks import CAR_BOX, car_with, plate
 from tests.scenes import lettering, paste
 
 
@@ -26,6 +27,11 @@ def test_slanted_text_is_found_in_place_and_read(default_models, angle_deg):
     (reading,) = default_models.text_reader.read(picture, [line])
     assert (reading.text, reading.raw.replace(" ", "")) == ("KB482HX", "Kb-482HX")
     assert len(reading.confidences) == 7 and min(reading.confidences) > 0.8
+
+
+def test_plate_is_found_in_a_nearly_black_picture(default_models):
+    (line,) = default_models.text_finder.find(car_with(plate("KT482HX")) // 34, CAR_BOX, 1, [0.2])
+    assert line.centre == pytest.approx([400, 310], abs=4)
 
 
 def test_region_outside_the_picture_has_no_text(default_models):

@@ -14,6 +14,7 @@ from roadmesh.inference.network import Network
 from roadmesh.inference.plate_head import ALPHABET, PlateHead
 
 _GROWTH = 1.6
+_DIM, _MAX_GAIN = 128, 6
 _PIXEL_CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 _LINE_HEIGHT = 48
 # OpenVINO keeps kernels for every input size that it has seen, so sizes come in a few steps.
@@ -103,6 +104,8 @@ class TextFinder:
         columns, rows = (np.maximum(np.round(size * scale / _PICTURE_STEP), 1) * _PICTURE_STEP).astype(int)
         method = cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR
         scaled = cv2.resize(part, (columns, rows), interpolation=method)
+        if (peak := int(scaled.max())) < _DIM:  # The finder overlooks text in a dark picture.
+            scaled = cv2.convertScaleAbs(scaled, alpha=min(255 / max(peak, 1), _MAX_GAIN))
         ((ink,),) = meters.FINDER.run(self.network, [scaled])
         lines, stronger = [], np.inf
         for threshold in thresholds:

@@ -112,27 +112,15 @@ def tighten(pixels: Image, line: Line) -> Line | None:
 def _characters(ink: Image, line: Line) -> Floats:
     """(N, 4) xywh of the upright marks of one height along the line."""
     _, _, counted, centres = cv2.connectedComponentsWithStats(ink.astype(np.uint8), connectivity=4)
-    stats = counted[:, :4].astype(np.float64)
+    stats = counted.astype(np.float64)
     width, height, offset = stats[:, 2], stats[:, 3], centres - line.centre
-    upright = (height > line.height / 4) & (height < line.height) & (width < 1.1 * height)
-    upright &= np.abs(offset @ line.across) < 0.3 * line.height
-    on_line = upright & (np.abs(offset @ line.along) < line.width / 2 + _REACH * line.height)
-    if not on_line.any():
-        return np.empty((0, 4))
-    alike = np.abs(height / np.median(height[on_line]) - 1) < 0.18
-    return _continued(stats[on_line & alike], stats[upright & ~on_line & (width > 0.2 * height)])
-
-
-def _continued(marks: Floats, beyond: Floats) -> Floats:
-    """The finder can stop at a space. Adds the marks that go on at the same height, nearest first."""
-    if len(marks) < 3:
-        return marks
-    for mark in sorted(beyond, key=lambda mark: abs(mark[0] - marks[:, 0].mean())):
-        nearest = marks[np.abs(marks[:, 0] - mark[0]).argmin()]
-        x, y, _, height = np.abs(mark - nearest) / nearest[3]
-        if x < 1.4 and y < 0.1 and height < 0.1 and mark[2] < 1.3 * marks[:, 2].max():
-            marks = np.vstack([marks, mark])
-    return marks
+    on_line = (np.abs(offset @ line.along) < line.width / 2 + _REACH * line.height) & (
+        np.abs(offset @ line.across) < 0.3 * line.height
+    )
+    marks: Floats = stats[
+        on_line & (height > line.height / 4) & (height < line.height) & (width < 1.1 * height), :4
+    ]
+    return marks[np.abs(marks[:, 3] / np.median(marks[:, 3]) - 1) < 0.18] if len(marks) else marks
 
 
 def stretch_contrast(pixels: Image, sample: Image) -> Image:
