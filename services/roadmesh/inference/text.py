@@ -104,8 +104,8 @@ class TextFinder:
         columns, rows = (np.maximum(np.round(size * scale / _PICTURE_STEP), 1) * _PICTURE_STEP).astype(int)
         method = cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR
         scaled = cv2.resize(part, (columns, rows), interpolation=method)
-        if (peak := int(scaled.max())) < _DIM:  # The finder overlooks text in a dark picture.
-            scaled = cv2.convertScaleAbs(scaled, alpha=min(255 / max(peak, 1), _MAX_GAIN))
+        if (brightest := int(scaled.max())) < _DIM:  # The finder overlooks text in a dark picture.
+            scaled = cv2.convertScaleAbs(scaled, alpha=min(255 / max(brightest, 1), _MAX_GAIN))
         ((ink,),) = meters.FINDER.run(self.network, [scaled])
         lines, stronger = [], np.inf
         for threshold in thresholds:
