@@ -67,7 +67,7 @@ def test_each_moving_vehicle_is_seen_once_and_a_burnt_in_clock_is_no_plate(sight
 )
 def test_each_moving_vehicle_is_counted_once_from_straight_above(sightings, clip, in_view_s):
     found = sightings(clip)
-    assert keys(found) == []
+    assert keys(found) == [] and {s.direction for s in found} == {"towards", "away"}
     assert all(s.time_ms < at_s * 1000 < s.last_seen_ms for s, at_s in zip(found, in_view_s, strict=True))
 
 

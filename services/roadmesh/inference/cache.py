@@ -1,6 +1,5 @@
 """Where the weights are: the per-user cache of prepared detectors, and the text models' package."""
 
-import hashlib
 import json
 import logging
 import os
@@ -25,6 +24,7 @@ from roadmesh.config import DEFAULT_DETECTOR
 from roadmesh.config.storage import Storage
 from roadmesh.domain.digest import digest
 from roadmesh.domain.errors import InputError, UnavailableError
+from roadmesh.domain.files import sha256_of
 from roadmesh.inference.detector import DetectorSpec
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class PreparedDetector:
         fields = asdict(spec)
         if not spec.letterbox:  # An older roadmesh may share the cache.
             del fields["letterbox"]
-        self.manifest.write_text(json.dumps({"sha256": checksum(self.onnx)} | fields))
+        self.manifest.write_text(json.dumps({"sha256": sha256_of(self.onnx)} | fields))
 
     def entitle(self, title: str) -> None:
         """Makes a registered name and version part of the weights' identity."""
@@ -109,7 +109,7 @@ def source_identity(name: str) -> str:
         if not (source / "config.json").is_file():
             raise InputError(f"{name} is not a Hugging Face model's folder: it has no config.json")
         files = sorted([*source.glob("*.json"), *source.glob("*.safetensors")])
-        return digest(_FORMAT, [(file.name, checksum(file)) for file in files])
+        return digest(_FORMAT, [(file.name, sha256_of(file)) for file in files])
     if source.exists() or not _HUB_NAME.fullmatch(name):
         raise InputError(f"{name} is neither a folder nor a Hugging Face name, such as {DEFAULT_DETECTOR}")
     return digest(_FORMAT, name)
@@ -198,11 +198,6 @@ def _cache_lock() -> AbstractContextManager[object]:
             f"the model cache {_cache_root()} cannot be written ({error.strerror}); "
             "name another folder in ROADMESH_MODELS"
         ) from None
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _fetch(blobs: "Blobs", prefix: str, folder: Path) -> bool:

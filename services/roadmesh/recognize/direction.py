@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import median
 
-from roadmesh.domain.boxes import Box
+from roadmesh.domain.boxes import Box, as_boxes, intersections
 
 _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _FOCAL_LENGTH = 0.9  # In picture widths: a usual lens, 58 degrees across. Eight points need no better.
@@ -33,6 +33,18 @@ def direction(
         across, away = x2 / height2 - x1 / height1, _FOCAL_LENGTH * columns * (1 / height2 - 1 / height1)
     else:  # Side on, or seen from above, where up is away.
         across, away = x2 - x1, y1 - y2
+    return _named(across, away, bearing_deg)
+
+
+def crossing(entered: Box, left: Box, bearing_deg: float | None) -> tuple[str, str] | None:
+    """For a near vehicle that is whole in too few frames to show its way: from its first box to its last."""
+    if intersections(as_boxes(entered), as_boxes(left)).any():
+        return None
+    x1, y1, x2, y2 = ((box[axis] + box[axis + 2]) / 2 for box in (entered, left) for axis in (0, 1))
+    return _named(x2 - x1, y1 - y2, bearing_deg)
+
+
+def _named(across: float, away: float, bearing_deg: float | None) -> tuple[str, str]:
     angle_deg = math.degrees(math.atan2(across, away))
     in_picture = ("away", "right", "towards", "left")[round(angle_deg / 90) % 4]
     return in_picture, "" if bearing_deg is None else compass(bearing_deg + angle_deg)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from roadmesh.domain.geo import bearing_deg, distance_m
 from roadmesh.domain.labels import TYPE_OF_LABEL, is_vehicle
 from roadmesh.recognize.color import decide_color
-from roadmesh.recognize.direction import compass, direction, keeps_pace
+from roadmesh.recognize.direction import compass, crossing, direction, keeps_pace
 from roadmesh.recognize.evidence import Plate
 from roadmesh.recognize.visit import Leg, Visit
 from roadmesh.runtime.topics import SIGHTINGS, Record
@@ -58,6 +58,8 @@ def course(visit: Visit, leg: Leg, is_over: bool) -> tuple[bool, str, str]:
     in_picture = heading = ""
     if not mobile:
         in_picture, heading = direction(visit.first_boxes, visit.last_boxes, visit.columns, leg.bearing_deg)
+        if in_picture in ("", "stationary") and visit.frames > len(visit.first_boxes):
+            in_picture, heading = crossing(visit.first_box, visit.box, leg.bearing_deg) or (in_picture, "")
         if in_picture == "stationary" and not is_over and visit.last_ms - visit.first_ms < _LINGERED_MS:
             in_picture = ""
     elif travelled and keeps_pace(visit.first_boxes, visit.last_boxes):

@@ -46,7 +46,7 @@ class _Scene(State):
 
 class RecognizeStage(Stage):
     name = "recognize"
-    version = 7
+    version = 8
     inputs = (FRAMES, FRAME_INFO, DETECTIONS, TRACKS)
     outputs = (SIGHTINGS, OBJECTS)
 

@@ -87,6 +87,7 @@ class Visit(State):
     start: tuple[float, float]
     """The camera's latitude and longitude at first, as `end` is at last."""
     end: tuple[float, float]
+    first_box: Box
     box: Box
     columns: int
     confirmed: bool = False
@@ -121,6 +122,7 @@ class Visit(State):
             legs=[leg],
             start=(leg.lat, leg.lon),
             end=(leg.lat, leg.lon),
+            first_box=view.detection.box,
             box=view.detection.box,
             columns=view.info.columns,
         )

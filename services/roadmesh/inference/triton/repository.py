@@ -11,12 +11,12 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from roadmesh.config.storage import Storage
 from roadmesh.domain.errors import InputError
+from roadmesh.domain.files import sha256_of
 from roadmesh.inference.appearance import AppearanceModel, identity_of, prepared_appearance
 from roadmesh.inference.cache import (
     TEXT_FINDER,
     TEXT_READER,
     PreparedDetector,
-    checksum,
     prepared_detector,
     text_model,
 )
@@ -57,11 +57,11 @@ def fill(
         _write(folder, DETECTOR, *_detector(name, prepare(name)))
         yield "detector", name, folder
     finder, reader = text_model(TEXT_FINDER), text_model(TEXT_READER)
-    label = Label(title=TEXT_FINDER, weights=checksum(finder))
+    label = Label(title=TEXT_FINDER, weights=sha256_of(finder))
     _write(repository / FINDER, FINDER, graphs.finder_graph(finder), label)
     yield "text finder", TEXT_FINDER, repository / FINDER
     model, characters = graphs.reader_graph(reader)
-    label = Label(format=2, title=TEXT_READER, weights=checksum(reader), characters=characters)
+    label = Label(format=2, title=TEXT_READER, weights=sha256_of(reader), characters=characters)
     _write(repository / READER, READER, model, label)
     yield "text reader", TEXT_READER, repository / READER
     if appearance:
