@@ -81,14 +81,18 @@ def _flow(before: Image, after: Image) -> tuple[Floats, Floats]:
         return np.empty((0, 2)), np.empty((0, 2))
     y, x = np.divmod(cells[row, column].argmax(axis=1), _MIDDLE_PX)
     corners = np.column_stack([column * _CELL_PX + x, row * _CELL_PX + y]).astype(np.float32) + _MIDDLE.start
-    found, tracked, _ = cv2.calcOpticalFlowPyrLK(
-        _detail(before, 61), _detail(after, 61), corners, corners.copy(), winSize=(13, 13)
-    )
-    # The pyramid drags a still point along with a large vehicle beside it, so each is tried in place too.
+    # The pyramid drags a still point along with a large vehicle beside it, so each is tried in place first.
     near, _, error = cv2.calcOpticalFlowPyrLK(
         _detail(before, 9), _detail(after, 9), corners, corners.copy(), winSize=(9, 9), maxLevel=0
     )
     stayed = (np.linalg.norm(near - corners, axis=1) < _STILL_PX / 2) & (error[:, 0] < _SAME_LEVELS)
+    if stayed.mean() > 1 - _MOVING_SHARE or (
+        stayed.mean() >= _STILL_SHARE and _is_all_over(corners[stayed], before)
+    ):
+        return corners[stayed], corners[stayed]
+    found, tracked, _ = cv2.calcOpticalFlowPyrLK(
+        _detail(before, 61), _detail(after, 61), corners, corners.copy(), winSize=(13, 13)
+    )
     found[stayed] = corners[stayed]
     kept = (tracked[:, 0] > 0) | stayed
     return corners[kept], found[kept].astype(np.float32)

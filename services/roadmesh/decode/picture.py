@@ -87,7 +87,9 @@ class Converter:
         assert isinstance(frame, VideoFrame)
         size = fitted(picture.size, self._longest_side or max(picture.size))
         width, height = size[::-1] if picture.rotation_deg % 180 else size
-        image = self._scaler.reformat(frame, width, height, self._format, interpolation="AREA").to_ndarray()
+        image = self._scaler.reformat(
+            frame, width, height, self._format, interpolation="AREA", threads=1
+        ).to_ndarray()
         if frame.interlaced_frame and height == frame.height:
             image = _one_field(image)
         return upright(image, picture.rotation_deg, picture.mirrored)

@@ -9,6 +9,7 @@ import numpy as np
 
 from roadmesh.detect.pieces import joined
 from roadmesh.detect.reducing import enlarged, reduced
+from roadmesh.domain.arrays import strongest
 from roadmesh.domain.boxes import Detection, Floats, Image, as_boxes
 
 CONFIDENCE = 0.9
@@ -65,7 +66,7 @@ class BackgroundDetector:
         scene = self._scene
         if scene is not None and scene.background.shape == picture.shape:
             expected = _exposed_like(picture, scene)
-            difference = _strongest(cv2.absdiff(picture, expected))
+            difference = strongest(cv2.absdiff(picture, expected))
             changed = difference > _LEAST_DIFFERENCE + scene.flicker.astype(np.float32)
             if changed.mean() < _NEW_SCENE_SHARE:
                 boxes = enlarged(_update(scene, picture, gray, expected, difference, changed), picture, image)
@@ -117,7 +118,7 @@ def _exposed_like(picture: Image, scene: _Scene) -> Image:
 def _in_shadow(picture: Image, expected: Image) -> Image:
     """A shadow dims every channel alike, and not by much."""
     dimming = (picture + np.float32(4)) / (expected + np.float32(4))
-    low, high = -_strongest(-dimming), _strongest(dimming)
+    low, high = -strongest(-dimming), strongest(dimming)
     shaded: Image = (low > 0.55) & (high < 1) & (high - low < 0.12)
     return shaded
 
@@ -131,10 +132,4 @@ def _outlines(mask: Image) -> Iterator[Image]:
 
 
 def _edges(picture: Image) -> Image:
-    return _strongest(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, _RIM))
-
-
-def _strongest(channels: Image) -> Image:
-    """The largest of three channels. NumPy's max along a last axis this short is far slower."""
-    strongest: Image = np.maximum(np.maximum(channels[..., 0], channels[..., 1]), channels[..., 2])
-    return strongest
+    return strongest(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, _RIM))

@@ -25,6 +25,12 @@ def on_host(array: Array) -> Array:
     return np.ascontiguousarray(array if isinstance(array, np.ndarray) else array.get())
 
 
+def strongest(channels: Array) -> Array:
+    """The largest of three channels. NumPy's max along a last axis this short is far slower."""
+    largest: Array = np.maximum(np.maximum(channels[..., 0], channels[..., 1]), channels[..., 2])
+    return largest
+
+
 @contextmanager
 def gpu_faults() -> Iterator[None]:
     """torch, CuPy and DALI all raise RuntimeError. It is no fault of a record, which must not be given up."""

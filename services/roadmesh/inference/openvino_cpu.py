@@ -7,6 +7,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+import cv2
 import numpy as np
 import openvino as ov
 
@@ -22,6 +23,8 @@ _CORES_PER_TEXT_STREAM = 4
 # OpenVINO builds its tables of types at their first use, and lets go of the GIL meanwhile. A second thread
 # then takes the GIL and waits for the table, for ever. So the first use is here, on one thread.
 ov.Tensor(np.zeros(1, ov.Type.f32.to_dtype())).data.copy()
+# The networks fill the cores, so the threads of OpenCV would only spin while they wait for one another.
+cv2.setNumThreads(1)
 
 
 class OpenVinoNetwork:

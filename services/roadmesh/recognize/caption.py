@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from roadmesh.domain.arrays import strongest
 from roadmesh.domain.boxes import Box, Image
 from roadmesh.inference.text import Line
 from roadmesh.recognize.crops import levelled
+from roadmesh.recognize.levels import percentiles
 
 _ROWS = 64
 _MIDDLE = slice(_ROWS // 3, -_ROWS // 3)
@@ -28,11 +30,11 @@ class Typeset:
         if abs(line.along[1]) > _LEVEL:
             return cls()
         pixels = levelled(image, replace(line, height=1.2 * line.height), _ROWS)
-        whiteness = pixels.min(axis=2)
-        ground, peak = np.percentile(whiteness[_MIDDLE], (10, 98))
+        whiteness = 255 - strongest(255 - pixels)
+        ground, peak = percentiles(whiteness[_MIDDLE], (10, 98))
         if peak < _WHITE or not _spells(whiteness > (ground + peak) / 2, characters):
             return cls()
-        return cls(True, bool(np.percentile(pixels[_MIDDLE].max(axis=2), 10) < _BLACK))
+        return cls(True, percentiles(strongest(pixels[_MIDDLE]), [10])[0] < _BLACK)
 
 
 def is_in_margin(box: Box, image: Image) -> bool:

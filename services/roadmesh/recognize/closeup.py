@@ -9,6 +9,7 @@ import numpy as np
 from roadmesh.domain.boxes import Floats, Image
 from roadmesh.inference.text import Line, TextFinder
 from roadmesh.recognize.crops import levelled
+from roadmesh.recognize.levels import percentiles
 from roadmesh.recognize.lines import block_of, join_pieces, rows_with
 
 _COLUMNS, _ROWS = 256, 128
@@ -91,7 +92,7 @@ def _span(line: Line) -> float:
 def tighten(pixels: Image, line: Line) -> Line | None:
     """Fits the line to its dark characters. On a small plate the finder marks the frame too."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
-    ink, paper = np.percentile(line.cut(grey, 24)[6:18], (8, 85))
+    ink, paper = percentiles(line.cut(grey, 24)[6:18], (8, 85))
     characters = max(
         (_characters(grey < ink + level * (paper - ink), line) for level in (0.35, 0.5, 0.65)), key=len
     )
@@ -125,6 +126,6 @@ def _characters(ink: Image, line: Line) -> Floats:
 
 def stretch_contrast(pixels: Image, sample: Image) -> Image:
     """Spreads the sample's levels over most of the range, for plates in shade or at dusk."""
-    dark, light = np.percentile(sample, (2, 98))
+    dark, light = percentiles(sample, (2, 98))
     gain = min(200 / max(light - dark, 1), _MAX_GAIN)
     return cv2.LUT(pixels, ((np.arange(256) - dark) * gain + 25).clip(0, 255).astype(np.uint8))

@@ -1,13 +1,16 @@
 """Judges from the picture whether a line of text stands on a plate, rather than on paint or glass."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from roadmesh.domain.arrays import strongest
 from roadmesh.domain.boxes import Image
 from roadmesh.inference.text import Line
 from roadmesh.recognize.crops import levelled
+from roadmesh.recognize.levels import percentile_along, percentiles
 
 # Where a threshold is tried between the ink's level and the paper's. A high one finds a faint rim.
 _LEVELS = (0.35, 0.55, 0.7, 0.85)
@@ -41,10 +44,10 @@ class Panel:
         side = levels.shape[1] // 8
         levels = levels[4:20, side : levels.shape[1] - side]
         light_ink = bool(((levels - levels.mean()) ** 3).mean() > _LIGHT_INK_SKEW * levels.std() ** 3)
-        ink, paper = np.percentile(levels, (8, 85))
+        ink, paper = percentiles(levels, (8, 85))
         papers = (grey > ink + at * (paper - ink) for at in _LEVELS)
-        patch = 0 if light_ink else max(_patch(each, line, _WIDEST * line.width) for each in papers)
-        rim = max(_rim(close_up, each) for each in filter(None, (line, dark_characters)))
+        patch = 0 if light_ink else _best(_patch(each, line, _WIDEST * line.width) for each in papers)
+        rim = _best(_rim(close_up, each) for each in filter(None, (line, dark_characters)))
         return cls(rim, patch, light_ink, line.width / line.height)
 
 
@@ -56,30 +59,39 @@ def aloneness(image: Image, line: Line) -> float:
     own = Line(np.array([columns, rows]) / 2, np.array([1.0, 0.0]), columns - 7 * _LINE_ROWS, _LINE_ROWS)
     band = grey[rows // 2 - _LINE_ROWS // 4 : rows // 2 + _LINE_ROWS // 4]
     end, reach = 7 * _LINE_ROWS // 2, _LINE_ROWS // 2
-    ink, paper = np.percentile(band[:, end:-end], (8, 85))
+    ink, paper = percentiles(band[:, end:-end], (8, 85))
     beside = np.hstack([band[:, end - reach : end], band[:, -end : reach - end]])
-    if np.percentile(beside, 8) < (ink + paper) / 2:
+    if percentiles(beside, [8])[0] < (ink + paper) / 2:
         return 0
     widest = max(_WIDEST * own.width, 6.5 * _LINE_ROWS)
     return max(_patch(grey > ink + at * (paper - ink), own, widest) for at in _LEVELS)
 
 
+def _best(scores: Iterable[float]) -> float:
+    """None is above 1, so the rest need not be worked out."""
+    best = 0.0
+    for score in scores:
+        if (best := max(best, score)) >= 1:
+            break
+    return best
+
+
 def _rim(close_up: Image, line: Line) -> float:
     window = replace(line, width=1.6 * line.width + line.height, height=3.2 * line.height)
     pixels = cv2.GaussianBlur(window.cut(close_up, round(3.2 * _LINE_ROWS)), (0, 0), 0.7).astype(np.float32)
-    across, down = (np.abs(cv2.Sobel(pixels, -1, *order)).max(axis=2) / 4 for order in ((1, 0), (0, 1)))
+    across, down = (strongest(np.abs(cv2.Sobel(pixels, -1, *order))) / 4 for order in ((1, 0), (0, 1)))
     level = cv2.dilate(np.maximum(down - across / 2, 0), np.ones((3, 1)))
     upright = cv2.dilate(np.maximum(across - down / 2, 0), np.ones((1, 3)))
     rows, columns = level.shape
     y, x = np.arange(rows) - rows / 2, np.arange(columns) - columns / 2
     inside = np.abs(x) <= max(0.43 * _LINE_ROWS * line.width / line.height, 1)
-    by_row = np.percentile(level[:, inside], 25, axis=1)
+    by_row = percentile_along(level[:, inside], 25, axis=1)
     top, bottom = by_row[y < -0.35 * _LINE_ROWS].max(), by_row[y >= 0.35 * _LINE_ROWS].max()
     sheared = [
         cv2.warpAffine(upright, np.array([[1, shear, -shear * rows / 2], [0, 1, 0]]), (columns, rows))
         for shear in _SHEARS
     ]
-    by_column = np.percentile(np.array(sheared)[:, np.abs(y) < _LINE_ROWS / 2], 10, axis=1).max(axis=0)
+    by_column = percentile_along(np.array(sheared)[:, np.abs(y) < _LINE_ROWS / 2], 10, axis=1).max(axis=0)
     left, right = by_column[~inside & (x < 0)].max(), by_column[~inside & (x > 0)].max()
     return float(np.interp(min(top, bottom), (8, 28), (0, 1)) * np.interp(min(left, right), (6, 15), (0, 1)))
 

@@ -187,8 +187,17 @@ class RecognizeStage(Stage):
 
     def _join_visits(self, time_ms: int) -> publish.Revisions:
         while True:
-            with_plates = [visit for visit in self._scene.visits if visit.evidence.plate]
-            pair = next((pair for pair in combinations(with_plates, 2) if _is_one_visit(*pair)), None)
+            keys = [
+                (plate_key(plate.text), visit)
+                for visit in self._scene.visits
+                if (plate := visit.evidence.plate)
+            ]
+            alike = (
+                (one, other)
+                for (a, one), (b, other) in combinations(keys, 2)
+                if Levenshtein.distance(a, b) <= 1
+            )
+            pair = next((pair for pair in alike if _is_one_visit(*pair)), None)
             if pair is None:
                 return
             earlier, later = pair

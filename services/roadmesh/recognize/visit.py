@@ -21,6 +21,7 @@ _END_BOXES = 3
 _EDGE_PX = 3
 _CROP_SIDE_PX, _CROP_JPEG = 320, [cv2.IMWRITE_JPEG_QUALITY, 80]
 _BETTER_CROP = 1.2
+_ENOUGH_COLOR_VOTES, _THEN_EVERY = 1.5, 3
 _SPECK_PX, _GLIMPSE_MS = 20, 2000
 _PLATE_SHARE = 0.28  # About 45 cm of characters, on a car that is 1.6 m high or wide.
 _NEAR_SHARE, _DROVE_PAST_ALLOWANCE = 0.06, 0.75
@@ -162,7 +163,8 @@ class Visit(State):
         # Near, whole views are the ones that tell a van from a car.
         weight = found.confidence * (found.box[2] - found.box[0]) * (0.3 if any(cut) else 1)
         self.labels = _summed(self.labels, {found.label: weight})
-        if pixels is not None:
+        is_known = sum(self.colors.values()) >= _ENOUGH_COLOR_VOTES
+        if pixels is not None and not (is_known and self.frames % _THEN_EVERY):
             self.colors = _summed(self.colors, color_votes(pixels, found.box))
 
     def offer_crop(self, view: View, pixels: Image, shows_plate: bool) -> None:
