@@ -29,4 +29,4 @@ for number in track(range(arguments.plates), "Drawing"):
     strip, text = draughtsman.sample()
     ((scores, *features),) = reader.network.run([strip])
     examples.append(Example(by_step(features).astype(np.float16), reader.letters(scores), text))
-np.savez(arguments.out, **fit(examples))
+np.savez(arguments.out, allow_pickle=False, **fit(examples))

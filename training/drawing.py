@@ -12,6 +12,7 @@ from training.glyphs import HEIGHT, ROWS, Die, Typeface
 
 _CANVAS_ROWS, _MIDDLE = 224, 112
 _SIDE = 110
+_Colour = tuple[float, ...]
 
 
 class Draughtsman:
@@ -28,7 +29,7 @@ class Draughtsman:
     def _number(self) -> tuple[str, np.ndarray, list[tuple[int, int]]]:
         """The text, its ink, and where it leaves room for an emblem. It follows no national format."""
         rng = self._rng
-        face = Die(rng) if self._chance(0.55) else self._typefaces[rng.integers(len(self._typefaces))]
+        face = Die(rng) if self._chance(0.55) else self._typefaces[int(rng.integers(len(self._typefaces)))]
         length = rng.choice([2, 3, 4, 5, 6, 7, 8, 9], p=[0.02, 0.04, 0.05, 0.08, 0.3, 0.42, 0.07, 0.02])
         text, is_digit = "", self._chance(0.4)
         for _ in range(length):
@@ -41,7 +42,7 @@ class Draughtsman:
         breaks = set(
             rng.choice([0, length, *range(2, length - 1), length // 2, length // 2], rng.integers(3))
         )
-        pieces, spaces = [], []
+        pieces, spaces = list[np.ndarray](), []
         for at in range(length + 1):
             if at in breaks:
                 room = int(width * rng.uniform(0.45, 1.4))
@@ -95,14 +96,14 @@ class Draughtsman:
         if self._chance(0.15):  # Paint flakes off.
             flakes = cv2.resize(rng.normal(0, 1, (ROWS // 4, ink.shape[1] // 4)), ink.shape[::-1])
             wear = wear * (flakes[..., None] < rng.uniform(0.4, 1.3))
-        behind[:] = behind + ink[..., None] / np.float32(255) * wear * (np.float32(pen) - behind)
+        behind[:] = behind + ink[..., None] / np.float32(255) * wear * (np.array(pen, np.float32) - behind)
         if self._chance(0.12):  # A dealer's frame hides the feet of the characters.
             y = _MIDDLE + int(rng.integers(27, 33))
             cv2.rectangle(canvas, (left, y), (right, y + 26), frame, -1)
             self._small_print(canvas, left + 10, y + 20, (right - left) // 19, 0.9, (255 - frame[0],) * 3)
         return canvas, margins
 
-    def _trim(self, canvas: np.ndarray, plate: tuple[int, int, int, int], frame: tuple) -> None:
+    def _trim(self, canvas: np.ndarray, plate: tuple[int, int, int, int], frame: _Colour) -> None:
         """A state's name, a dealer's frame, stickers and bolts."""
         rng, (left, top, right, bottom) = self._rng, plate
         for near, far in (
@@ -129,7 +130,7 @@ class Draughtsman:
             )
             cv2.circle(canvas, place, int(rng.integers(2, 7)), self._colour(0, 200, 10), -1)
 
-    def _fill(self, canvas: np.ndarray, x: int, reach: int, pen: tuple) -> None:
+    def _fill(self, canvas: np.ndarray, x: int, reach: int, pen: _Colour) -> None:
         """What stands between groups: nothing, a dash or dot, stacked letters, seals or an emblem."""
         rng, kind = self._rng, self._rng.random()
         if kind < 0.14:
@@ -155,7 +156,7 @@ class Draughtsman:
             cv2.fillPoly(canvas, [(np.add(points, (x, _MIDDLE))).astype(np.int32)], self._colour(20, 200, 80))
 
     def _small_print(
-        self, canvas: np.ndarray, x: int, y: int, count: int, size: float, colour: tuple
+        self, canvas: np.ndarray, x: int, y: int, count: int, size: float, colour: _Colour
     ) -> None:
         words = "".join(self._rng.choice(list(string.ascii_uppercase), count))
         cv2.putText(canvas, words, (x, y), cv2.FONT_HERSHEY_SIMPLEX, size, colour, 2)
@@ -171,7 +172,9 @@ class Draughtsman:
             shaded[:] = cv2.convertScaleAbs(shaded, alpha=rng.uniform(0.4, 0.85))
         height_px = np.exp(rng.uniform(np.log(9.5), np.log(36)))
         scale = height_px / HEIGHT
-        small = cv2.resize(plate, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA).astype(np.float32)
+        small: np.ndarray = cv2.resize(plate, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA).astype(
+            np.float32
+        )
         small = cv2.GaussianBlur(small, (0, 0), rng.uniform(0.2, 0.25 + height_px / 24))
         if self._chance(0.2):
             small = cv2.blur(small, (int(rng.integers(1, 2 + height_px / 7)), 1))
@@ -185,7 +188,7 @@ class Draughtsman:
         if self._chance(0.12):
             small = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
         jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 96))])[1]
-        return cv2.imdecode(jpeg, cv2.IMREAD_COLOR), scale
+        return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)), scale
 
     def _cut(self, picture: np.ndarray, scale: float, width: int, margins: np.ndarray) -> np.ndarray:
         """The finder's line may end at the characters, or beyond the frame."""
@@ -198,11 +201,11 @@ class Draughtsman:
         )
         return strip_of(stretch_contrast(picture, line.cut(picture, 16)[3:13]), line)
 
-    def _clouds(self, size: tuple[int, int], colour: tuple, spread: float) -> np.ndarray:
+    def _clouds(self, size: tuple[int, int], colour: _Colour, spread: float) -> np.ndarray:
         coarse = self._rng.normal(0, spread, (*self._rng.integers(2, 9, 2), 1)) + colour
-        return cv2.resize(coarse.clip(0, 255).astype(np.uint8), size)
+        return np.asarray(cv2.resize(coarse.clip(0, 255).astype(np.uint8), size))
 
-    def _colour(self, darkest: int, lightest: int, tint: int) -> tuple:
+    def _colour(self, darkest: int, lightest: int, tint: int) -> _Colour:
         return tuple((self._rng.uniform(darkest, lightest) + self._rng.normal(0, tint / 1.5, 3)).clip(0, 255))
 
     def _chance(self, share: float) -> bool:

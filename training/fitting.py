@@ -23,7 +23,7 @@ class Example(NamedTuple):
     text: str
 
 
-class _Head(nn.Module):
+class _Head(nn.Module):  # type: ignore[misc]
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.step = nn.Linear(channels, _STEP_UNITS)

@@ -86,7 +86,7 @@ class Die:
             for step in (before - corner, after - corner)
         )
         share = np.linspace(0, 1, 6)[:, None]
-        return (1 - share) ** 2 * start + 2 * share * (1 - share) * corner + share**2 * end
+        return np.asarray((1 - share) ** 2 * start + 2 * share * (1 - share) * corner + share**2 * end)
 
 
 class Typeface:

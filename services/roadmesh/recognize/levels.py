@@ -12,7 +12,7 @@ def percentiles(values: Image, percents: Sequence[float]) -> list[float]:
     return [float(_at(ordered, percent)) for percent in percents]
 
 
-def percentile_along(values: Floats, percent: float, axis: int) -> Floats:
+def percentile_along(values: Image, percent: float, axis: int) -> Floats:
     return _at(np.sort(values, axis=axis).swapaxes(0, axis), percent)
 
 
