@@ -13,6 +13,7 @@ from roadmesh.runtime.kafka.membership import Membership
 from roadmesh.runtime.kafka.registry import KafkaRegistry
 from roadmesh.v1.mesh_pb2 import CameraRecord
 from stack import kafka as stack
+from stack.component import Component
 from tests.doctor.rig import changed, examined, idle_port
 from tests.support import eventually
 
@@ -81,6 +82,7 @@ class Careless(stack.Kafka):
     """It has Kafka's own defaults, and its secure listener advertises a port where nothing listens."""
 
     astray = ""
+    ready = Component.ready  # With those defaults, one broker never coordinates a transaction.
 
     def command(self):
         command = super().command()

@@ -14,6 +14,7 @@ import pytest
 
 from roadmesh.domain.errors import InputError
 from roadmesh.inference.cache import prepared_detector, source_identity
+from roadmesh.inference.openvino_cpu import _core
 from tests.inference.tiny import tiny_detector
 from tests.support import COMMAND, refusal
 
@@ -77,7 +78,8 @@ def test_two_commands_at_once_share_one_export_and_clear_a_killed_one(after_a_ki
     assert first == second
     detector, *text_models = map(json.loads, first.splitlines())
     assert (detector["model"], [detector["cached_in"]]) == (str(source), [*map(str, folders(cache))])
-    assert [row["runs_on"] for row in text_models] == ["OpenVINO on the CPU, f32"] * 2
+    kind = "bf16" if "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
+    assert [row["runs_on"] for row in text_models] == [f"OpenVINO on the CPU, {kind}"] * 2
 
 
 def test_a_copied_folder_is_found_in_a_copied_cache(after_a_kill, source, cache, tmp_path, monkeypatch):

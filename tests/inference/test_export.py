@@ -74,11 +74,11 @@ def test_the_manifest_keeps_the_input_size_and_the_scale_of_scores(exported):
     assert (spec.size, spec.clear_confidence) == ((None, 0.9) if is_detr else ((160, 96), 0.5))
 
 
-def test_only_the_backbone_is_quantised_and_it_runs(exported):
+def test_attention_is_not_quantised_and_the_rest_runs(exported):
     model = _core().read_model(exported.prepared.int8)
     quantised = [op for op in model.get_ops() if op.get_type_name() == "FakeQuantize"]
     assert quantised
-    assert not [op for op in quantised if "decoder" in op.get_friendly_name()]
+    assert not [op for op in quantised if "attn" in op.get_friendly_name()]
     ((scores, boxes),) = OpenVinoNetwork(model, "int8", "LATENCY").run([exported.picture])
     assert (scores.shape, boxes.shape) == ((12, 4), (12, 4))
     assert ((scores >= 0) & (scores <= 1)).all() and np.isfinite(boxes).all()

@@ -7,6 +7,7 @@ import pytest
 from roadmesh.domain.area import Area
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.period import Period
+from roadmesh.domain.plates import plate_key
 from roadmesh.query.queries import count, sightings, trajectory
 from roadmesh.store import Run
 from roadmesh.store.facts import Kind
@@ -167,7 +168,8 @@ def test_hostile_text_stays_text(store):
     ]
     store.put([*stored, sighting("", camera=None, recording="")], {s.id: s.id.encode() for s in stored})
     for s in stored:
-        assert list(trajectory(store, s.plate)) == list(sightings(store, Search(camera=s.camera))) == [s]
+        by_plate = store.of_plate(plate_key(s.plate), Search())
+        assert list(by_plate) == list(sightings(store, Search(camera=s.camera))) == [s]
         assert list(store.of_recordings([s.recording])) == [s]
         assert store.crop(s.id) == s.id.encode()
     assert not list(sightings(store, Search(camera="")))
