@@ -142,7 +142,10 @@ class Visit(State):
         if size_px < _SPECK_PX and self.last_ms - self.first_ms < _GLIMPSE_MS:
             return False  # Far away tracks break, and the vehicle is counted again when it is nearer.
         (x1, y1), (x2, y2) = _centre(self.first_boxes[0]), _centre(self.last_boxes[-1])
-        drove_past = size_px > _NEAR_SHARE * self.columns and math.hypot(x2 - x1, y2 - y1) > 2 * size_px
+        # From above, a vehicle's first boxes can be the detector's doubtful ones, and few are whole.
+        crossed = self.label == "vehicle" and math.dist(_centre(self.first_box), _centre(self.box)) > size_px
+        went_far = crossed or math.hypot(x2 - x1, y2 - y1) > 2 * size_px
+        drove_past = size_px > _NEAR_SHARE * self.columns and went_far
         least = clear_confidence * (_DROVE_PAST_ALLOWANCE if drove_past else 1)
         return self.confirmed and self.confidence_sum >= least * self.area_sum
 
