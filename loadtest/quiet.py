@@ -1,8 +1,9 @@
 """What 20 quiet cameras cost `roadmesh serve`, against 2 busy ones. Linux only."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -30,7 +31,7 @@ def run(quick: bool) -> dict[str, float]:
     with own_stack() as stack:
         stack.mediamtx.start()
         still = write_video(stack.folder / "still.mp4", _still_street())
-        traffic = write_video(stack.folder / "traffic.mp4", drive_by(pick(20)), FPS // _SLOWED)
+        traffic = write_video(stack.folder / "traffic.mp4", _noisy(drive_by(pick(20))), FPS // _SLOWED)
         pace = (FPS // _SLOWED) / FPS
         idle, _ = _cores(stack, "idle", still, 0, 5, 0, window_s / 3)
         quiet, parked = _cores(stack, "quiet", still, _QUIET, 5, _SETTLE_S, window_s)
@@ -42,14 +43,18 @@ def run(quick: bool) -> dict[str, float]:
 
 
 def _still_street() -> Iterator[Image]:
-    """A real junction with its vehicles standing, a sensor's noise and a clock that ticks."""
+    """A real junction with its vehicles standing, and a clock that ticks."""
     street = cv2.resize(video_frames(SHARED_DATA / "video/cctv-junction-cars-truck.mp4")[30], (COLUMNS, ROWS))
-    rng = np.random.default_rng(0)
-    noisy = [(street + rng.normal(0, 3, (ROWS, COLUMNS, 1))).clip(0, 255).astype(np.uint8) for _ in range(13)]
-    for number in range(_FILM_S * FPS):
+    for number, frame in enumerate(_noisy([street] * (_FILM_S * FPS))):
         clock = f"2026-03-01 03:10:{number // FPS:02}"
-        frame = noisy[number % len(noisy)].copy()
         yield cv2.putText(frame, clock, (860, 690), cv2.FONT_HERSHEY_SIMPLEX, 1, (255, 255, 255), 2)
+
+
+def _noisy(frames: Iterable[Image]) -> Iterator[Image]:
+    """As a sensor is. Decoding noise is most of what a quiet camera costs."""
+    noises = np.random.default_rng(0).normal(0, 3, (13, ROWS, COLUMNS, 1)).round().astype(np.int16)
+    for frame, noise in zip(frames, cycle(noises)):
+        yield (frame + noise).clip(0, 255).astype(np.uint8)
 
 
 def _cores(

@@ -11,6 +11,8 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 POLL_S = 0.05
+_STOP_POLL_S = 0.25
+"""For a wait that ends at once unless it is stopped. A quiet camera has a dozen threads in one."""
 
 
 class StoppedError(Exception):
@@ -30,7 +32,7 @@ class Stop(threading.Event):
     def wait(self, timeout: float | None = None) -> bool:
         end = math.inf if timeout is None else time.monotonic() + timeout
         while not self.is_set() and (left := end - time.monotonic()) > 0:
-            super().wait(min(left, 5 * POLL_S))
+            super().wait(min(left, _STOP_POLL_S))
         return self.is_set()
 
 
@@ -50,7 +52,7 @@ class Channel(Generic[T]):
     def get(self) -> T:
         while not self._stop.is_set():
             with suppress(queue.Empty):
-                return self._queue.get(timeout=POLL_S)
+                return self._queue.get(timeout=_STOP_POLL_S)
         raise StoppedError
 
 
