@@ -66,7 +66,11 @@ def backend(request):
 class Live:
     def __init__(self, site, client, segments):
         self.site, self.client, self._segments, self._fed = site, client, segments, 0
-        self._feed = site.parts.spool.live("gate")
+        self.open_stream()
+
+    def open_stream(self):
+        """A subscription that is made after this joins the stream at the oldest video that is still there."""
+        self._feed = self.site.parts.spool.live("gate")
 
     def offer(self, *texts):
         for text in texts:

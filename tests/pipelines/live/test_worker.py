@@ -126,6 +126,7 @@ def test_slow_plugin_holds_up_nothing_and_misses_the_video_that_had_no_room(tmp_
     room_mb = sum(one.ByteSize() for one in segments if one.time_ms >= START_MS + 7500) / 1e6
     with live_site(tmp_path / "data", segments, pipelines={"backlog_mb": room_mb}) as live:
         live.offer(switched("slow", tmp_path / "on"), pipeline("quick", count=COUNT))
+        live.open_stream()
         live.feed()
         live.await_end("quick")
         eventually(lambda: [one.final for one in live.client.sightings()] == [True, True])
