@@ -10,7 +10,7 @@ import numpy as np
 
 from roadmesh.detect.ground import LONG_SIDE_PX, Ground, follow
 from roadmesh.detect.reducing import enlarged, reduced
-from roadmesh.domain.boxes import Detection, Floats, Image, areas, as_boxes, intersections, iou
+from roadmesh.domain.boxes import Detection, Floats, Image, as_boxes, iou, overlapping
 from roadmesh.domain.labels import is_vehicle
 from roadmesh.inference.detector import INDOOR, OTHER, Detector
 
@@ -127,5 +127,4 @@ def _merged(outdoor: Sequence[Detection], near: Floats, moving: Floats, fullness
 
 def _is_same(first: Floats, second: Floats) -> Image:
     """(N, M)."""
-    same: Image = intersections(first, second) > np.minimum.outer(areas(first), areas(second)) / 3
-    return same
+    return overlapping(first, second, 1 / 3)

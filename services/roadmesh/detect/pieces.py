@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from roadmesh.domain.boxes import Floats, areas, intersections
+from roadmesh.domain.boxes import Floats, overlapping
 
 
 def joined(boxes: Floats) -> Floats:
     """Glass as grey as the road cuts a vehicle into pieces, whose boxes overlap."""
     while True:
-        size = areas(boxes)
-        pairs = np.argwhere(np.triu(intersections(boxes, boxes) > 0.3 * np.minimum.outer(size, size), 1))
+        pairs = np.argwhere(np.triu(overlapping(boxes, boxes, 0.3), 1))
         if not len(pairs):
             return boxes
         pair = boxes[pairs[0]]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from roadmesh.domain.boxes import Detection, Image, areas, as_boxes, intersections, iou
+from roadmesh.domain.boxes import Detection, Image, areas, as_boxes, intersections, iou, unrepeated
 from roadmesh.inference.detector import Detector, family_of
 
 _LONG_SIDE_PX, _SHORT_SIDE_PX = 1440, 864
@@ -49,7 +49,7 @@ class TiledDetector:
         for tile, found in zip(due, seen, strict=True):
             looks[tile] = _Look(thumbnails[tile], _placed(found, tile, columns, rows))
         self._looks = looks
-        return _without_repeats(whole, [one for tile in parts for one in looks[tile].found])
+        return _without_repeats([*whole, *(one for tile in parts for one in looks[tile].found)])
 
 
 def tiles_of(columns: int, rows: int) -> list[_Tile]:
@@ -83,14 +83,9 @@ def _placed(found: Sequence[Detection], tile: _Tile, columns: int, rows: int) ->
     return [replace(one, box=tuple(box)) for one, box, cut in placed if not cut]
 
 
-def _without_repeats(whole: Sequence[Detection], parts: Sequence[Detection]) -> list[Detection]:
+def _without_repeats(found: Sequence[Detection]) -> list[Detection]:
     """The surer of two boxes stays. A tile can also take the cab of a large lorry for a vehicle."""
-    found = sorted([*whole, *parts], key=lambda one: -one.confidence)
     boxes, family = as_boxes([one.box for one in found]), np.array([family_of(one.label) for one in found])
     is_part = intersections(boxes, boxes) > _PART_INSIDE * areas(boxes)[:, None]
     repeats = ((iou(boxes, boxes) > _SAME_IOU) | is_part) & (family[:, None] == family)
-    kept: list[int] = []
-    for index in range(len(found)):
-        if not repeats[index, kept].any():
-            kept.append(index)
-    return [found[index] for index in kept]
+    return [found[index] for index in unrepeated(repeats, np.array([one.confidence for one in found]))]

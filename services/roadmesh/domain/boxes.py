@@ -46,6 +46,20 @@ def iou(a: Floats, b: Floats) -> Floats:
     return ratio
 
 
+def overlapping(a: Floats, b: Floats, share: float) -> NDArray[np.bool_]:
+    """(N, M): whether each pair has more than that share of the smaller box in common."""
+    return intersections(a, b) > share * np.minimum.outer(areas(a), areas(b))
+
+
+def unrepeated(repeats: NDArray[Any], confidence: Floats) -> list[int]:
+    """The boxes to keep, surest first. `repeats` is (N, N): whether each would repeat each other."""
+    kept: list[int] = []
+    for index in np.argsort(-confidence, kind="stable"):
+        if not repeats[index, kept].any():
+            kept.append(index)
+    return kept
+
+
 def to_rect(box: Box) -> pb.Rect:
     left, top, right, bottom = (round(edge) for edge in box)
     return pb.Rect(x=left, y=top, width=max(right - left, 1), height=max(bottom - top, 1))

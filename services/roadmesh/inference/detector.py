@@ -10,7 +10,7 @@ import numpy as np
 
 from roadmesh.config.presets import INPUT_PIXELS
 from roadmesh.domain.arrays import DeviceFrame, gpu_faults, namespace, on_host
-from roadmesh.domain.boxes import Detection, Floats, Image, areas, intersections, iou
+from roadmesh.domain.boxes import Detection, Floats, Image, areas, intersections, iou, unrepeated
 from roadmesh.domain.errors import InputError
 from roadmesh.domain.labels import is_vehicle
 from roadmesh.inference import meters
@@ -156,10 +156,7 @@ class NeuralDetector:
         likely = xp.flatnonzero((confidence >= MIN_CONFIDENCE) & (areas(boxes) >= 4))
         repeats = on_host(_repeats(boxes[likely], family[likely]))
         label, confidence, boxes = (on_host(values[likely]) for values in (label, confidence, boxes))
-        kept: list[int] = []
-        for index in np.argsort(-confidence, kind="stable"):
-            if not repeats[index, kept].any():
-                kept.append(index)
+        kept = unrepeated(repeats, confidence)
         return [
             Detection(self._labels[label[i]], float(confidence[i]), tuple(boxes[i].tolist())) for i in kept
         ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from roadmesh.domain.boxes import Box, Detection, Image, areas, as_boxes, intersections
+from roadmesh.domain.boxes import Box, Detection, Image, areas, as_boxes, overlapping
 from roadmesh.domain.labels import is_vehicle
 from roadmesh.inference.text import Line, TextFinder, TextReader
 from roadmesh.recognize.caption import Typeset, is_in_margin
@@ -148,7 +148,7 @@ def distinct(plates: Sequence[PlateRead]) -> list[PlateRead]:
     kept: list[PlateRead] = []
     for plate in sorted(plates, key=lambda plate: (plate.like_caption, -plate.score)):
         box, others = as_boxes(plate.box), as_boxes([other.box for other in kept])
-        overlaps = intersections(box, others)[0] > 0.3 * np.minimum(areas(box), areas(others))
+        overlaps = overlapping(box, others, 0.3)
         if plate.score >= MIN_SCORE and not overlaps.any():
             kept.append(plate)
     return kept
