@@ -1,3 +1,4 @@
+import logging
 import shutil
 
 import pytest
@@ -18,6 +19,13 @@ settings.load_profile("seeded")
 def _warnings_are_captured(caplog):
     """A library that an earlier test loaded may have silenced the root logger."""
     caplog.set_level("WARNING")
+
+
+@pytest.fixture
+def heard(caplog, monkeypatch):
+    """caplog, though a command that an earlier test ran has kept roadmesh's logger to itself."""
+    monkeypatch.setattr(logging.getLogger("roadmesh"), "propagate", True)
+    return caplog
 
 
 @pytest.fixture(scope="session")

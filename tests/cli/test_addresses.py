@@ -1,6 +1,5 @@
 """A camera's password is in no message, wherever its address is typed."""
 
-import logging
 import sys
 
 import pytest
@@ -12,16 +11,15 @@ URL = "rtsp://admin:zq@qz@127.0.0.1:9/live"
 
 
 @pytest.fixture
-def refusal(tmp_path, monkeypatch, capsys, caplog):
+def refusal(tmp_path, monkeypatch, capsys, heard):
     """In this process, and without the log's own filter."""
     monkeypatch.setattr(logs, "start", lambda: None)
-    monkeypatch.setattr(logging.getLogger("roadmesh"), "propagate", True)
 
     def run(*words):
         monkeypatch.setattr(sys, "argv", ["roadmesh", *map(str, words), "--data", str(tmp_path)])
         with pytest.raises(SystemExit) as ended:
             main()
-        message = caplog.text + "".join(capsys.readouterr())
+        message = heard.text + "".join(capsys.readouterr())
         assert ended.value.code
         assert "zq" not in message.replace(str(tmp_path), "") and "qz" not in message
         return message

@@ -1,7 +1,6 @@
 """`roadmesh process` on the files that real cameras write, against a clean clip of the same drive."""
 
 import json
-import logging
 import os
 from datetime import datetime
 from fractions import Fraction
@@ -54,9 +53,8 @@ def cut_off(path, share):
 
 
 @pytest.fixture
-def process(tmp_path, caplog, monkeypatch):
+def process(tmp_path, heard):
     """Gives each sighting's plate, first and last second, and all that the user is told."""
-    monkeypatch.setattr(logging.getLogger("roadmesh"), "propagate", True)
 
     def run(path):
         options = ["--at", "50,8", "--start", NOON.isoformat(), "--detector", "background", "--json"]
@@ -70,7 +68,7 @@ def process(tmp_path, caplog, monkeypatch):
             )
             for row in map(json.loads, result.stdout.splitlines())
         ]
-        return seen, "\n".join([*caplog.messages, result.stderr.partition("Damaged, and read in part:")[2]])
+        return seen, "\n".join([*heard.messages, result.stderr.partition("Damaged, and read in part:")[2]])
 
     return run
 

@@ -82,10 +82,9 @@ def site(_site):
 
 
 @pytest.fixture
-def log(caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("roadmesh"), "propagate", True)
-    caplog.set_level(logging.INFO, "roadmesh")
-    return caplog
+def log(heard):
+    heard.set_level(logging.INFO, "roadmesh")
+    return heard
 
 
 def parse(path):

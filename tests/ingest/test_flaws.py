@@ -1,6 +1,5 @@
 """What is read of a flawed file, and what its user is told."""
 
-import logging
 import os
 import re
 
@@ -24,10 +23,7 @@ from tests.support import shared
 NO_B_FRAMES = {"bf": "0", "g": "12", "sc_threshold": "0"}
 WRAP_S = 2**33 / 90_000
 
-
-@pytest.fixture(autouse=True)
-def _warnings_propagate(monkeypatch):
-    monkeypatch.setattr(logging.getLogger("roadmesh"), "propagate", True)
+pytestmark = pytest.mark.usefixtures("heard")
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ def ingest(tmp_path):
 
 
 @pytest.fixture
-def log(caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("roadmesh"), "propagate", True)
-    caplog.set_level(logging.INFO)
-    return caplog
+def log(heard):
+    heard.set_level(logging.INFO)
+    return heard

@@ -13,7 +13,6 @@ def spool(tmp_path):
 
 
 @pytest.fixture
-def log(caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("roadmesh"), "propagate", True)
-    caplog.set_level(logging.DEBUG)
-    return caplog
+def log(heard):
+    heard.set_level(logging.DEBUG)
+    return heard
